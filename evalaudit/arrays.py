@@ -1,0 +1,50 @@
+"""Array types, and the numpy idioms that every layer uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def total_by(group: Ints | None, values: Floats | Mask, groups: int) -> Floats:
+    """Sum rows by group. With no `group`, each row is its own."""
+    if group is None:
+        return np.asarray(values, dtype=float)
+    if values.ndim == 1:
+        return np.bincount(group, values, groups).astype(float, copy=False)
+    return np.stack([total_by(group, column, groups) for column in values.T], axis=1)
+
+
+def ratio(top: Any, bottom: Any) -> Floats:
+    """Divide, giving NaN where the divisor is zero."""
+    undefined = np.full(np.broadcast(top, bottom).shape, np.nan)
+    return np.divide(top, bottom, out=undefined, where=np.abs(bottom) > 0)
+
+
+def mean_of_defined(values: Floats, axis: int) -> Floats:
+    """Average what is not NaN; NaN where nothing is left."""
+    return ratio(np.nansum(values, axis), np.sum(~np.isnan(values), axis))
+
+
+def renumber(codes: Ints) -> tuple[Ints, Ints]:
+    """The distinct codes in order, and each code's place among them."""
+    if len(codes) and codes.min() >= 0 and codes.max() < 4 * len(codes) + 1024:
+        present = np.bincount(codes) > 0
+        return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
+    distinct, places = np.unique(codes, return_inverse=True)
+    return distinct, places
+
+
+def split_by(group: Ints, groups: int) -> list[Ints]:
+    """The rows of each group, in their own order."""
+    # numpy sorts 16-bit keys by radix, several times faster.
+    order = np.argsort(group.astype(np.uint16) if groups < 2**16 else group, kind="stable")
+    return np.split(order, np.cumsum(np.bincount(group, minlength=groups))[:-1])
+
+
+def is_binary(values: Floats) -> bool:
+    return bool(np.all((values == 0) | (values == 1)))

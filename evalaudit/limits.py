@@ -1,0 +1,27 @@
+"""The sizes past which input is refused."""
+
+from typing import NamedTuple
+
+from evalaudit.errors import InputError
+
+
+class Limit(NamedTuple):
+    most: int
+    what: str
+
+    def check(self, amount: float, remedy: str, place: str | None = None) -> None:
+        if amount > self.most:
+            subject = f"{place} is" if place else "This is"
+            raise InputError(f"{subject} over the limit of {self.most:,} {self.what}. {remedy}")
+
+
+ROWS = Limit(50_000_000, "rows in a file")
+COLUMNS = Limit(20_000, "columns in a file")
+MODELS = Limit(2_000, "models")
+GROUPS = Limit(10_000, "groups")
+ROW_BYTES = Limit(32 << 20, "bytes in a row")
+FILE_BYTES = Limit(16 << 30, "bytes in a file")
+UNPACKED_BYTES = Limit(2 << 30, "bytes unpacked from a compressed file")
+RESAMPLES = Limit(1_000_000, "resamples")
+RESAMPLED_CELLS = Limit(20_000_000_000, "resamples times distinct examples")
+EXAMPLE_CELLS = Limit(1_000_000_000, "examples times models")

@@ -1,0 +1,1 @@
+"""Per-example statistics, and each metric as a function of them."""

@@ -1,0 +1,102 @@
+"""What a metric is: how it turns a model's answers into rows of numbers, and what they mean."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalaudit.arrays import Floats, Ints, total_by
+from evalaudit.stats.sample import Run
+from evalaudit.stats.statistic import Resampler, Statistic
+
+Needs = Literal["grade", "score", "classes", "probabilities", "numbers", "text", "ranking"]
+
+
+class Task(NamedTuple):
+    """What is known about the problem as a whole."""
+
+    classes: int = 0
+    positive: int | None = None
+    scale: tuple[float, float] = (-np.inf, np.inf)
+    higher_is_better: bool | None = None
+    bins: int = 10
+
+
+class Answers(NamedTuple):
+    """A row a draw. `given` is the model's part; `truth` is None where it is already graded."""
+
+    given: NDArray[Any]
+    truth: NDArray[Any] | None = None
+
+    @property
+    def labels(self) -> NDArray[Any]:
+        assert self.truth is not None
+        return self.truth
+
+
+class Metric(Statistic):
+    name: str
+    needs: Needs
+    higher_is_better: bool | None = True
+    is_rate = False  # shown in percent and points
+    needs_positive = False
+    needs_unit_interval = False
+    undefined_when = "there is nothing to score"
+    signature: str | None = None
+
+    def __init__(self, task: Task, cutoff: int | None = None) -> None:
+        self.task, self.cutoff = task, cutoff
+        if cutoff is not None:
+            self.name = self.name.replace("@K", f"@{cutoff}")
+
+    @abstractmethod
+    def extract(self, answers: Answers) -> Floats:
+        """The statistics of each draw, a row each."""
+
+    def extreme(self, answers: Answers, best: bool) -> NDArray[Any] | None:
+        """The best or worst that could have been given in place of these, if there is one."""
+        return None
+
+    def collapse(self, run: Run, n: int) -> Run:
+        """For a metric that needs an example's draws together, reduce them to one row."""
+        return run
+
+    def example_scores(self, data: Floats) -> Floats | None:
+        """A score for each row, in the metric's direction, to tell fixed from broken."""
+        return None
+
+    def details(self, data: list[Floats]) -> Mapping[str, float]:
+        """Further figures about a model, from each run's rows."""
+        return {}
+
+
+class TotalsMetric(Metric):
+    """A function of column totals, so a cluster is a sum and leaving it out a subtraction."""
+
+    adds_up = True
+
+    @abstractmethod
+    def from_totals(self, totals: Floats, weight: Floats) -> Floats:
+        """The value, for totals along the last axis and the summed weight of their rows."""
+
+    def value(self, data: Floats, weight: Floats) -> float:
+        return float(self.from_totals((data * weight[:, None]).sum(axis=0), weight.sum()))
+
+    def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
+        totals = total_by(unit, np.column_stack([data * weight[:, None], weight]), units)
+
+        def values(counts: Floats) -> Floats:
+            drawn = counts @ totals
+            return self.from_totals(drawn[:, :-1], drawn[:, -1])
+
+        return values
+
+    def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
+        totals = total_by(unit, data * weight[:, None], units)
+        weights = total_by(unit, weight, units)
+        without = self.from_totals(totals.sum(axis=0) - totals, weights.sum() - weights)
+        return self.value(data, weight) - without

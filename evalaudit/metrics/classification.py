@@ -1,0 +1,158 @@
+"""Metrics of predicted classes. Classes are numbered from 0; -1 is an answer that is no class."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalaudit.arrays import Floats, Ints, ratio
+from evalaudit.metrics.base import Answers, Metric, Needs, TotalsMetric
+from evalaudit.metrics.binned import BinnedMetric, Entries
+
+
+def class_balanced(label: Ints, weight: Floats) -> Floats:
+    """Shares that give each class the same total."""
+    support = np.bincount(label, weight)
+    return np.nan_to_num(ratio(weight, support[label] * np.count_nonzero(support)))
+
+
+class ClassMetric(Metric):
+    needs: Needs = "classes"
+    low, high, is_rate = 0.0, 1.0, True
+
+    def extreme(self, answers: Answers, best: bool) -> NDArray[Any]:
+        if best:
+            return answers.labels
+        if self.needs_positive:
+            return np.where(answers.labels == self.task.positive, -1, self.task.positive or 0)
+        return (answers.labels + 1) % max(self.task.classes, 2)
+
+
+class PositiveClassMetric(ClassMetric, TotalsMetric):
+    """Hits over a count of relevant rows. The columns are that pair, and whether it was right."""
+
+    needs_positive = True
+    on_truth, on_prediction = 1.0, 1.0
+
+    def extract(self, answers: Answers) -> Floats:
+        actual, called = answers.labels == self.task.positive, answers.given == self.task.positive
+        relevant = self.on_truth * actual + self.on_prediction * called
+        return np.column_stack([actual & called, relevant, actual == called])
+
+    def from_totals(self, totals: Floats, weight: Floats) -> Floats:
+        return ratio(totals[..., 0], totals[..., 1])
+
+    def mass(self, data: Floats, weight: Floats) -> Floats:
+        return ratio(data[:, 1] * weight, data[:, 1] @ weight)
+
+    def example_scores(self, data: Floats) -> Floats:
+        return data[:, 2]
+
+
+class Precision(PositiveClassMetric):
+    name = "precision"
+    on_truth = 0.0
+    undefined_when = "the model never predicts the positive class"
+
+
+class Recall(PositiveClassMetric):
+    name = "recall"
+    on_prediction = 0.0
+    undefined_when = "no label is the positive class"
+
+
+class F1(PositiveClassMetric):
+    name = "f1"
+    on_truth = on_prediction = grain = 0.5
+    undefined_when = "neither a label nor a prediction is the positive class"
+
+
+class ConfusionMetric(ClassMetric, BinnedMetric):
+    """A class's totals are its hits, its labels and its predictions."""
+
+    strays_are_classes = False
+
+    def extract(self, answers: Answers) -> Floats:
+        return np.column_stack([answers.labels, answers.given]).astype(float)
+
+    def entries(self, data: Floats, weight: Floats) -> Entries:
+        label, prediction = data.T.astype(np.intp)
+        bins = int(data.max()) + 2
+        hit, missed = label == prediction, label != prediction
+        if not self.strays_are_classes:
+            missed &= (np.bincount(label, minlength=bins) > 0)[prediction]
+        wrong = np.flatnonzero(missed)
+        amounts = np.zeros((len(label) + len(wrong), 3))
+        amounts[: len(label)] = np.column_stack([hit * weight, weight, hit * weight])
+        amounts[len(label) :, 2] = weight[wrong]
+        rows = np.concatenate([np.arange(len(label)), wrong])
+        return Entries(rows, np.concatenate([label, prediction[wrong] % bins]), amounts, bins)
+
+    def mass(self, data: Floats, weight: Floats) -> Floats:
+        return class_balanced(data[:, 0].astype(np.intp), weight)
+
+    def example_scores(self, data: Floats) -> Floats:
+        return (data[:, 0] == data[:, 1]).astype(float)
+
+
+class ClassAverage(ConfusionMetric):
+    """A weighted mean of class scores: the terms are score times weight, and weight."""
+
+    def from_terms(self, sums: Floats) -> Floats:
+        return ratio(sums[..., 0], sums[..., 1])
+
+    def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
+        scores = self.from_terms(self.terms(self.entries(data, weight).totals()))
+        own, mass = np.nan_to_num(scores)[data[:, 0].astype(np.intp)], self.mass(data, weight)
+        return mass * own, mass * (1 - own)
+
+
+class BalancedAccuracy(ClassAverage):
+    name = "balanced-accuracy"
+
+    def terms(self, totals: Floats) -> Floats:
+        hits, labels = totals[..., 0], totals[..., 1]
+        return np.stack([np.nan_to_num(ratio(hits, labels)), labels > 0], axis=-1)
+
+
+def _f1(totals: Floats) -> Floats:
+    return np.nan_to_num(ratio(2 * totals[..., 0], totals[..., 1] + totals[..., 2]))
+
+
+class MacroF1(ClassAverage):
+    name = "macro-f1"
+    grain = 0.5
+
+    def terms(self, totals: Floats) -> Floats:
+        return np.stack([_f1(totals), totals[..., 1] + totals[..., 2] > 0], axis=-1)
+
+
+class WeightedF1(ClassAverage):
+    name = "weighted-f1"
+
+    def terms(self, totals: Floats) -> Floats:
+        return np.stack([_f1(totals) * totals[..., 1], totals[..., 1]], axis=-1)
+
+    def mass(self, data: Floats, weight: Floats) -> Floats:
+        return weight / weight.sum()
+
+
+class MatthewsCorrelation(ConfusionMetric):
+    name = "mcc"
+    low, is_rate, grain, strays_are_classes = -1.0, False, 0.5, True
+    undefined_when = "the labels, or the model's predictions, are all one class"
+
+    def terms(self, totals: Floats) -> Floats:
+        hits, labels, called = np.moveaxis(totals, -1, 0)
+        return np.stack([hits, labels, labels * called, labels**2, called**2], axis=-1)
+
+    def from_terms(self, sums: Floats) -> Floats:
+        hits, total, crossed, labels, called = np.moveaxis(sums, -1, 0)
+        spreads = [np.where(x < total**2 * (1 - 1e-12), total**2 - x, 0) for x in (labels, called)]
+        return ratio(hits * total - crossed, np.sqrt(spreads[0] * spreads[1]))
+
+    def mass(self, data: Floats, weight: Floats) -> Floats:
+        # A row matters as much as its class is unexpected, which with two classes balances them.
+        label = data[:, 0].astype(np.intp)
+        surprise = weight * (1 - np.bincount(label, weight)[label] / weight.sum())
+        return ratio(surprise, surprise.sum())

@@ -1,0 +1,70 @@
+"""Retrieval metrics, as trec_eval defines them. Each is the mean of a score for each query."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from evalaudit.arrays import Floats, Ints, ratio, total_by
+from evalaudit.metrics.base import Needs
+from evalaudit.metrics.scores import Mean
+
+
+class Lists(NamedTuple):
+    """The relevance of documents, grouped by query and best ranked first."""
+
+    query: Ints
+    relevance: Floats
+    queries: int
+
+    def so_far(self, values: Floats) -> Floats:
+        """Running totals that start again at each query."""
+        totals = self.total(values)
+        running: Floats = np.cumsum(values) - (np.cumsum(totals) - totals)[self.query]
+        return running
+
+    def total(self, values: Floats) -> Floats:
+        return total_by(self.query, values, self.queries)
+
+    def ranks(self) -> Floats:
+        return self.so_far(np.ones(len(self.query)))
+
+    def hits(self) -> Floats:
+        return (self.relevance >= 1).astype(float)
+
+
+class RankingMetric(Mean):
+    needs: Needs = "ranking"
+    low, high = 0.0, 1.0
+
+    @abstractmethod
+    def per_query(self, retrieved: Lists, ideal: Lists) -> Floats: ...
+
+
+class NormalisedGain(RankingMetric):
+    name = "ndcg@K"
+
+    def per_query(self, retrieved: Lists, ideal: Lists) -> Floats:
+        def gain(lists: Lists) -> Floats:
+            ranks = lists.ranks()
+            within = ranks <= (self.cutoff or 0)
+            return lists.total(np.maximum(lists.relevance, 0) * within / np.log2(ranks + 1))
+
+        return np.nan_to_num(ratio(gain(retrieved), gain(ideal)))
+
+
+class ReciprocalRank(RankingMetric):
+    name = "mrr"
+
+    def per_query(self, retrieved: Lists, ideal: Lists) -> Floats:
+        hits = retrieved.hits()
+        return retrieved.total(hits * (retrieved.so_far(hits) == 1) / retrieved.ranks())
+
+
+class MeanAveragePrecision(RankingMetric):
+    name = "map"
+
+    def per_query(self, retrieved: Lists, ideal: Lists) -> Floats:
+        hits = retrieved.hits()
+        precisions = retrieved.total(hits * retrieved.so_far(hits) / retrieved.ranks())
+        return np.nan_to_num(ratio(precisions, ideal.total(ideal.hits())))

@@ -1,0 +1,69 @@
+"""Every metric, by the name that users type."""
+
+from typing import NamedTuple
+
+from evalaudit.errors import InputError, quote
+from evalaudit.metrics import (
+    classification,
+    discrimination,
+    probability,
+    ranking,
+    regression,
+    scores,
+    text,
+)
+from evalaudit.metrics.base import Metric, Task
+
+_ALL: list[type[Metric]] = [
+    scores.Accuracy,
+    scores.Mean,
+    scores.Median,
+    scores.PassAtK,
+    classification.BalancedAccuracy,
+    classification.Precision,
+    classification.Recall,
+    classification.F1,
+    classification.MacroF1,
+    classification.WeightedF1,
+    classification.MatthewsCorrelation,
+    discrimination.AreaUnderCurve,
+    discrimination.AveragePrecision,
+    probability.Brier,
+    probability.LogLoss,
+    probability.CalibrationError,
+    regression.MeanAbsoluteError,
+    regression.RootMeanSquaredError,
+    regression.RSquared,
+    text.Bleu,
+    text.ChrF,
+    text.WordErrorRate,
+    ranking.NormalisedGain,
+    ranking.ReciprocalRank,
+    ranking.MeanAveragePrecision,
+]
+METRICS = {metric.name: metric for metric in _ALL}
+
+
+class Choice(NamedTuple):
+    """A metric that has been named, before anything is known about the task."""
+
+    kind: type[Metric]
+    cutoff: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.kind.name.replace("@K", f"@{self.cutoff}")
+
+    def build(self, task: Task) -> Metric:
+        return self.kind(task, self.cutoff)
+
+
+def find_metric(name: str) -> Choice:
+    family, at, cutoff = name.strip().lower().replace("_", "-").partition("@")
+    if f"{family}@K" in METRICS:
+        if not (cutoff.isdecimal() and 0 < int(cutoff) <= 1_000_000):
+            raise InputError(f"--metric {quote(name)} needs a whole K, as in {family}@10.")
+        return Choice(METRICS[f"{family}@K"], int(cutoff))
+    if at or family not in METRICS:
+        raise InputError(f"Unknown metric {quote(name)}. Choose from: {', '.join(METRICS)}.")
+    return Choice(METRICS[family])

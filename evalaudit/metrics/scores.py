@@ -1,0 +1,118 @@
+"""Metrics of a grade or score that each example already has."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalaudit.arrays import Floats, Ints, ratio, total_by
+from evalaudit.errors import InputError, counted
+from evalaudit.metrics.base import Answers, Metric, Needs, Task, TotalsMetric
+from evalaudit.stats.sample import Run
+from evalaudit.stats.statistic import Resampler
+
+
+class ScoreMetric(Metric):
+    """Takes its range and direction from the score column."""
+
+    needs: Needs = "score"
+
+    def __init__(self, task: Task, cutoff: int | None = None) -> None:
+        super().__init__(task, cutoff)
+        if self.needs == "score":
+            self.low, self.high = task.scale
+        if self.needs in ("score", "grade"):
+            self.higher_is_better = task.higher_is_better
+
+    def extract(self, answers: Answers) -> Floats:
+        return answers.given.astype(float, copy=False)[:, None]
+
+    def extreme(self, answers: Answers, best: bool) -> NDArray[Any] | None:
+        end = self.high if best == self.higher_is_better else self.low
+        known = np.isfinite(end) and self.higher_is_better is not None
+        return np.full(len(answers.given), end) if known else None
+
+    def example_scores(self, data: Floats) -> Floats:
+        return data[:, 0]
+
+
+class Mean(ScoreMetric, TotalsMetric):
+    name = "mean"
+    is_mean = True
+
+    def from_totals(self, totals: Floats, weight: Floats) -> Floats:
+        return ratio(totals[..., 0], weight)
+
+    def value(self, data: Floats, weight: Floats) -> float:
+        # Rounding must not take a constant's mean away from it.
+        return float(np.clip(super().value(data, weight), data[:, 0].min(), data[:, 0].max()))
+
+    def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
+        # Centring first keeps the digits of scores that lie far from zero.
+        excess = total_by(unit, (data[:, 0] - self.value(data, weight)) * weight, units)
+        return ratio(excess, weight.sum() - total_by(unit, weight, units))
+
+
+class Accuracy(Mean):
+    name = "accuracy"
+    needs: Needs = "grade"
+    low, high, is_rate = 0.0, 1.0, True
+
+
+class PassAtK(Accuracy):
+    """The chance that one of K draws is right, by the unbiased estimator (Chen et al. 2021)."""
+
+    name = "pass@K"
+
+    def collapse(self, run: Run, n: int) -> Run:
+        assert self.cutoff is not None
+        draws = total_by(run.example, np.ones(len(run.data)), n)
+        wrong = draws - total_by(run.example, run.data[:, 0], n)
+        if short := int(np.sum(draws < self.cutoff)):
+            raise InputError(
+                f"{self.name} needs {self.cutoff} draws of every example, and "
+                f"{counted(short, 'example')} had fewer (as few as {draws.min():.0f}). "
+                "Lower K, or name the column that numbers the draws with --sample."
+            )
+        all_wrong = np.ones(n)
+        for drawn in range(self.cutoff):
+            all_wrong *= np.maximum(wrong - drawn, 0) / (draws - drawn)
+        return Run(1 - all_wrong[:, None])
+
+
+class Median(ScoreMetric):
+    name = "median"
+    is_median = True
+
+    def collapse(self, run: Run, n: int) -> Run:
+        draws = total_by(run.example, np.ones((len(run.data), 1)), n)
+        return Run(total_by(run.example, run.data, n) / draws)
+
+    def value(self, data: Floats, weight: Floats) -> float:
+        if weight.min() == weight.max():
+            return float(np.median(data[:, 0]))
+        return float(self.resampler(data, weight, None, len(data))(np.ones((1, len(data))))[0])
+
+    def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
+        order = np.argsort(data[:, 0])
+        scores, weight, drawn = data[order, 0], weight[order], order if unit is None else unit[order]
+
+        def values(counts: Floats) -> Floats:
+            below = np.cumsum(counts[:, drawn] * weight, axis=1)
+            half = below[:, -1:] / 2
+            lower = np.argmax(below >= half * (1 - 1e-12), axis=1)
+            upper = np.argmax(below > half * (1 + 1e-12), axis=1)
+            return np.where(half[:, 0] > 0, (scores[lower] + scores[upper]) / 2, np.nan)
+
+        return values
+
+    def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
+        """Linearised, since the plain jackknife of a median is inconsistent."""
+        scores, median = data[:, 0], self.value(data, weight)
+        reach = min(float(np.sqrt(weight @ weight) / weight.sum()), 0.5)
+        ends = np.quantile(scores, [0.5 - reach, 0.5 + reach], weights=weight, method="inverted_cdf")
+        side = np.sign(scores - median) / 2
+        side -= np.average(side, weights=weight)
+        others = weight.sum() - total_by(unit, weight, units)
+        pull = ratio(total_by(unit, side * weight, units), others)
+        return pull * float(ends[1] - ends[0]) / (2 * reach)

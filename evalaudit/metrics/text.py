@@ -1,0 +1,91 @@
+"""Corpus metrics of generated text. sacrebleu and rapidfuzz supply each segment's statistics."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalaudit.arrays import Floats, mean_of_defined, ratio
+from evalaudit.errors import import_extra
+from evalaudit.metrics.base import Answers, Needs, TotalsMetric
+
+# sacrebleu keeps every reference's n-grams while it scores, so it is given a slice at a time.
+SEGMENTS_AT_ONCE = 500
+
+
+class TextMetric(TotalsMetric):
+    needs: Needs = "text"
+    low = 0.0
+
+    def extreme(self, answers: Answers, best: bool) -> NDArray[Any]:
+        return answers.labels if best else np.full(len(answers.labels), "", dtype=object)
+
+
+class SacreMetric(TextMetric):
+    high = 100.0
+    scorer: str
+
+    def extract(self, answers: Answers) -> Floats:
+        library = import_extra("sacrebleu.metrics", "text", f"--metric {self.name}")
+        # `force` only silences a log line about tokenised text.
+        scorer = getattr(library, self.scorer)(**({"force": True} if self.name == "bleu" else {}))
+        rows = []
+        for start in range(0, len(answers.given), SEGMENTS_AT_ONCE):
+            part = slice(start, start + SEGMENTS_AT_ONCE)
+            given, references = answers.given[part].tolist(), answers.labels[part].tolist()
+            rows += scorer._extract_corpus_statistics(given, [references])
+        self.signature = str(scorer.get_signature())
+        return np.array(rows, dtype=float)
+
+
+class Bleu(SacreMetric):
+    """The columns: both lengths, four counts of matched n-grams, and four of all n-grams."""
+
+    name, scorer = "bleu", "BLEU"
+
+    def from_totals(self, totals: Floats, weight: Floats) -> Floats:
+        length, reference = totals[..., 0], totals[..., 1]
+        matched, ngrams = totals[..., 2:6], totals[..., 6:10]
+        unmatched = matched < 1e-9
+        smoothed = np.where(unmatched, 0.5 ** np.cumsum(unmatched, axis=-1), matched)
+        log_precision = np.log(ratio(smoothed, np.maximum(ngrams, 0))).mean(axis=-1)
+        log_brevity = np.minimum(1 - ratio(reference, length), 0)
+        score = np.nan_to_num(100 * np.exp(log_precision + log_brevity))
+        return np.where(unmatched.all(axis=-1), 0, np.minimum(score, 100))
+
+
+class ChrF(SacreMetric):
+    """For each order, the columns count n-grams in the output, in the reference, and in both."""
+
+    name, scorer = "chrf", "CHRF"
+
+    def from_totals(self, totals: Floats, weight: Floats) -> Floats:
+        given, reference, matched = totals[..., 0::3], totals[..., 1::3], totals[..., 2::3]
+        matched = np.where((given > 1e-9) & (reference > 1e-9), matched, np.nan)
+        precision = mean_of_defined(ratio(matched, given), axis=-1)
+        recall = mean_of_defined(ratio(matched, reference), axis=-1)
+        return np.nan_to_num(100 * ratio(5 * precision * recall, 4 * precision + recall))
+
+
+class WordErrorRate(TextMetric):
+    name = "wer"
+    higher_is_better, is_rate = False, True
+    undefined_when = "the references have no words"
+
+    def extract(self, answers: Answers) -> Floats:
+        distance = import_extra("rapidfuzz.distance", "text", "--metric wer").Levenshtein.distance
+        pairs = zip(map(str.split, answers.labels), map(str.split, answers.given), strict=True)
+        return np.array([(distance(said, heard), len(said)) for said, heard in pairs], dtype=float)
+
+    def from_totals(self, totals: Floats, weight: Floats) -> Floats:
+        return ratio(totals[..., 0], totals[..., 1])
+
+    def mass(self, data: Floats, weight: Floats) -> Floats:
+        return ratio(data[:, 1] * weight, data[:, 1] @ weight)
+
+    def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
+        share = weight / weight.sum()
+        return share * value, share * max(1 - value, value)
+
+    def example_scores(self, data: Floats) -> Floats:
+        return data[:, 0]

@@ -1,0 +1,1 @@
+"""Intervals, tests, resampling, power and multiplicity: numpy in, numpy out."""

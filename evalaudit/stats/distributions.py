@@ -1,0 +1,56 @@
+"""Normal, t, chi-squared and F probabilities. scipy is imported only where it is needed."""
+
+import math
+from collections.abc import Callable
+from statistics import NormalDist
+
+# Beyond this a two-sided normal tail is under 1e-299, near the smallest float.
+LARGEST_Z = 37.0
+
+
+def normal_cdf(z: float) -> float:
+    return math.erfc(-z / math.sqrt(2)) / 2
+
+
+def p_from_z(z: float) -> float:
+    """The two-sided normal tail."""
+    return math.erfc(min(abs(z), LARGEST_Z) / math.sqrt(2))
+
+
+def z_from_p(p: float) -> float:
+    """The z whose two-sided tail is p."""
+    return min(abs(NormalDist().inv_cdf(max(p, 1e-300) / 2)), LARGEST_Z)
+
+
+def t_from_z(z: float, df: float) -> float:
+    """The t quantile with the same tail as z."""
+    if df > 50 * max(z * z, 4):
+        # Fisher's expansion is good to 1e-8 here, and spares the import.
+        first = (z**3 + z) / 4
+        second = (5 * z**5 + 16 * z**3 + 3 * z) / 96
+        third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+        return z + (first + (second + third / df) / df) / df
+    from scipy.special import stdtrit
+
+    t = abs(float(stdtrit(df, p_from_z(z) / 2)))
+    return t if t < 1e100 else 1e100
+
+
+def chi_squared_ratio(z: float, df: float) -> float:
+    """The quantile of chi-squared / df at normal score z (Wilson and Hilferty)."""
+    spread = 2 / (9 * df)
+    return max(1 - spread + z * math.sqrt(spread), 0.1) ** 3
+
+
+def f_tail(f: float, df_between: float, df_within: float) -> float:
+    """The upper tail of F, by Paulson's approximation."""
+    top, bottom, root = 2 / (9 * df_between), 2 / (9 * df_within), math.cbrt(f)
+    return normal_cdf(-((1 - bottom) * root - (1 - top)) / math.sqrt(bottom * root**2 + top))
+
+
+def boundary(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+    """Bisect for the last point, on the way from `inside` to `outside`, at which `holds`."""
+    for _ in range(44):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return inside

@@ -1,0 +1,93 @@
+"""Adjusting many comparisons together."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evalaudit.arrays import Floats, ratio
+from evalaudit.stats.distributions import z_from_p
+from evalaudit.stats.profile import Profile
+
+
+def covariance(profiles: Sequence[Profile]) -> Floats:
+    """Of the models' values, from examples and from training runs."""
+    pushes = np.array([profile.by_unit.pushes for profile in profiles])
+    repeated = [profile for profile in profiles if len(profile.runs) > 1]
+    # A few runs say little about one model's own spread, so the models pool theirs.
+    between = max(float(np.mean([_run_effect(p) for p in repeated])), 0) if repeated else 0.0
+    from_runs = np.diag([between / len(profile.runs) for profile in profiles])
+    return np.nan_to_num(pushes @ pushes.T + from_runs)
+
+
+def _run_effect(profile: Profile) -> float:
+    """The variance between runs, less the part that the examples' variance already holds."""
+    alone = [Profile(profile.statistic, profile.sample, [run]) for run in profile.runs]
+    noise = np.var([run.by_unit.pushes for run in alone], axis=0, ddof=1).sum()
+    return float(profile.run_values.var(ddof=1) - noise)
+
+
+def normal_draws(covariance: Floats, draws: int, seed: int) -> Floats:
+    """Models by draws, through the symmetric root, which rounding cannot rotate."""
+    variances, axes = np.linalg.eigh(covariance)
+    variances[variances < 1e-12 * variances[-1]] = 0
+    root = (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
+    noise: Floats = root @ np.random.default_rng(seed).standard_normal((len(root), draws))
+    return noise
+
+
+def inverse_errors(covariance: Floats) -> Floats:
+    """1 / se for the difference of each pair of models; 0 where two are identical."""
+    total = np.add.outer(covariance.diagonal(), covariance.diagonal())
+    variance = total - 2 * covariance
+    return np.nan_to_num(ratio(1, np.sqrt(np.where(variance > 1e-12 * total, variance, 0))))
+
+
+class Family(NamedTuple):
+    """`size` tests with matching intervals: Šidák's bound, tightened to max-t by `maxima`.
+
+    `maxima` are sorted draws of the largest |z| when no difference is real.
+    """
+
+    size: float
+    maxima: Floats | None = None
+
+    @classmethod
+    def against(cls, baseline: int, covariance: Floats, noise: Floats) -> "Family":
+        scale = inverse_errors(covariance)[baseline][:, None]
+        largest = np.abs((noise - noise[baseline]) * scale).max(axis=0)
+        return cls(len(noise) - 1, np.sort(largest))
+
+    def critical(self, alpha: float) -> float:
+        z = z_from_p(-math.expm1(math.log1p(-alpha) / self.size))
+        if self.maxima is not None:
+            beyond = math.ceil(alpha * (len(self.maxima) + 1) - 1e-9) - 1
+            z = min(z, float(self.maxima[-beyond])) if beyond > 0 else z
+        return max(z, z_from_p(alpha))
+
+    def adjust(self, p: float) -> float:
+        if not p < 1:
+            return p
+        adjusted = -math.expm1(math.log1p(-p) * self.size)
+        if self.maxima is not None:
+            beyond = len(self.maxima) - int(np.searchsorted(self.maxima, z_from_p(p)))
+            adjusted = min(adjusted, (beyond + 1) / (len(self.maxima) + 1))
+        return max(adjusted, p)
+
+
+def adjust_p_values(p_values: Floats, correction: str) -> Floats:
+    """An undefined p-value counts in the family, and stays undefined."""
+    filled = np.nan_to_num(p_values, nan=1.0)
+    order, size = np.argsort(filled), len(filled)
+    ranks = np.arange(1, size + 1)
+    if correction == "bonferroni":
+        ranked = filled[order] * size
+    elif correction == "holm":
+        ranked = np.maximum.accumulate(filled[order] * ranks[::-1])
+    else:
+        dependence = np.sum(1 / ranks) if correction == "by" else 1
+        ranked = np.minimum.accumulate((filled[order] * size * dependence / ranks)[::-1])[::-1]
+    adjusted = np.empty(size)
+    adjusted[order] = np.minimum(ranked, 1)
+    return np.where(np.isnan(p_values), np.nan, adjusted)

@@ -1,0 +1,127 @@
+"""One model's value on a sample, and how much each example, cluster and run moves it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evalaudit.arrays import Floats, Ints, is_binary, renumber, split_by, total_by
+from evalaudit.stats.sample import Run, Sample
+from evalaudit.stats.statistic import Statistic
+
+
+class Part(NamedTuple):
+    """The rows of one run in one stratum. The model's value is the mean over its parts."""
+
+    data: Floats
+    weight: Floats
+    example: Ints | None
+    value: float
+
+    def units_of(self, unit: Ints | None) -> Ints | None:
+        return Run(self.data, self.example).per_row(unit)
+
+
+class Jackknife(NamedTuple):
+    """`pushes` has one entry a unit; their squares sum to the variance."""
+
+    pushes: Floats
+    bias: float
+    overshoot: float
+
+
+class Profile:
+    def __init__(self, statistic: Statistic, sample: Sample, runs: Sequence[Run]) -> None:
+        self.statistic, self.sample, self.runs = statistic, sample, runs
+        self.parts = [part for run in runs for part in self._split(run)]
+        values = np.array([part.value for part in self.parts])
+        self.run_values: Floats = values.reshape(len(runs), -1).mean(axis=1)
+        self.value = float(self.run_values.mean())
+
+    def _split(self, run: Run) -> list[Part]:
+        weight, stratum = run.row_weights(self.sample), self.sample.stratum
+        if stratum is None:
+            return [self._part(run.data, weight, run.example)]
+        example = np.arange(len(weight)) if run.example is None else run.example
+        groups = split_by(stratum[example], int(stratum.max()) + 1)
+        return [self._part(run.data[rows], weight[rows], example[rows]) for rows in groups]
+
+    def _part(self, data: Floats, weight: Floats, example: Ints | None) -> Part:
+        value = self.statistic.value(data, weight) if weight.any() else np.nan
+        return Part(data, weight, example, value)
+
+    def take(self, examples: Ints) -> Profile:
+        runs = [run.take(examples, self.sample.n) for run in self.runs]
+        return Profile(self.statistic, self.sample.take(examples), runs)
+
+    def with_clusters(self, cluster: Ints | None) -> Profile:
+        return Profile(self.statistic, self.sample._replace(cluster=cluster), self.runs)
+
+    @cached_property
+    def successes(self) -> Floats | None:
+        """The 0/1 outcome of each example, where the value is a plain proportion."""
+        statistic, (run, *others) = self.statistic, self.runs
+        plain = self.sample.is_uniform and not others and run.example is None
+        is_rate = statistic.is_mean and (statistic.low, statistic.high) == (0, 1)
+        return run.data[:, 0] if plain and is_rate and is_binary(run.data[:, 0]) else None
+
+    @cached_property
+    def example_scores(self) -> Floats:
+        """Each example's score, averaged over draws and runs. Only for means and medians."""
+        plain, n = Sample(self.sample.n), self.sample.n
+        scores = [total_by(r.example, r.data[:, 0] * r.row_weights(plain), n) for r in self.runs]
+        return scores[0] if len(scores) == 1 else np.mean(scores, axis=0)
+
+    @cached_property
+    def mass(self) -> Floats:
+        return self._pool([self.statistic.mass(p.data, p.weight) for p in self.parts])
+
+    @cached_property
+    def room(self) -> tuple[Floats, Floats]:
+        down, up = zip(
+            *(self.statistic.room(p.data, p.weight, p.value) for p in self.parts), strict=True
+        )
+        return self._pool(down), self._pool(up)
+
+    def _pool(self, per_part: Sequence[Floats]) -> Floats:
+        if len(per_part) == 1:
+            return total_by(self.parts[0].example, per_part[0], self.sample.n)
+        pooled = np.zeros(self.sample.n)
+        for part, values in zip(self.parts, per_part, strict=True):
+            np.add.at(pooled, slice(None) if part.example is None else part.example, values)
+        return pooled / len(per_part)
+
+    @cached_property
+    def by_example(self) -> Jackknife:
+        return self._jackknife(None, self.sample.n)
+
+    @cached_property
+    def by_unit(self) -> Jackknife:
+        cluster = self.sample.cluster
+        return self.by_example if cluster is None else self._jackknife(cluster, self.sample.units)
+
+    def _jackknife(self, cluster: Ints | None, units: int) -> Jackknife:
+        pushes, bias, overshoot = np.zeros(units), 0.0, 0.0
+        for part in self.parts:
+            unit = part.units_of(cluster)
+            present, local = (None, None) if unit is None else renumber(unit)
+            count = units if present is None else len(present)
+            if count == 1:
+                # A stratum inside one unit shows no spread of its own: use its distance
+                # from the other strata.
+                push = np.array([part.value - self.value])
+            else:
+                arguments = part.data, part.weight, local, count
+                change = np.nan_to_num(self.statistic.changes(*arguments))
+                classes = self.statistic.fixed_classes(part.data) if local is None else None
+                peers = count if classes is None else np.bincount(classes)[classes]
+                push = change * np.sqrt(1 - 1 / peers)
+                overshoot += self.statistic.overshoot(*arguments)
+                if cluster is None:
+                    bias -= float(change.sum()) * (1 - 1 / count)
+            pushes[slice(None) if present is None else present] += push
+        parts = len(self.parts)
+        return Jackknife(pushes / parts, bias / parts, overshoot / parts)

@@ -1,0 +1,56 @@
+"""Score intervals for one proportion and for the difference of two paired ones."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from evalaudit.stats.distributions import boundary, p_from_z
+from evalaudit.stats.estimate import Bounds, Estimate
+
+
+def wilson(rate: float, n: float, z: float) -> Bounds:
+    centre = rate + z * z / (2 * n)
+    side = z * math.sqrt(rate * (1 - rate) / n + z * z / (4 * n * n))
+    low, high = (centre - side) / (1 + z * z / n), (centre + side) / (1 + z * z / n)
+    return (0.0 if rate <= 0 else low), (1.0 if rate >= 1 else high)
+
+
+def proportion(right: float, n: float) -> Estimate:
+    rate = right / n
+    se = math.sqrt(rate * (1 - rate) / n)
+    return Estimate(rate, se, "wilson", lambda z: wilson(rate, n, z), (0.0, 1.0))
+
+
+def tango_rejects(fixed: Any, broken: Any, n: float, difference: float, z: float) -> Any:
+    """Whether Tango's continuity-corrected score test puts the truth above `difference`.
+
+    The counts may be numbers or arrays.
+    """
+    linear = -fixed - broken + (2 * n - fixed + broken) * difference
+    constant = -broken * difference * (1 - difference)
+    broken_rate = (abs(linear * linear - 8 * n * constant) ** 0.5 - linear) / (4 * n)
+    variance = n * (2 * broken_rate + difference * (1 - difference))
+    return fixed - broken - n * difference - 1 > z * abs(variance) ** 0.5
+
+
+def tango(fixed: float, broken: float, n: float, z: float) -> Bounds:
+    def lowest(up: float, down: float) -> float:
+        def plausible(difference: float) -> bool:
+            return not tango_rejects(up, down, n, difference, z)
+
+        return -1.0 if plausible(-1.0) else boundary(plausible, (up - down) / n, -1.0)
+
+    return lowest(fixed, broken), -lowest(broken, fixed)
+
+
+def paired_proportions(fixed: float, broken: float, n: float) -> Estimate:
+    changed, difference = fixed + broken, (fixed - broken) / n
+    se = math.sqrt(max(changed / n - difference**2, 0) / n)
+    p = p_from_z(max(abs(fixed - broken) - 1, 0) / math.sqrt(changed)) if changed else 1.0
+    return Estimate(difference, se, "mcnemar", lambda z: tango(fixed, broken, n, z), (-1, 1), p)
+
+
+def count_changes(before: Any, after: Any) -> tuple[int, int]:
+    """How many scores rose, and how many fell."""
+    return int(np.count_nonzero(after > before)), int(np.count_nonzero(after < before))

@@ -1,0 +1,120 @@
+"""The one description of a test set, and of what each model did on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalaudit.arrays import Floats, Ints, renumber
+
+
+class Sample(NamedTuple):
+    """`n` examples. Without `cluster`, each is a cluster of one."""
+
+    n: int
+    cluster: Ints | None = None
+    weight: Floats | None = None
+    stratum: Ints | None = None
+
+    @property
+    def units(self) -> int:
+        """How many independent things were drawn."""
+        return self.n if self.cluster is None else int(self.cluster.max(initial=-1)) + 1
+
+    @property
+    def is_uniform(self) -> bool:
+        return self.weight is None and self.stratum is None
+
+    def take(self, examples: Ints) -> Sample:
+        def codes(group: Ints | None) -> Ints | None:
+            return None if group is None else renumber(group[examples])[1]
+
+        weight = None if self.weight is None else self.weight[examples]
+        return Sample(len(examples), codes(self.cluster), weight, codes(self.stratum))
+
+
+class Run(NamedTuple):
+    """One trained model's statistics, a row a draw. Without `example`, row i is example i."""
+
+    data: Floats
+    example: Ints | None = None
+
+    def take(self, examples: Ints, n: int) -> Run:
+        if self.example is None:
+            return Run(self.data[examples])
+        place = np.full(n, -1)
+        place[examples] = np.arange(len(examples))
+        example = place[self.example]
+        return Run(self.data[example >= 0], example[example >= 0])
+
+    def per_row(self, values: Ints | None) -> Ints | None:
+        """Spread a code for each example over its draws."""
+        if values is None or self.example is None:
+            return self.example if values is None else values
+        return values[self.example]
+
+    def row_weights(self, sample: Sample) -> Floats:
+        """An example's draws share its weight, which averages them."""
+        weight = np.ones(sample.n) if sample.weight is None else sample.weight
+        if self.example is None:
+            return weight
+        shared: Floats = weight[self.example] / np.bincount(self.example)[self.example]
+        return shared
+
+
+Hashes = NDArray[np.uint64]
+
+
+def _mix(hashes: Hashes, values: Floats | Hashes) -> Hashes:
+    """Fold values into hashes, with the finaliser of SplitMix64."""
+    bits = values if values.dtype == np.uint64 else (values + 0.0).view(np.uint64)
+    mixed = hashes + bits.astype(np.uint64, copy=False) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+def _row_hashes(data: Floats) -> Hashes:
+    hashes = np.zeros(len(data), np.uint64)
+    for column in data.T:
+        hashes = _mix(hashes, column)
+    return hashes
+
+
+def pool_hashes(hashes: Hashes, group: Ints | None, groups: int) -> Hashes:
+    """One hash a group, whatever the order of its members."""
+    if group is None:
+        return hashes
+    pooled = np.zeros(groups, np.uint64)
+    np.add.at(pooled, group, hashes)
+    return pooled
+
+
+def fingerprints(sample: Sample, runs: Sequence[Run]) -> Hashes:
+    """A hash for each example, equal where the examples are interchangeable."""
+    hashes = np.zeros(sample.n, np.uint64)
+    for values in (sample.weight, sample.stratum):
+        if values is not None:
+            hashes = _mix(hashes, values.astype(float))
+    for run in runs:
+        hashes = _mix(hashes, pool_hashes(_row_hashes(run.data), run.example, sample.n))
+    return hashes
+
+
+def canonical_order(sample: Sample, runs: Sequence[Run]) -> Ints:
+    """An order of examples that depends on their content alone, so sums round the same way."""
+    hashes = fingerprints(sample, runs)
+    if sample.cluster is not None:
+        hashes = _mix(hashes, sample.cluster.astype(float))
+    return np.argsort(hashes)
+
+
+def sort_draws(run: Run) -> Run:
+    if run.example is None:
+        return run
+    order = np.lexsort((_row_hashes(run.data), run.example))
+    return Run(run.data[order], run.example[order])
