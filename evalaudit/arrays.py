@@ -21,8 +21,11 @@ def total_by(group: Ints | None, values: Floats | Mask, groups: int) -> Floats:
 
 def ratio(top: Any, bottom: Any) -> Floats:
     """Divide, giving NaN where the divisor is zero."""
+    if np.ndim(bottom) == 0 and bottom:
+        return np.asarray(top / bottom, dtype=float)
     undefined = np.full(np.broadcast(top, bottom).shape, np.nan)
-    return np.divide(top, bottom, out=undefined, where=np.abs(bottom) > 0)
+    np.divide(top, bottom, out=undefined, where=np.abs(bottom) > 0)
+    return undefined
 
 
 def mean_of_defined(values: Floats, axis: int) -> Floats:
@@ -44,6 +47,14 @@ def split_by(group: Ints, groups: int) -> list[Ints]:
     # numpy sorts 16-bit keys by radix, several times faster.
     order = np.argsort(group.astype(np.uint16) if groups < 2**16 else group, kind="stable")
     return np.split(order, np.cumsum(np.bincount(group, minlength=groups))[:-1])
+
+
+def has_nan(rows: Floats) -> Mask:
+    return np.asarray(np.isnan(rows).any(axis=1))
+
+
+def shares(amounts: Floats) -> Floats:
+    return ratio(amounts, amounts.sum())
 
 
 def is_binary(values: Floats) -> bool:

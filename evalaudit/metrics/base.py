@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, total_by
+from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import Resampler, Statistic
 
@@ -69,9 +69,9 @@ class Metric(Statistic):
         """A score for each row, in the metric's direction, to tell fixed from broken."""
         return None
 
-    def details(self, data: list[Floats]) -> Mapping[str, float]:
-        """Further figures about a model, from each run's rows."""
-        return {}
+    def squared_error(self, profile: Profile) -> dict[str, float] | None:
+        """For regression with several runs: how much of the squared error is their variance."""
+        return None
 
 
 class TotalsMetric(Metric):

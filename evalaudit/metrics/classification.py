@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evalaudit.arrays import Floats, Ints, ratio
+from evalaudit.arrays import Floats, Ints, ratio, shares
 from evalaudit.metrics.base import Answers, Metric, Needs, TotalsMetric
 from evalaudit.metrics.binned import BinnedMetric, Entries
 
@@ -25,7 +25,7 @@ class ClassMetric(Metric):
             return answers.labels
         if self.needs_positive:
             return np.where(answers.labels == self.task.positive, -1, self.task.positive or 0)
-        return (answers.labels + 1) % max(self.task.classes, 2)
+        return np.asarray((answers.labels + 1) % max(self.task.classes, 2))
 
 
 class PositiveClassMetric(ClassMetric, TotalsMetric):
@@ -43,7 +43,7 @@ class PositiveClassMetric(ClassMetric, TotalsMetric):
         return ratio(totals[..., 0], totals[..., 1])
 
     def mass(self, data: Floats, weight: Floats) -> Floats:
-        return ratio(data[:, 1] * weight, data[:, 1] @ weight)
+        return shares(data[:, 1] * weight)
 
     def example_scores(self, data: Floats) -> Floats:
         return data[:, 2]
@@ -92,7 +92,7 @@ class ConfusionMetric(ClassMetric, BinnedMetric):
         return class_balanced(data[:, 0].astype(np.intp), weight)
 
     def example_scores(self, data: Floats) -> Floats:
-        return (data[:, 0] == data[:, 1]).astype(float)
+        return np.asarray(data[:, 0] == data[:, 1], dtype=float)
 
 
 class ClassAverage(ConfusionMetric):
@@ -134,7 +134,7 @@ class WeightedF1(ClassAverage):
         return np.stack([_f1(totals) * totals[..., 1], totals[..., 1]], axis=-1)
 
     def mass(self, data: Floats, weight: Floats) -> Floats:
-        return weight / weight.sum()
+        return shares(weight)
 
 
 class MatthewsCorrelation(ConfusionMetric):
@@ -155,4 +155,4 @@ class MatthewsCorrelation(ConfusionMetric):
         # A row matters as much as its class is unexpected, which with two classes balances them.
         label = data[:, 0].astype(np.intp)
         surprise = weight * (1 - np.bincount(label, weight)[label] / weight.sum())
-        return ratio(surprise, surprise.sum())
+        return shares(surprise)

@@ -48,7 +48,9 @@ class RankMetric(ProbabilityMetric):
 
     def extract(self, answers: Answers) -> Floats:
         single = answers.given.shape[1] == 1
-        return np.column_stack([self.outcomes(answers) if single else answers.labels, answers.given])
+        return np.column_stack(
+            [self.outcomes(answers) if single else answers.labels, answers.given]
+        )
 
     def extreme(self, answers: Answers, best: bool) -> NDArray[Any]:
         return np.where(self.outcomes(answers) == best, np.inf, -np.inf)

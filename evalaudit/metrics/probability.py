@@ -23,7 +23,7 @@ class ProbabilityMetric(Metric):
         """1 where a column's class is the true one, else 0."""
         columns = answers.given.shape[1]
         classes = np.arange(columns) if columns > 1 else np.array([self.task.positive])
-        return np.equal(answers.labels[:, None], classes).astype(float)
+        return np.asarray(answers.labels[:, None] == classes, dtype=float)
 
     def extreme(self, answers: Answers, best: bool) -> NDArray[Any] | None:
         outcomes = self.outcomes(answers)
@@ -42,7 +42,7 @@ class Brier(ProbabilityMetric, Mean):
 
     def extract(self, answers: Answers) -> Floats:
         errors = answers.given - self.outcomes(answers)
-        return np.sum(errors * errors, axis=1, keepdims=True)
+        return np.asarray(np.sum(errors * errors, axis=1, keepdims=True))
 
 
 class LogLoss(ProbabilityMetric, Mean):
@@ -100,7 +100,9 @@ class CalibrationError(ProbabilityMetric, BinnedMetric):
         seen = total_by(cells.bin, residuals**2, rows.bins)
         if_calibrated = total_by(rows.bin, weight**2 * data[:, 0] * (1 - data[:, 0]), rows.bins)
         added = 0.0
-        for total, noise in zip(totals[:, 0], np.sqrt(np.maximum(seen, if_calibrated)), strict=True):
+        for total, noise in zip(
+            totals[:, 0], np.sqrt(np.maximum(seen, if_calibrated)), strict=True
+        ):
             if noise:
                 least = max(abs(total) / noise - 1, 0)
                 density = math.exp(-least * least / 2) / math.sqrt(2 * math.pi)

@@ -38,25 +38,26 @@ class RankingMetric(Mean):
     low, high = 0.0, 1.0
 
     @abstractmethod
-    def per_query(self, retrieved: Lists, ideal: Lists) -> Floats: ...
+    def per_query(self, retrieved: Lists, ideal: Lists, query: Ints) -> Floats:
+        """A score for each retrieved list. `query` says which ideal list is its own."""
 
 
 class NormalisedGain(RankingMetric):
     name = "ndcg@K"
 
-    def per_query(self, retrieved: Lists, ideal: Lists) -> Floats:
+    def per_query(self, retrieved: Lists, ideal: Lists, query: Ints) -> Floats:
         def gain(lists: Lists) -> Floats:
             ranks = lists.ranks()
             within = ranks <= (self.cutoff or 0)
             return lists.total(np.maximum(lists.relevance, 0) * within / np.log2(ranks + 1))
 
-        return np.nan_to_num(ratio(gain(retrieved), gain(ideal)))
+        return np.nan_to_num(ratio(gain(retrieved), gain(ideal)[query]))
 
 
 class ReciprocalRank(RankingMetric):
     name = "mrr"
 
-    def per_query(self, retrieved: Lists, ideal: Lists) -> Floats:
+    def per_query(self, retrieved: Lists, ideal: Lists, query: Ints) -> Floats:
         hits = retrieved.hits()
         return retrieved.total(hits * (retrieved.so_far(hits) == 1) / retrieved.ranks())
 
@@ -64,7 +65,7 @@ class ReciprocalRank(RankingMetric):
 class MeanAveragePrecision(RankingMetric):
     name = "map"
 
-    def per_query(self, retrieved: Lists, ideal: Lists) -> Floats:
+    def per_query(self, retrieved: Lists, ideal: Lists, query: Ints) -> Floats:
         hits = retrieved.hits()
         precisions = retrieved.total(hits * retrieved.so_far(hits) / retrieved.ranks())
-        return np.nan_to_num(ratio(precisions, ideal.total(ideal.hits())))
+        return np.nan_to_num(ratio(precisions, ideal.total(ideal.hits())[query]))

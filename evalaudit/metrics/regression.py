@@ -1,6 +1,5 @@
 """Metrics of predicted numbers."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from evalaudit.arrays import Floats, ratio
 from evalaudit.metrics.base import Answers, Needs, TotalsMetric
 from evalaudit.metrics.scores import Mean
+from evalaudit.stats.profile import Profile
 
 
 class RegressionMetric(TotalsMetric):
@@ -22,11 +22,10 @@ class RegressionMetric(TotalsMetric):
     def example_scores(self, data: Floats) -> Floats:
         return -data[:, 0] if self.higher_is_better else data[:, 0]
 
-    def details(self, data: list[Floats]) -> Mapping[str, float]:
-        if len(data) < 2:
-            return {}
-        errors = np.array([rows[:, -1] for rows in data])
-        total, variance = float(np.mean(errors**2)), float(errors.var(axis=0).mean())
+    def squared_error(self, profile: Profile) -> dict[str, float]:
+        runs, n = profile.runs, profile.sample.n
+        total = float(profile.mass @ profile.per_example([run.data[:, -1] ** 2 for run in runs]))
+        variance = float(profile.mass @ np.var([r.average(r.data[:, -1], n) for r in runs], axis=0))
         return {"mse": total, "run_variance": variance, "bias2_plus_noise": total - variance}
 
 

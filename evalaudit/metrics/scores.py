@@ -85,8 +85,7 @@ class Median(ScoreMetric):
     is_median = True
 
     def collapse(self, run: Run, n: int) -> Run:
-        draws = total_by(run.example, np.ones((len(run.data), 1)), n)
-        return Run(total_by(run.example, run.data, n) / draws)
+        return Run(run.average(run.data[:, 0], n)[:, None])
 
     def value(self, data: Floats, weight: Floats) -> float:
         if weight.min() == weight.max():
@@ -95,7 +94,11 @@ class Median(ScoreMetric):
 
     def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
         order = np.argsort(data[:, 0])
-        scores, weight, drawn = data[order, 0], weight[order], order if unit is None else unit[order]
+        scores, weight, drawn = (
+            data[order, 0],
+            weight[order],
+            order if unit is None else unit[order],
+        )
 
         def values(counts: Floats) -> Floats:
             below = np.cumsum(counts[:, drawn] * weight, axis=1)
@@ -110,7 +113,9 @@ class Median(ScoreMetric):
         """Linearised, since the plain jackknife of a median is inconsistent."""
         scores, median = data[:, 0], self.value(data, weight)
         reach = min(float(np.sqrt(weight @ weight) / weight.sum()), 0.5)
-        ends = np.quantile(scores, [0.5 - reach, 0.5 + reach], weights=weight, method="inverted_cdf")
+        ends = np.quantile(
+            scores, [0.5 - reach, 0.5 + reach], weights=weight, method="inverted_cdf"
+        )
         side = np.sign(scores - median) / 2
         side -= np.average(side, weights=weight)
         others = weight.sum() - total_by(unit, weight, units)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evalaudit.arrays import Floats, mean_of_defined, ratio
+from evalaudit.arrays import Floats, mean_of_defined, ratio, shares
 from evalaudit.errors import import_extra
 from evalaudit.metrics.base import Answers, Needs, TotalsMetric
 
@@ -81,7 +81,7 @@ class WordErrorRate(TextMetric):
         return ratio(totals[..., 0], totals[..., 1])
 
     def mass(self, data: Floats, weight: Floats) -> Floats:
-        return ratio(data[:, 1] * weight, data[:, 1] @ weight)
+        return shares(data[:, 1] * weight)
 
     def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
         share = weight / weight.sum()

@@ -36,6 +36,14 @@ def t_from_z(z: float, df: float) -> float:
     return t if t < 1e100 else 1e100
 
 
+def z_from_t(t: float, df: float) -> float:
+    if math.isinf(df):
+        return t
+    from scipy.special import stdtr
+
+    return z_from_p(2 * float(stdtr(df, -abs(t))))
+
+
 def chi_squared_ratio(z: float, df: float) -> float:
     """The quantile of chi-squared / df at normal score z (Wilson and Hilferty)."""
     spread = 2 / (9 * df)

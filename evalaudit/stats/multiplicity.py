@@ -18,7 +18,7 @@ def covariance(profiles: Sequence[Profile]) -> Floats:
     # A few runs say little about one model's own spread, so the models pool theirs.
     between = max(float(np.mean([_run_effect(p) for p in repeated])), 0) if repeated else 0.0
     from_runs = np.diag([between / len(profile.runs) for profile in profiles])
-    return np.nan_to_num(pushes @ pushes.T + from_runs)
+    return np.asarray(np.nan_to_num(pushes @ pushes.T + from_runs))
 
 
 def _run_effect(profile: Profile) -> float:
@@ -47,11 +47,13 @@ def inverse_errors(covariance: Floats) -> Floats:
 class Family(NamedTuple):
     """`size` tests with matching intervals: Šidák's bound, tightened to max-t by `maxima`.
 
-    `maxima` are sorted draws of the largest |z| when no difference is real.
+    `maxima` are sorted draws of the largest |z| when no difference is real. With `additive`, the
+    bound is Bonferroni's.
     """
 
     size: float
     maxima: Floats | None = None
+    additive: bool = False
 
     @classmethod
     def against(cls, baseline: int, covariance: Floats, noise: Floats) -> "Family":
@@ -60,16 +62,19 @@ class Family(NamedTuple):
         return cls(len(noise) - 1, np.sort(largest))
 
     def critical(self, alpha: float) -> float:
-        z = z_from_p(-math.expm1(math.log1p(-alpha) / self.size))
+        each = alpha / self.size if self.additive else -math.expm1(math.log1p(-alpha) / self.size)
+        z = z_from_p(each)
         if self.maxima is not None:
             beyond = math.ceil(alpha * (len(self.maxima) + 1) - 1e-9) - 1
             z = min(z, float(self.maxima[-beyond])) if beyond > 0 else z
         return max(z, z_from_p(alpha))
 
     def adjust(self, p: float) -> float:
-        if not p < 1:
+        if self.size == 1 or not p < 1:
             return p
-        adjusted = -math.expm1(math.log1p(-p) * self.size)
+        adjusted = (
+            min(p * self.size, 1) if self.additive else -math.expm1(math.log1p(-p) * self.size)
+        )
         if self.maxima is not None:
             beyond = len(self.maxima) - int(np.searchsorted(self.maxima, z_from_p(p)))
             adjusted = min(adjusted, (beyond + 1) / (len(self.maxima) + 1))

@@ -159,7 +159,9 @@ class Design(NamedTuple):
                 return None
         while units - too_few > 1:
             middle = (units + too_few) // 2
-            too_few, units = (too_few, middle) if enough(middle * self.cluster_size) else (middle, units)
+            too_few, units = (
+                (too_few, middle) if enough(middle * self.cluster_size) else (middle, units)
+            )
         return math.ceil(units * self.cluster_size - 1e-9)
 
     def examples_for(self, power: float, delta: float, threshold: float, z: float) -> int | None:

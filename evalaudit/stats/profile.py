@@ -70,10 +70,15 @@ class Profile:
 
     @cached_property
     def example_scores(self) -> Floats:
-        """Each example's score, averaged over draws and runs. Only for means and medians."""
-        plain, n = Sample(self.sample.n), self.sample.n
-        scores = [total_by(r.example, r.data[:, 0] * r.row_weights(plain), n) for r in self.runs]
-        return scores[0] if len(scores) == 1 else np.mean(scores, axis=0)
+        """For a mean or median: each example's score."""
+        return self.per_example([run.data[:, 0] for run in self.runs])
+
+    def per_example(self, rows: Sequence[Floats]) -> Floats:
+        """Average a value for each row of each run over the draws and runs."""
+        averages = [
+            run.average(values, self.sample.n) for run, values in zip(self.runs, rows, strict=True)
+        ]
+        return averages[0] if len(averages) == 1 else np.mean(averages, axis=0)
 
     @cached_property
     def mass(self) -> Floats:
@@ -91,7 +96,10 @@ class Profile:
             return total_by(self.parts[0].example, per_part[0], self.sample.n)
         pooled = np.zeros(self.sample.n)
         for part, values in zip(self.parts, per_part, strict=True):
-            np.add.at(pooled, slice(None) if part.example is None else part.example, values)
+            if part.example is None:
+                pooled += values
+            else:
+                np.add.at(pooled, part.example, values)
         return pooled / len(per_part)
 
     @cached_property

@@ -30,6 +30,11 @@ def across_runs(model: Floats, baseline: Floats | None, limits: Bounds) -> Estim
     return _student(value, value, spread, method, limits)
 
 
+def fold_factor(scores: int, folds: int) -> float:
+    """Nadeau and Bengio (2003) add the ratio of test to training examples to the usual 1 / k."""
+    return 1 / scores + 1 / (folds - 1)
+
+
 def across_folds(scores: Floats, folds: int, paired: bool, limits: Bounds) -> Estimate:
     """`scores` are in order of repeat, then fold. When `paired`, they are differences."""
     value = float(scores.mean())
@@ -37,6 +42,5 @@ def across_folds(scores: Floats, folds: int, paired: bool, limits: Bounds) -> Es
         # Dietterich (1998) centres the test on the first difference alone.
         variance = float(scores.reshape(5, 2).var(axis=1, ddof=1).mean())
         return _student(value, float(scores[0]), Spread(variance, 5), "5x2cv", limits)
-    # Nadeau and Bengio (2003) add the ratio of test to training examples.
-    variance = float(np.var(scores, ddof=1)) * (1 / len(scores) + 1 / (folds - 1))
+    variance = float(np.var(scores, ddof=1)) * fold_factor(len(scores), folds)
     return _student(value, value, Spread(variance, len(scores) - 1), "nadeau-bengio", limits)

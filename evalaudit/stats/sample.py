@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evalaudit.arrays import Floats, Ints, renumber
+from evalaudit.arrays import Floats, Ints, renumber, split_by, total_by
 
 
 class Sample(NamedTuple):
@@ -50,6 +50,22 @@ class Run(NamedTuple):
         example = place[self.example]
         return Run(self.data[example >= 0], example[example >= 0])
 
+    def split(self, group: Ints, members: Sequence[Ints]) -> list[Run]:
+        """As `take` for each group's `members`, in one pass over the rows."""
+        if self.example is None:
+            return [Run(self.data[examples]) for examples in members]
+        place = np.empty(len(group), np.intp)
+        for examples in members:
+            place[examples] = np.arange(len(examples))
+        draws = split_by(group[self.example], len(members))
+        return [Run(self.data[rows], place[self.example[rows]]) for rows in draws]
+
+    def average(self, values: Floats, n: int) -> Floats:
+        """Over each example's draws."""
+        if self.example is None:
+            return values
+        return total_by(self.example, values, n) / np.bincount(self.example, minlength=n)
+
     def per_row(self, values: Ints | None) -> Ints | None:
         """Spread a code for each example over its draws."""
         if values is None or self.example is None:
@@ -71,11 +87,12 @@ Hashes = NDArray[np.uint64]
 def _mix(hashes: Hashes, values: Floats | Hashes) -> Hashes:
     """Fold values into hashes, with the finaliser of SplitMix64."""
     bits = values if values.dtype == np.uint64 else (values + 0.0).view(np.uint64)
-    mixed = hashes + bits.astype(np.uint64, copy=False) + np.uint64(0x9E3779B97F4A7C15)
+    mixed: Hashes = hashes + bits.astype(np.uint64, copy=False) + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed ^= mixed >> np.uint64(shift)
         mixed *= np.uint64(factor)
-    return mixed ^ (mixed >> np.uint64(31))
+    mixed ^= mixed >> np.uint64(31)
+    return mixed
 
 
 def _row_hashes(data: Floats) -> Hashes:

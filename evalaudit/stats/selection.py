@@ -6,6 +6,7 @@ import numpy as np
 
 from evalaudit.arrays import Floats, Mask
 from evalaudit.progress import track
+from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.multiplicity import inverse_errors
 
 # The noise added for choosing, as a share of the real noise. Less gives less bias against a
@@ -66,3 +67,7 @@ def expected_best(values: Floats, budgets: list[int]) -> list[float]:
 def largest_inflation(se: float, trials: int) -> float:
     """A bound on the mean of the largest of so many errors, however they are correlated."""
     return se * math.sqrt(2 * math.log(trials))
+
+
+def one_sided_z(alpha: float) -> float:
+    return z_from_p(2 * alpha)

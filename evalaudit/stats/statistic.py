@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints
+from evalaudit.arrays import Floats, Ints, shares
 
 Resampler = Callable[[Floats], Floats]
 
@@ -37,7 +37,7 @@ class Statistic(ABC):
 
     def mass(self, data: Floats, weight: Floats) -> Floats:
         """Each row's share in the value. A rare class's rows count for more."""
-        return weight / weight.sum()
+        return shares(weight)
 
     def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
         """How far down, and how far up, each row could move the value. Zero where unknown."""

@@ -1,0 +1,3 @@
+from evalaudit.cli.main import main
+
+main()

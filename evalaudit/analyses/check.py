@@ -1,0 +1,63 @@
+"""Is this test set a fair sample at all?"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from evalaudit.analyses.call import Call
+from evalaudit.analyses.checks import copies, sequence, shifts
+from evalaudit.analyses.checks.audit import Audit
+from evalaudit.analyses.checks.overfitting import overfitting
+from evalaudit.errors import counted
+from evalaudit.inputs.loading import Loaded
+from evalaudit.options import CHECK
+from evalaudit.progress import track
+from evalaudit.results.types import CheckResult
+
+CHECKS = (
+    copies.leakage,
+    copies.contamination,
+    copies.duplicates,
+    sequence.row_order,
+    overfitting,
+    sequence.drift,
+    shifts.label_shift,
+    shifts.covariate_shift,
+)
+
+
+def check(*inputs: Any, **options: Any) -> CheckResult:
+    """Audit a test set for leakage, contamination, duplicates, order, drift and shift.
+
+    Inputs are paths or DataFrames, with or without predictions. Options are the command line's
+    flags as keywords: see docs/commands.md. Bad input raises InputError.
+    """
+    call = Call(CHECK, options)
+    if call.options.target is None:
+        call.options.refuse(["by"], "in check without --target, whose groups it compares")
+    audit = Audit(Loaded(inputs, call.options, call.reader))
+    checks = [run(audit) for run in track(CHECKS, "Checking")]
+    call.reader.digests |= dict.fromkeys(call.options.corpus)
+    problems = [one.name for one in checks if one.status == "problem"]
+    ran = sum(one.status != "skipped" for one in checks)
+    found = (
+        f"{counted(len(problems), 'problem')}: {', '.join(problems)}"
+        if problems
+        else "No problem found"
+    )
+    summary = f"{found}. {ran} of {len(checks)} checks ran."
+    evidence, dataset = audit.evidence, audit.dataset
+    notes = [f"text from '{audit.texts[1]}'"] if audit.texts else []
+    if evidence is not None and len(evidence.names) > 1:
+        notes.append(f"tests of the score use the first model, {evidence.names[0]}")
+    warnings = dataset.cautions() if dataset else audit.member.table.cautions
+    result = CheckResult(
+        models=evidence.models() if evidence else [],
+        checks=checks,
+        strict=bool(call.options.strict),
+        summary=[summary],
+        **call.fields(
+            [dataset] if dataset else [], [evidence.units] if evidence else [], warnings, notes
+        ),
+    )
+    return call.finish(result)

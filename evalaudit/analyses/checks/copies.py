@@ -1,0 +1,153 @@
+"""Test examples that also stand somewhere else: in training, in a corpus, or in the test set."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evalaudit.analyses.checks.audit import Audit, skipped
+from evalaudit.arrays import Mask, renumber
+from evalaudit.errors import counted, quote
+from evalaudit.inputs import arrow
+from evalaudit.inputs.overlap import normalised, shared_examples
+from evalaudit.results.types import Check, Status
+from evalaudit.results.units import percent
+
+NEEDS_TEXT = "a column of each example's text (--text)"
+MATERIAL_DUPLICATES = 0.01
+FIRST_IDS = 10
+
+
+def _share(marked: Mask) -> str:
+    return (
+        f"{int(marked.sum()):,} of {counted(len(marked), 'test example')} "
+        f"({percent(float(marked.mean()))})"
+    )
+
+
+def _first_ids(audit: Audit, marked: Mask) -> list[str]:
+    return sorted(audit.aligned.ids(np.flatnonzero(marked)).to_pylist())[:FIRST_IDS]
+
+
+def leakage(audit: Audit) -> Check:
+    train, clusters = audit.train, audit.clusters
+    if train is None:
+        return skipped("leakage", "the training set (--train)")
+    if audit.options.text:
+        train.table.require(audit.options.text, "--text")
+    overlap, theirs = shared_examples(audit.aligned, train), audit.clusters_of(train)
+    if overlap.mask is None and theirs is None:
+        return skipped(
+            "leakage",
+            "text (--text), clusters, or ids that are more than row numbers, in both sets",
+        )
+    leaked, findings = np.zeros(audit.aligned.n, bool), []
+    figures: dict[str, object] = {
+        "matched_by": overlap.by or None,
+        "shared_examples": None,
+        "shared_clusters": None,
+    }
+    if overlap.mask is not None:
+        leaked |= overlap.mask
+        figures["shared_examples"] = int(leaked.sum())
+        findings.append(
+            f"{_share(leaked) if leaked.any() else 'No test examples'} are also in the training "
+            f"set, by {overlap.by}."
+        )
+    if clusters is not None and theirs is not None:
+        both = arrow.is_in(clusters.names, arrow.composed(theirs))
+        leaked |= both[clusters.codes]
+        figures["shared_clusters"] = int(both.sum())
+        holding = f", holding {_share(both[clusters.codes])}" if both.any() else ""
+        findings.append(
+            f"{int(both.sum()):,} of the {len(both):,} {quote(clusters.column)} clusters are on "
+            f"both sides{holding}."
+        )
+    scores = audit.with_and_without(leaked, "leaked")
+    remedy = " Split again, keeping each example and cluster on one side." * bool(leaked.any())
+    figures |= {
+        "count": int(leaked.sum()),
+        "share": leaked.mean(),
+        "first_ids": _first_ids(audit, leaked),
+    }
+    return Check(
+        "leakage",
+        "problem" if leaked.any() else "ok",
+        " ".join(findings) + audit.effect(scores) + remedy,
+        figures,
+        scores,
+    )
+
+
+def contamination(audit: Audit) -> Check:
+    if not audit.options.corpus:
+        return skipped("contamination", "a corpus to search (--corpus)")
+    if audit.texts is None:
+        return skipped("contamination", NEEDS_TEXT)
+    from evalaudit.inputs import corpus
+
+    index = corpus.Index(audit.texts[0].to_pylist())
+    if not index.searchable.any():
+        return skipped(
+            "contamination", f"test items with {corpus.SHORTEST_RUN} or more words of their own"
+        )
+    characters = corpus.scan(audit.options.corpus, index)
+    found, short = index.matched(), int(np.sum(~index.searchable))
+    scores = audit.with_and_without(found, "overlapping")
+    message = (
+        f"{_share(found) if found.any() else 'No test examples'} share {corpus.LONGEST_RUN} words "
+        f"in a row, or their whole text, with the corpus.{audit.effect(scores)} This finds "
+        "copies, not paraphrases."
+    )
+    if short:
+        message += (
+            f" Not searched, being under {corpus.SHORTEST_RUN} words or all template: "
+            f"{counted(short, 'example')}."
+        )
+    figures = {
+        "count": int(found.sum()),
+        "share": found.mean(),
+        "not_searched": short,
+        "corpus_characters": characters,
+        "first_ids": _first_ids(audit, found),
+    }
+    return Check("contamination", "problem" if found.any() else "ok", message, figures, scores)
+
+
+def duplicates(audit: Audit) -> Check:
+    if audit.texts is None:
+        return skipped("duplicates", NEEDS_TEXT)
+    texts = normalised(audit.texts[0])
+    (codes,), _ = arrow.encode([texts])
+    repeated = (np.bincount(codes)[codes] > 1) & ~arrow.is_blank(texts)
+    rows = np.flatnonzero(repeated)
+    # Of each set of copies, the one with the first id is the one that is kept.
+    rows = rows[np.argsort(audit.aligned.ids(rows).to_pylist(), kind="stable")]
+    extra, conflicting = repeated.copy(), np.zeros(len(codes), bool)
+    extra[rows[np.unique(codes[rows], return_index=True)[1]]] = False
+    if audit.labels.exist and len(rows):
+        labels = audit.labels.codes
+        pairs = renumber(codes[rows].astype(np.int64) * len(labels) + labels[rows])[0]
+        conflicting = repeated & (
+            np.bincount(pairs // len(labels), minlength=len(codes))[codes] > 1
+        )
+    scores = audit.with_and_without(extra, "copies")
+    message = f"{_share(extra) if extra.any() else 'No test examples'} repeat the text of another."
+    groups = len(np.unique(codes[conflicting]))
+    message += f" The labels conflict for {counted(groups, 'text')}." * bool(groups) + audit.effect(
+        scores
+    )
+    message += " Copies make intervals too narrow: keep one of each." * bool(extra.any())
+    status: Status = (
+        "problem"
+        if groups or extra.mean() >= MATERIAL_DUPLICATES
+        else "note"
+        if extra.any()
+        else "ok"
+    )
+    figures = {
+        "count": int(extra.sum()),
+        "share": extra.mean(),
+        "conflicts": groups,
+        "first_ids": _first_ids(audit, conflicting if groups else extra),
+    }
+    return Check("duplicates", status, message, figures, scores)

@@ -1,0 +1,125 @@
+"""Is the difference real, and does it matter?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from evalaudit.analyses import amounts, flips
+from evalaudit.analyses.call import Call
+from evalaudit.analyses.comparing import against, compare_pairs, examples_to_settle, family_of
+from evalaudit.analyses.diagnostics import diagnose
+from evalaudit.analyses.evidence import Evidence, ExampleEvidence, gather_evidence
+from evalaudit.analyses.groups import group_results
+from evalaudit.errors import InputError
+from evalaudit.inputs.dataset import Dataset, Fill
+from evalaudit.inputs.loading import Loaded, Study
+from evalaudit.options import COMPARE
+from evalaudit.render.files import as_csv
+from evalaudit.results import sentences
+from evalaudit.results.gate import Trial, decide, outcome_of, worse_groups
+from evalaudit.results.types import Comparison, Result
+
+
+def compare(*inputs: Any, **options: Any) -> Result:
+    """Each candidate's difference from the baseline, with its interval and a verdict.
+
+    Inputs are paths or DataFrames, or a mapping from names to those. Options are the command
+    line's flags as keywords: see docs/commands.md. Bad input raises InputError.
+    """
+    call = Call(COMPARE, options)
+    settings = call.options
+    loaded = Loaded(inputs, settings, call.reader)
+    if len(loaded.models) < 2:
+        raise InputError(
+            f"compare needs two models, and {loaded.tables[0].name} has one. Give a second file, "
+            "name the column of model names with --model, or repeat --prediction or --score."
+        )
+    baseline, study = loaded.baseline(), loaded.study()
+    overall = gather_evidence(study)
+    margins = amounts.margins(settings.margin, [evidence.metric for evidence in overall])
+    comparisons, summary = [], []
+    trials: list[Trial] = []
+    for place, evidence in enumerate(overall):
+        own = compared(study, evidence, baseline, margins.get(evidence.metric.name))
+        summary += sentences.of_comparisons(own, evidence.units, settings.confidence)
+        trials += _trials(study, place, evidence, baseline, own) if settings.gate else []
+        comparisons += own
+    models = [model for evidence in overall for model in evidence.models()]
+    groups, units = group_results(study, overall, baseline, margins)
+    units += [evidence.units for evidence in overall]
+    in_groups = [pair for group in groups for pair in group.comparisons]
+    notes = sentences.of_adjustment(comparisons, "candidate")
+    notes += sentences.of_adjustment(in_groups, "group comparison")
+    gate = None
+    if settings.gate:
+        failures = worse_groups(groups, {own.name: own for own in units})
+        gate = decide(settings.gate, trials, failures, settings.allow_inconclusive)
+    changed = None
+    if settings.flips and isinstance(study, Dataset):
+        pairs = [pair for evidence in overall for pair in against(evidence, baseline)]
+        changed = as_csv(flips.all_flips(study, pairs), flips.COLUMNS[:7]).encode()
+    result = Result(
+        models=models,
+        comparisons=comparisons,
+        groups=groups,
+        summary=[*summary, sentences.of_scope(models)],
+        gate=gate,
+        **call.fields([study], units, diagnose(study, overall, baseline), notes),
+    )
+    return call.finish(result, changed)
+
+
+def compared(
+    study: Study, evidence: Evidence, baseline: int, margin: float | None
+) -> list[Comparison]:
+    """Each candidate against the baseline, with what it broke and what would settle a doubt."""
+    pairs, family = against(evidence, baseline), family_of(evidence, baseline)
+    z, results = family.critical(evidence.alpha), []
+    for pair, result in zip(pairs, compare_pairs(pairs, family, margin), strict=True):
+        if result.verdict == "inconclusive":
+            bar = 0 if result.estimate or not margin else -margin
+            result = replace(result, examples_needed=examples_to_settle(*pair, bar, z))
+        if isinstance(study, Dataset):
+            result = replace(result, first_broken=flips.first_broken(study, pair))
+        results.append(result)
+    return results
+
+
+def _trials(
+    study: Study, place: int, evidence: Evidence, baseline: int, results: Sequence[Comparison]
+) -> Iterator[Trial]:
+    metric, units, margin = evidence.metric, evidence.units, results[0].margin
+    amounts.need_direction(metric, "A gate")
+    if study.options.gate == "no-worse" and margin is None:
+        raise InputError(
+            f"--gate no-worse needs the largest loss of {metric.name} that you accept, as in "
+            f"--margin {'1%' if metric.is_rate else f'{metric.name}=M'}: no test can show a loss "
+            "of exactly nothing."
+        )
+    bar = (margin or 0.0) * units.sign * (1 if study.options.gate == "better" else -1)
+    family = family_of(evidence, baseline)
+    worst_cases: Sequence[Comparison | None] = [None] * len(results)
+    if isinstance(study, Dataset) and study.has_gaps:
+        fills: list[Fill] = ["best" if m == baseline else "worst" for m in range(len(study.names))]
+        if worst := ExampleEvidence.of(study, study.readings[place], fills):
+            worst_cases = compare_pairs(against(worst, baseline), family, margin)
+    for pair, result, worst_case in zip(
+        against(evidence, baseline), results, worst_cases, strict=True
+    ):
+        is_open = outcome_of(result, units, bar) == "inconclusive" and result.estimate != bar
+        needed = (
+            examples_to_settle(*pair, bar, family.critical(evidence.alpha)) if is_open else None
+        )
+        same = isinstance(evidence, ExampleEvidence) and evidence.is_unchanged(pair.model, baseline)
+        yield Trial(
+            result.candidate,
+            result,
+            units,
+            bar,
+            worst_case,
+            study.has_gaps,
+            needed,
+            same and not study.has_gaps,
+        )

@@ -1,0 +1,109 @@
+"""Families of comparisons: their adjusted intervals and p-values, and their verdicts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evalaudit.analyses.evidence import Evidence, ExampleEvidence
+from evalaudit.results.sentences import direction_word
+from evalaudit.results.types import Comparison, known
+from evalaudit.stats.multiplicity import Family, adjust_p_values
+from evalaudit.stats.power import Design
+
+PLANNED_POWER = 0.8
+
+
+class Pair(NamedTuple):
+    evidence: Evidence
+    model: int
+    baseline: int
+
+
+def against(evidence: Evidence, baseline: int) -> list[Pair]:
+    return [
+        Pair(evidence, model, baseline) for model in range(len(evidence.names)) if model != baseline
+    ]
+
+
+def family_of(evidence: Evidence, baseline: int) -> Family:
+    if len(evidence.names) == 2:
+        return Family(1)
+    return Family.against(baseline, evidence.covariance, evidence.noise)
+
+
+def compare_pairs(
+    pairs: Sequence[Pair], family: Family, margin: float | None, correction: str | None = None
+) -> list[Comparison]:
+    """Adjusted together: by the family's own intervals, or by a `correction` of the p-values."""
+    first = pairs[0].evidence
+    by_p = first.options.method == "exact" or correction not in (None, "max-t", "bonferroni")
+    if correction == "bonferroni":
+        family = Family(family.size, additive=True)
+    z = first.z if by_p else family.critical(first.alpha)
+    estimates = [pair.evidence.estimate(pair.model, pair.baseline) for pair in pairs]
+    raw = np.array([estimate.p_value(z) for estimate in estimates])
+    if by_p:
+        # A family may be larger than the pairs in hand, when the baseline was itself chosen.
+        adjusted = adjust_p_values(raw * family.size / len(pairs), correction or "holm").tolist()
+    else:
+        adjusted = [family.adjust(p) for p in raw.tolist()]
+    name = correction or ("holm" if by_p else "sidak" if family.maxima is None else "max-t")
+    results = []
+    for (evidence, model, baseline), estimate, p, p_raw in zip(
+        pairs, estimates, adjusted, raw, strict=True
+    ):
+        figure = evidence.figure(estimate, z)
+        low, high = estimate.interval(z)
+        verdict = "inconclusive"
+        if margin is not None and -margin < low and high < margin:
+            verdict = "equivalent"
+        elif p < first.alpha if by_p else (low > 0 or high < 0):
+            verdict = direction_word(
+                estimate.value if by_p else low if low > 0 else high, evidence.units
+            )
+        fixed, broken = evidence.changes(model, baseline)
+        if family.size > 1:
+            figure |= {
+                "p_unadjusted": known(p_raw),
+                "adjustment": name,
+                "interval_adjusted": not by_p,
+            }
+        figure |= {"baseline": evidence.names[baseline], "candidate": evidence.names[model]}
+        results.append(
+            Comparison(
+                p_value=known(p),
+                verdict=verdict,
+                fixed=fixed,
+                broken=broken,
+                margin=margin,
+                **figure,
+            )
+        )
+    return results
+
+
+def examples_to_settle(
+    evidence: Evidence, model: int, baseline: int | None, bar: float, z: float
+) -> int | None:
+    """How many examples would put the interval clear of `bar`, if the estimate is the truth.
+
+    For an estimate right on the bar, how many would halve the interval.
+    """
+    if (
+        not isinstance(evidence, ExampleEvidence)
+        or evidence.estimate(model, baseline).bounds is None
+    ):
+        return None
+    contrast = evidence.contrast(model, baseline)
+    design, value = Design.from_pilot(contrast), contrast.value
+    if math.isclose(value, bar, abs_tol=1e-12):
+        half = design.half_width(evidence.n, z) / 2
+        return design.smallest_n(lambda n: design.half_width(n, z) <= half)
+    way = 1 if value > bar else -1
+    needed = design.examples_for(PLANNED_POWER, way * value, way * bar, z)
+    # This sample did not settle it, so it takes more than this.
+    return needed and max(needed, math.ceil(1.2 * evidence.n))

@@ -1,0 +1,46 @@
+"""The closed list of warnings. docs/warnings.md explains each code."""
+
+from typing import Any, Literal, NamedTuple, get_args
+
+Code = Literal[
+    "adaptive-search",
+    "cross-validation",
+    "different-examples",
+    "epoch-reducer",
+    "few-clusters",
+    "few-disagreements",
+    "heavy-tail",
+    "hidden-clustering",
+    "holdout-overlap",
+    "incomplete-run",
+    "low-effective-size",
+    "mean-median-gap",
+    "merged-labels",
+    "missing-data",
+    "no-better-than-majority",
+    "no-example-data",
+    "no-spread",
+    "one-run",
+    "rows-skipped",
+    "seed-noise",
+    "small-sample",
+    "stray-predictions",
+    "textbook-degenerate",
+    "thin-pilot",
+    "too-few-clusters",
+    "undefined-metric",
+    "weak-class",
+]
+CODES: tuple[str, ...] = get_args(Code)
+
+
+class Caution(NamedTuple):
+    """A warning: its stable code, a message that ends in a remedy, and the numbers behind it."""
+
+    code: Code
+    message: str
+    numbers: dict[str, Any]
+
+
+def caution(code: Code, message: str, **numbers: Any) -> Caution:
+    return Caution(code, message, numbers)

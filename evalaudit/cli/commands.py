@@ -1,0 +1,138 @@
+"""The Typer application, built from the one table of options."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple
+
+import typer
+
+from evalaudit import __version__
+from evalaudit.options import CHECK, CLUSTER, COMPARE, PANELS, POWER, SUMMARIZE, SWEEP, Option
+
+Runner = Callable[[str, dict[str, Any]], int]
+
+
+class Command(NamedTuple):
+    question: str
+    files: str
+    example: str
+
+
+COMMANDS = {
+    SUMMARIZE: Command(
+        "How good is each model, give or take what?", "FILE...", "a.csv --by subject"
+    ),
+    COMPARE: Command(
+        "Is the difference real, and does it matter?",
+        "BASELINE CANDIDATE...",
+        "a.csv b.csv --gate no-worse --margin 1%",
+    ),
+    POWER: Command(
+        "How many examples do I need? What can this set detect?",
+        "[FILE...]",
+        "--accuracy 80% --delta 3%",
+    ),
+    CLUSTER: Command(
+        "What does the interval become when examples come in groups?",
+        "FILE...",
+        "a.csv b.csv --cluster speaker",
+    ),
+    SWEEP: Command(
+        "After trying many configurations, what is the winner really worth?",
+        "FILE...",
+        "runs/ --baseline default",
+    ),
+    CHECK: Command(
+        "Is this test set a fair sample at all?",
+        "FILE...",
+        "test.csv --train train.csv --text question",
+    ),
+}
+PRINTING = [
+    Option("format", ("table", "json", "markdown", "csv"), "", "What to print.", default="table"),
+    Option("json", "flag", "", "Short for --format json."),
+]
+
+
+def _parameter(name: str, kind: Any, declaration: Any) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=declaration, annotation=kind
+    )
+
+
+def _parameters(command: str) -> Iterator[inspect.Parameter]:
+    about = "Prediction files, folders, NAME=path, or - for standard input."
+    files = typer.Argument(
+        None if command == POWER else ...,
+        metavar=COMMANDS[command].files,
+        help=about,
+        show_default=False,
+    )
+    yield _parameter("files", list[str], files)
+    for panel, options in PANELS.items():
+        for option in [*PRINTING * (panel == "Output"), *options]:
+            if command in option.commands:
+                # Numbers arrive as text, so that the API's one parser can read `3%`.
+                kind: Any = {"flag": bool, "list": list[str]}.get(str(option.kind), str)
+                kind = Literal[option.kind] if isinstance(option.kind, tuple) else kind
+                default = (
+                    False
+                    if kind is bool
+                    else None
+                    if option.default is None
+                    else str(option.default)
+                )
+                declaration = typer.Option(
+                    default,
+                    option.flag,
+                    metavar=option.metavar or None,
+                    help=option.help,
+                    rich_help_panel=panel,
+                    show_default=option.default is not None,
+                )
+                yield _parameter(option.name, kind, declaration)
+
+
+def _callback(command: str, run: Runner) -> Callable[..., None]:
+    def callback(**given: Any) -> None:
+        raise typer.Exit(run(command, given))
+
+    parameters = list(_parameters(command))
+    callback.__dict__["__signature__"] = inspect.Signature(parameters)
+    callback.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return callback
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"evalaudit {__version__}")
+        raise typer.Exit
+
+
+def build(run: Runner, only: str | None = None) -> typer.Typer:
+    """Declaring options takes time, so a call that names its command builds `only` that one."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+    def root(
+        version: bool = typer.Option(
+            False,
+            "--version",
+            callback=_show_version,
+            is_eager=True,
+            help="Show the version and exit.",
+        ),
+    ) -> None:
+        """Tells you whether a model's score, or its win over another model, is real."""
+
+    app.callback(epilog="Example: evalaudit compare a.csv b.csv")(root)
+    for name, command in COMMANDS.items():
+        if only not in COMMANDS or name == only:
+            epilog = f"Example: evalaudit {name} {command.example}"
+            app.command(name, help=command.question, epilog=epilog)(_callback(name, run))
+    return app

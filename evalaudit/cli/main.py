@@ -1,0 +1,80 @@
+"""The entry point: one error boundary, and the exit statuses."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from typing import TYPE_CHECKING, Any, TextIO
+
+import evalaudit
+from evalaudit.cli.commands import build
+from evalaudit.cli.progress_bar import progress_bar
+from evalaudit.errors import InputError
+from evalaudit.render.text import harmless
+
+if TYPE_CHECKING:
+    from evalaudit.results.types import Result
+
+BUG, BAD_INPUT = 1, 2
+
+
+def run(command: str, given: dict[str, Any]) -> int:
+    files, kind, as_json = given.pop("files") or [], given.pop("format"), given.pop("json")
+    try:
+        if as_json and kind not in ("table", "json"):
+            raise InputError(
+                f"--json cannot be used with --format {kind}. To get both, write one with --output."
+            )
+        with progress_bar():
+            result = getattr(evalaudit, command.replace("-", "_"))(*files, **given)
+        _write(sys.stdout, _rendered(result, "json" if as_json else kind))
+    except InputError as error:
+        _write(sys.stderr, f"error: {harmless(str(error))}\n")
+        return BAD_INPUT
+    except Exception:
+        import traceback
+
+        _write(
+            sys.stderr, f"{traceback.format_exc()}This is a bug in evalaudit, not in your input.\n"
+        )
+        return BUG
+    return int(result.exit_status)
+
+
+def _rendered(result: Result, kind: str) -> str:
+    from evalaudit.render.files import as_text
+
+    if kind != "table":
+        return as_text(result, kind)
+    from rich.console import Console
+
+    from evalaudit.render.terminal import report
+
+    console = Console()
+    page = report(result, max(console.width, 80), console.encoding.startswith("utf"))
+    if console.color_system is None:
+        return page.plain
+    with console.capture() as captured:
+        console.print(page, soft_wrap=True, end="")
+    return captured.get()
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:
+        return
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        # Python flushes again on exit, which must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # A reader that has seen enough does not change the result.
+        if not isinstance(error, BrokenPipeError) and stream is sys.stdout:
+            raise InputError(f"Cannot write the output: {error.strerror}.") from None
+
+
+def main() -> None:
+    build(run, only=sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="evalaudit")

@@ -1,0 +1,293 @@
+"""Models, key and metadata lined up on one set of examples, whose columns must agree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evalaudit import limits
+from evalaudit.arrays import Floats, Ints, Mask
+from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.inputs import arrow, names, values
+from evalaudit.inputs.arrow import Column
+from evalaudit.inputs.members import Member
+from evalaudit.inputs.pairing import check_not_sorted, pair
+from evalaudit.inputs.table import INDEX, key
+from evalaudit.options import Options
+
+
+class Placed(NamedTuple):
+    """A member, and the example of each of its rows."""
+
+    member: Member
+    example: Ints
+
+
+class Holder(NamedTuple):
+    """One member's copy of a column that describes examples."""
+
+    member: Member
+    example: Ints
+    column: str
+
+    @property
+    def text(self) -> Column:
+        return self.member.table.text(self.column)
+
+    def by_example(self, n: int, examples: Ints | slice = slice(None)) -> Column:
+        """The text for each of `examples`: blank where this member has no row for one."""
+        row_of = np.full(n, -1)
+        row_of[self.example] = np.arange(len(self.example))
+        rows = row_of[examples]
+        found = arrow.take(self.text, np.maximum(rows, 0))
+        return (
+            found
+            if rows.min() >= 0
+            else pc.if_else(arrow.from_mask(rows >= 0), found, arrow.strings([""])[0])
+        )
+
+    def cell(self, example: int) -> tuple[str, str]:
+        """Where this example's value stands, and the value."""
+        row = int(np.argmax(self.example == example))
+        return self.member.table.place(row), self.member.table.cell(self.column, row)
+
+
+class Groups(NamedTuple):
+    """A group for each example, numbered in the order of their names."""
+
+    column: str
+    codes: Ints
+    names: Column
+
+
+class Aligned:
+    def __init__(
+        self,
+        models: Sequence[Member],
+        key: Member | None,
+        metadata: Member | None,
+        options: Options,
+    ) -> None:
+        self.options = options
+        members = [*models, *(side for side in (key, metadata) if side is not None)]
+        pairing = pair(members)
+        self.by_row = pairing.by_row
+        limits.EXAMPLE_CELLS.check(pairing.n * len(models), "Check that the ids match.")
+        wanted = _wanted(members, pairing.examples, pairing.n, len(models), key is not None)
+        self._numbers = np.flatnonzero(wanted)
+        self.n, self._ids = len(self._numbers), pairing.ids
+        if not self.n:
+            raise InputError("No example passes every --where condition. Loosen one.")
+        renumbered = np.cumsum(wanted) - 1
+        self.everyone = []
+        for member, example in zip(members, pairing.examples, strict=True):
+            if member.keep is not None or self.n < pairing.n:
+                rows = np.flatnonzero(
+                    wanted[example] & (True if member.keep is None else member.keep)
+                )
+                member, example = member.take(rows), renumbered[example[rows]]
+            self.everyone.append(Placed(member, example))
+        self.models = self.everyone[: len(models)]
+        self.key = self.everyone[len(models)] if key is not None else None
+        for member, example in self.models:
+            if not len(example):
+                raise InputError(f"{member.table.name} has none of the examples that pass --where.")
+        if not self._inputs_agree() and len({id(m.table) for m, _ in self.everyone}) > 1:
+            self._check_order()
+
+    @property
+    def has_ids(self) -> bool:
+        return self._ids is not None
+
+    def ids(self, examples: Ints) -> Column:
+        numbers = self._numbers[examples]
+        if self._ids is not None:
+            return arrow.take(self._ids, numbers)
+        return arrow.as_text(arrow.from_numpy(numbers + 1))
+
+    def describe(self, examples: Ints) -> str:
+        listed = first_few(self.ids(examples[:6]).to_pylist())
+        return f"ids {listed}" if self.has_ids else f"rows {listed}"
+
+    def holders(self, wanted: str, flag: str | None = None) -> list[Holder]:
+        """With a flag, the column must be somewhere."""
+        found = [Holder(m, e, name) for m, e in self.everyone if (name := m.table.find(wanted))]
+        if flag and not found:
+            raise self.models[0].member.table.lacks(wanted, flag)
+        return found
+
+    def gather(self, holders: Sequence[Holder], rows: Sequence[Floats | Ints], what: str) -> Floats:
+        """One value an example, from each holder's value for each row. NaN is unknown."""
+        merged = np.full(self.n, np.nan)
+        for holder, given in reversed(list(zip(holders, rows, strict=True))):
+            known = slice(None) if given.dtype.kind == "i" else ~np.isnan(given)
+            merged[holder.example[known]] = given[known]
+        for holder, given in zip(holders, rows, strict=True):
+            # Numbers saved at different precisions still agree.
+            slack = 0 if given.dtype.kind == "i" or what != "label" else 1e-5 * np.abs(given)
+            if (differs := np.abs(merged[holder.example] - given) > slack).any():
+                raise self._disagreement(holders, holder, differs, what)
+        return merged
+
+    def _disagreement(
+        self, holders: Sequence[Holder], holder: Holder, differs: Mask, what: str
+    ) -> InputError:
+        row = int(differs.argmax())
+        table, example = holder.member.table, int(holder.example[row])
+        first = next(other for other in holders if np.any(other.example == example))
+        if first is holder:
+            other_row = int(np.flatnonzero(holder.example == example)[-1])
+            place, value = table.place(other_row), table.cell(holder.column, other_row)
+        else:
+            place, value = first.cell(example)
+        remedy = (
+            "These rows are not the same example: was an index reset after a shuffle? Pair by a "
+            f"real id with --id, or use --ignore {quote(holder.column)} if the column may differ."
+        )
+        if what.startswith("--"):
+            remedy = "Group by a column that describes the example, not the model or its answer."
+        return table.error(
+            row,
+            f"the {what} of example {quote(self.ids(np.array([example]))[0].as_py())} is "
+            f"{quote(table.cell(holder.column, row))}, but {quote(value)} at {place} "
+            f"({counted(int(differs.sum()), 'row')} in all). {remedy}",
+        )
+
+    def complete(
+        self, holders: Sequence[Holder], blank: Sequence[Mask], merged: Floats, what: str
+    ) -> None:
+        """Every example must have a value, and no cell that should hold one may be blank."""
+        for holder, mask in zip(holders, blank, strict=True):
+            # A log has empty rows for the samples that never ran.
+            if mask.any() and not holder.member.table.roles:
+                raise holder.member.table.error(
+                    int(mask.argmax()),
+                    f"the {what} in column {quote(holder.column)} is blank or not finite "
+                    f"({counted(int(mask.sum()), 'row')} in all). Fill it in, or remove the row.",
+                )
+        if len(unknown := np.flatnonzero(np.isnan(merged))):
+            raise InputError(
+                f"{holders[0].member.table.name} has no {what} for "
+                f"{counted(len(unknown), 'example')} ({self.describe(unknown)}). "
+                "Add them there, or remove them from the other files."
+            )
+
+    def groups(self, holders: Sequence[Holder], what: str, allow_blank: bool = False) -> Groups:
+        codes, labels = arrow.encode_sorted([holder.text for holder in holders])
+        has_blank = labels[0].as_py() == ""
+        if has_blank and allow_blank:
+            labels = arrow.strings(["(blank)", *labels[1:].to_pylist()])
+        elif has_blank:
+            known = [np.where(code == 0, np.nan, code) for code in codes]
+            merged = self.gather(holders, known, what)
+            self.complete(holders, [code == 0 for code in codes], merged, what)
+            return Groups(holders[0].column, merged.astype(np.intp) - 1, labels[1:])
+        merged = self.gather(holders, codes, what)
+        self.complete(holders, [np.zeros(0, bool)] * len(holders), merged, what)
+        return Groups(holders[0].column, merged.astype(np.intp), labels)
+
+    def numbers(self, holders: Sequence[Holder], what: str) -> Floats:
+        rows = [values.numbers(holder.member.table, holder.column) for holder in holders]
+        merged = self.gather(holders, rows, what)
+        self.complete(holders, [np.isnan(row) for row in rows], merged, what)
+        return merged
+
+    def texts(self, holders: Sequence[Holder], what: str) -> Column:
+        codes, distinct = arrow.encode([arrow.composed(holder.text) for holder in holders])
+        merged = self.gather(holders, codes, what)
+        self.complete(holders, [np.zeros(0, bool)] * len(holders), merged, what)
+        return arrow.take(distinct, merged.astype(np.intp))
+
+    def _inputs_agree(self) -> bool:
+        """Check the text that files share. True if it confirms that their rows line up."""
+        first, confirmed = self.everyone[0], False
+        table = first.member.table
+        weak_ids = self.by_row or INDEX in first.member.roles.ids
+        for name in table.columns if len(self.everyone) > 1 else ():
+            is_input = key(name) in names.INPUT_TEXT and not _is_flagged(name, self.options)
+            may_be_input = key(name) in names.PROMPT or (
+                weak_ids and not first.member.roles.is_used(name)
+            )
+            if is_input or may_be_input:
+                others = [
+                    Holder(m, e, name) for m, e in self.everyone[1:] if name in m.table.columns
+                ]
+                own = Holder(first.member, first.example, name)
+                agree = [
+                    self._same_text(own, other, is_input)
+                    for other in others
+                    if other.member.table is not table
+                ]
+                confirmed |= len(agree) == len(self.everyone) - 1 and all(agree)
+        return confirmed
+
+    def _same_text(self, own: Holder, other: Holder, must_agree: bool) -> bool:
+        """Text that need not agree, such as a prompt, must still not be the same text shuffled."""
+        row_of = np.full(self.n, -1)
+        row_of[own.example] = np.arange(len(own.example))
+        if len(own.example) > self.n and not arrow.take(own.text, row_of[own.example]).equals(
+            own.text
+        ):
+            return False  # it varies between draws, so it does not describe the example
+        in_step = np.array_equal(own.example, other.example)
+        rows = row_of[other.example]
+        expected = own.text if in_step else arrow.take(own.text, np.maximum(rows, 0))
+        differs = arrow.to_numpy(pc.not_equal(expected, other.text)) & (rows >= 0)
+        differs &= ~(arrow.is_blank(expected) | arrow.is_blank(other.text))
+        if differs.any():
+            suspects = np.flatnonzero(differs)
+            spaced = (
+                pc.replace_substring_regex(arrow.composed(arrow.take(text, suspects)), r"\s+", " ")
+                for text in (expected, other.text)
+            )
+            differs[suspects] = arrow.to_numpy(pc.not_equal(*spaced))
+        if not (must_agree and differs.any()):
+            telling = len(arrow.encode([own.text[:2000]])[1]) > 0.9 * min(self.n, 2000)
+            if not differs.any() or not telling:
+                return telling
+            is_prose = arrow.matches(own.text[:100], r"\pL").mean() > 0.5
+            if not (is_prose and arrow.is_in(other.text, own.text).all() and differs.sum() > 1):
+                return False
+        raise self._disagreement([own, other], other, differs, f"{quote(own.column)} text")
+
+    def _check_order(self) -> None:
+        for member, _ in self.models:
+            index = values.if_numbers(member.table, INDEX) if INDEX in member.roles.ids else None
+            if self.by_row or (index is not None and np.all(np.diff(index) == 1)):
+                for name in [
+                    *member.roles.candidates("score"),
+                    *member.roles.candidates("probability"),
+                ]:
+                    check_not_sorted(member, name)
+
+
+def _is_flagged(name: str, options: Options) -> bool:
+    return key(name) in map(key, [*options.prediction, *options.score, options.model or ""])
+
+
+def _wanted(
+    members: Sequence[Member], examples: Sequence[Ints], count: int, models: int, has_key: bool
+) -> Mask:
+    """The examples of any model or of the key, less those that --where rules out.
+
+    An example that passes in one model and not in another is missing from the second.
+    """
+
+    def seen(rows: Ints) -> Mask:
+        mask = np.zeros(count + 1, bool)
+        mask[rows] = True
+        return mask[:count]
+
+    wanted, passed, failed, excluded = (np.zeros(count, bool) for _ in range(4))
+    for place, (member, example) in enumerate(zip(members, examples, strict=True)):
+        if place < models + has_key:
+            wanted |= seen(example)
+        if member.keep is not None and place < models:
+            passed |= seen(example[member.keep])
+            failed |= seen(example[~member.keep])
+        elif member.keep is not None:
+            excluded |= seen(example[~member.keep]) & ~seen(example[member.keep])
+    return wanted & ~excluded & (passed | ~failed)

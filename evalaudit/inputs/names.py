@@ -1,0 +1,125 @@
+"""What columns are called, and so which of a file's columns are worth reading."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from evalaudit import limits
+from evalaudit.inputs.table import INDEX, key, leaf
+from evalaudit.options import CHECK, SWEEP, Options
+
+
+def _keys(names: str) -> frozenset[str]:
+    return frozenset(map(key, names.split()))
+
+
+_CLUSTERS = "cluster speaker patient document video conversation"
+ROLE_NAMES = {
+    "id": _keys(
+        "id example_id item_id question_id sample_id instance_id doc_id query_id task_id "
+        "problem_id uid uuid guid qid"
+    ),
+    "label": _keys(
+        "label labels y_true true_label target gold gold_label actual reference ground_truth truth"
+    ),
+    "prediction": _keys(
+        "prediction predictions pred preds y_pred predicted predicted_label pred_label "
+        "predicted_class hypothesis"
+    ),
+    "probability": _keys("probability prob proba y_prob y_proba y_score"),
+    "score": _keys(
+        "correct is_correct pass passed resolved success score acc accuracy exact_match loss reward"
+    ),
+    "model": _keys("model model_name"),
+    "cluster": _keys(f"{_CLUSTERS} {_CLUSTERS.replace(' ', '_id ')}_id subject_id user_id"),
+    "sample": _keys("sample repeat"),
+    "run": _keys("seed run"),
+    "fold": _keys("fold cv_fold"),
+}
+# Used only where the names above find nothing.
+SECOND_NAMES = {
+    "label": _keys("answer expected correct_answer true_class y"),
+    "prediction": _keys("output response model_answer y_hat"),
+    "model": _keys("config configuration config_id"),
+}
+RIGHT_OR_WRONG = _keys("correct is_correct pass passed resolved success")
+INPUT_TEXT = _keys("question text input source sentence query problem doc doc_hash")
+PROMPT = _keys("prompt")
+GROUPING = _keys(
+    "repo repository subject task topic category domain dataset template passage site author"
+)
+QUERY = _keys("query query_id qid topic")
+DOCUMENT = _keys("document document_id doc doc_id docno passage_id")
+RELEVANCE = _keys("relevance rel relevant qrel")
+P_VALUE = _keys("p p_value pval p_val")
+CONFIGURATION = _keys("config configuration config_id trial name number params hypothesis test")
+TRIAL = _keys("value state mean_test_score")
+
+_KNOWN = frozenset().union(*ROLE_NAMES.values(), *SECOND_NAMES.values(), RELEVANCE, P_VALUE)
+_KEPT = _KNOWN | INPUT_TEXT | PROMPT | QUERY | DOCUMENT | {key(INDEX)}
+_PER_CLASS = re.compile(r"(?i)^(?:y_)?(?:probability|proba?)[\W_](.+)$|^(.+?)[\W_]probability$")
+_HIGHER = _keys(
+    "score scores reward pass passed correct resolved success acc accuracy match f1 auc "
+    "precision recall bleu chrf rouge em"
+)
+_LOWER = _keys("loss error errors err cost latency perplexity ppl wer cer mse rmse mae")
+PREVIEW_ROWS = 500
+MOST_GROUPINGS = 12
+
+
+def class_in_name(name: str) -> str | None:
+    """The class in `prob_cat` or `cat_probability`."""
+    match = _PER_CLASS.match(name)
+    return None if match is None else match[1] or match[2]
+
+
+def is_higher_better(name: str) -> bool | None:
+    """The direction that a score column's name implies. In `error_score`, the error decides."""
+    words = set(re.findall(r"[a-z]+\d*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    if words & _LOWER:
+        return "neg" in words
+    return True if words & _HIGHER or key(name) in ROLE_NAMES["score"] else None
+
+
+class Selection:
+    """Decides from the options which names mark a header, and which columns to keep."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        single = "label model cluster sample run fold weight by macro text time"
+        named = [getattr(options, name) for name in single.split()]
+        named += [*options.id, *options.prediction, *options.probability, *options.score]
+        named += [column for column, _ in options.conditions()]
+        self.named = frozenset(key(name) for name in named if name)
+        self.known = _KNOWN | self.named | (TRIAL if options.command == SWEEP else set())
+        self.kept = _KEPT | self.known | (CONFIGURATION if options.command == SWEEP else set())
+
+    def recognised(self, cells: Sequence[str]) -> int:
+        """How many of these cells name a column that has a use."""
+        return len(self.known.intersection(key(cell) for cell in cells if len(cell) < 200))
+
+    def choose(
+        self, names: Sequence[str], preview: Callable[[int], list[str]], file: str
+    ) -> list[int]:
+        """`preview` gives a column's first values."""
+        limits.COLUMNS.check(len(names), "Remove the columns that are not needed.", file)
+        if len(names) <= 2:
+            return list(range(len(names)))
+        # Without ids, a column of text is the only evidence that rows line up.
+        evidence = 0 if ROLE_NAMES["id"].intersection(map(key, names)) else 2
+        evidence += 2 * (self.options.command == CHECK)
+        chosen, groupings = [], 0
+        for place, name in enumerate(names):
+            nested = leaf(name) in self.named or leaf(name) in ROLE_NAMES["cluster"] | GROUPING
+            if key(name) in self.kept or nested or class_in_name(name) or "meantest" in key(name):
+                chosen.append(place)
+            elif groupings < MOST_GROUPINGS or evidence:
+                values = preview(place)
+                if any(re.fullmatch(r"-?\d*\.\d+(e.*)?", value) for value in values[:5]):
+                    continue
+                if len(set(values)) < len(values) and max(map(len, values)) < 200:
+                    chosen += [place] * (groupings < MOST_GROUPINGS)
+                    groupings += 1
+                elif evidence:
+                    chosen.append(place)
+                    evidence -= 1
+        return chosen or [0]

@@ -1,0 +1,1 @@
+"""Results as tables, Markdown, JSON, CSV and plots. Nothing here computes a statistic."""

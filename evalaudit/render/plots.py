@@ -1,0 +1,193 @@
+"""Forest plots, the power curve, and a sweep's ranking and budget curve."""
+
+from __future__ import annotations
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from evalaudit.errors import InputError
+from evalaudit.render import layout
+from evalaudit.render.layout import Grid, Row
+from evalaudit.render.text import harmless
+from evalaudit.results.types import PowerResult, Result, SweepResult
+from evalaudit.results.units import Units, percent
+
+BLUE, GREY, ORANGE = "#2b5c8a", "#777777", "#c96a00"
+COLOURS = {
+    "better": "#1a7f4b",
+    "worse": "#c0392b",
+    "inconclusive": GREY,
+    "behind": GREY,
+    "corrected": ORANGE,
+}
+WIDTH, LINE_HEIGHT, PANEL_HEIGHT, CURVE_HEIGHT = 8.5, 0.24, 1.0, 2.8
+NAME_WIDTH, MOST_PLOTTED, MOST_RANKED = 40, 400, 50
+# Names are text, never formulas; and the same result gives the same file.
+SETTINGS: Any = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "evalaudit",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def as_image(result: Result, kind: str) -> bytes:
+    forests = [] if isinstance(result, PowerResult) else list(_forests(result))
+    curves = isinstance(result, PowerResult) or (
+        isinstance(result, SweepResult) and bool(result.expected_best)
+    )
+    if not forests and not curves:
+        raise InputError("This result has no scores to plot. Write --output as .json, .md or .csv.")
+    if sum(len(grid.rows) for grid in forests) > MOST_PLOTTED:
+        raise InputError(
+            f"A plot has a limit of {MOST_PLOTTED} rows. Select fewer with --where, or write .csv."
+        )
+    heights = [_height(grid) for grid in forests] + [CURVE_HEIGHT] * curves
+    image = io.BytesIO()
+    with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((WIDTH, sum(heights) + PANEL_HEIGHT * len(heights)), layout="constrained")
+        panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+        for axes, grid in zip(panels, forests, strict=False):
+            _forest(axes, grid, result.confidence)
+        if isinstance(result, PowerResult):
+            _power_curve(panels[-1], result)
+        elif isinstance(result, SweepResult):
+            _budget_curve(panels[-1], result)
+        figure.savefig(
+            image,
+            format=kind,
+            dpi=130,
+            metadata={"Date": None, "Creator": None} if kind == "svg" else {"Software": None},
+        )
+    return image.getvalue()
+
+
+def _wrapped(text: str, width: int = NAME_WIDTH) -> str:
+    return "\n".join(textwrap.wrap(harmless(text), width, max_lines=6))
+
+
+def _height(grid: Grid) -> float:
+    lines = max(_wrapped(row.cells[0]).count("\n") for row in grid.rows)
+    return (len(grid.rows) + 0.5) * LINE_HEIGHT * (1 + 0.6 * lines)
+
+
+def _forests(result: Result) -> Iterator[Grid]:
+    if not isinstance(result, SweepResult):
+        yield from (grid for grid in layout.grids(result) if any(row.span for row in grid.rows))
+    elif (winner := result.winner) is not None:
+        tied, units = set(result.tied_with_best), result.metrics[0]
+        rows = [
+            Row([m.name], (m.low, m.estimate, m.high), "behind" * bool(tied and m.name not in tied))
+            for m in layout.ranked(result)[:MOST_RANKED]
+        ]
+        title = (
+            f"{units.name}: top {len(rows)} of {len(result.models):,}"
+            + "; grey is shown not to be best" * bool(tied)
+        )
+        if winner.corrected is not None:
+            rows.insert(
+                0,
+                Row(
+                    [f"{winner.name}, corrected"],
+                    (winner.low, winner.corrected, winner.high),
+                    "corrected",
+                ),
+            )
+        yield Grid(title, [], rows, units)
+
+
+def _scale(units: Units) -> float:
+    return 100 if units.is_rate else 1
+
+
+def _forest(axes: Axes, grid: Grid, confidence: float) -> None:
+    assert grid.units is not None
+    scale, has_intervals = _scale(grid.units), False
+    for place, row in enumerate(grid.rows):
+        low, estimate, high = row.span or (None, None, None)
+        colour = COLOURS.get(row.tone, BLUE)
+        if low is not None and high is not None:
+            has_intervals = True
+            axes.plot([low * scale, high * scale], [place, place], "-|", color=colour)
+        if estimate is not None:
+            axes.plot(estimate * scale, place, "o", color=colour, markersize=5)
+    if grid.zero:
+        axes.axvline(0, color="black", linewidth=0.8)
+    for mark in grid.marks:
+        axes.axvline(mark * scale, color=ORANGE, linestyle="--", linewidth=0.9)
+    axes.set_yticks(range(len(grid.rows)), [_wrapped(row.cells[0]) for row in grid.rows])
+    axes.set_ylim(len(grid.rows) - 0.3, -0.7)
+    axes.grid(axis="both", color="#eeeeee")
+    axes.set_title(_wrapped(grid.title, 60), loc="left", fontweight="bold", fontsize=10)
+    what = (
+        ("difference" + " (points)" * grid.units.is_rate)
+        if grid.zero
+        else "score" + " (%)" * grid.units.is_rate
+    )
+    dashes = f"; dashed: {'margin' if grid.zero else 'gate'}" * bool(grid.marks)
+    axes.set_xlabel(what + f" with {percent(confidence)} interval" * has_intervals + dashes)
+
+
+def _log_counts(axes: Axes, label: str) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(
+        LogLocator(subs=(1, 2, 5))
+        if axes.get_xlim()[1] < 300 * axes.get_xlim()[0]
+        else LogLocator()
+    )
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda count, _: f"{count:,.0f}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_xlabel(label)
+    axes.grid(color="#eeeeee")
+
+
+def _power_curve(axes: Axes, result: PowerResult) -> None:
+    answer, units = result.power, result.metrics[0]
+    by_width = any(point["power"] is None for point in answer.curve)
+    field, scale = ("half_width", _scale(units)) if by_width else ("power", 100)
+    axes.plot(
+        [point["n"] for point in answer.curve],
+        [point[field] * scale for point in answer.curve],
+        color=BLUE,
+    )
+    if answer.n is not None:
+        axes.axvline(answer.n, color=ORANGE, linestyle="--", linewidth=0.9)
+    if not by_width and answer.power is not None:
+        axes.axhline(answer.power * 100, color=ORANGE, linestyle="--", linewidth=0.9)
+    axes.set_ylim(0, None if by_width else 100)
+    axes.set_ylabel("half-width" + " (points)" * units.is_rate if by_width else "power (%)")
+    axes.set_title(_wrapped(result.summary[0], 90), loc="left", fontweight="bold", fontsize=10)
+    _log_counts(axes, "examples")
+
+
+def _budget_curve(axes: Axes, result: SweepResult) -> None:
+    units, curve, winner = result.metrics[0], result.expected_best, result.winner
+    scale = _scale(units)
+    axes.plot(
+        [point["budget"] for point in curve],
+        [point["estimate"] * scale for point in curve],
+        color=BLUE,
+        label="expected best raw score",
+    )
+    if winner is not None and winner.corrected is not None:
+        axes.axhline(
+            winner.corrected * scale, color=ORANGE, linestyle="--", label="the winner, corrected"
+        )
+    axes.legend(frameon=False)
+    axes.set_ylabel(_wrapped(units.name) + " (%)" * units.is_rate)
+    axes.set_title(
+        "expected best by budget, for random search", loc="left", fontweight="bold", fontsize=10
+    )
+    _log_counts(axes, "trials")

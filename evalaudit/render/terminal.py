@@ -1,0 +1,157 @@
+"""A report for the terminal, whole at 80 columns, when piped, and without colour."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Callable, Iterator
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from evalaudit.render import layout
+from evalaudit.render.layout import Grid, Row
+from evalaudit.render.text import harmless
+from evalaudit.results.types import Result
+
+STYLES = {
+    **dict.fromkeys(["better", "pass", "ok", "significant"], "green"),
+    **dict.fromkeys(["worse", "fail", "problem"], "red"),
+    **dict.fromkeys(["inconclusive", "note"], "yellow"),
+    **dict.fromkeys(["equivalent", "higher", "lower"], "cyan"),
+    "skipped": "dim",
+    "chosen": "bold",
+}
+NARROWEST_BAR, WIDEST_BAR, WIDEST_TEXT = 17, 48, 100
+GAP = "  "
+Line = list[tuple[str, str]]  # pieces of text, each with its style
+# The line, its two ends, the estimate, zero, zero inside the line, and a margin.
+GLYPHS, PLAIN_GLYPHS = "─├┤●│┼┊", "-[]o|+:"
+
+
+def report(result: Result, width: int, can_draw: bool) -> Text:
+    """`can_draw` is whether the terminal has box-drawing characters."""
+    page = Text()
+
+    def say(text: str, style: str = "", indent: str = "") -> None:
+        page.append("\n".join(_wrapped(text, min(width, WIDEST_TEXT), indent)) + "\n", style)
+
+    if context := layout.context(result):
+        say(context, "dim")
+        page.append("\n")
+    for grid in layout.grids(result):
+        say(grid.title, "bold")
+        for line in _grid_lines(grid, width, GLYPHS if can_draw else PLAIN_GLYPHS):
+            page.append_tokens([*line, ("\n", "")])
+        if grid.footnote:
+            say(grid.footnote, "dim")
+        page.append("\n")
+    for place, sentence in enumerate(result.summary):
+        say(sentence, "" if place else "bold")
+    for code, message in layout.shown_warnings(result):
+        page.append("\n")
+        say(f"warning [{code}]: {message}", "yellow", GAP)
+    if result.gate is not None:
+        page.append("\n")
+        say(f"{layout.gate_line(result)}.", f"bold {STYLES[result.gate.outcome]}")
+        for reason in result.gate.reasons:
+            say(reason, indent=GAP)
+    return page
+
+
+def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    """Never within a word, so that a long name stays whole."""
+    return textwrap.wrap(
+        harmless(text),
+        width,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _grid_lines(grid: Grid, width: int, glyphs: str) -> Iterator[Line]:
+    """The bars go beside the figures where they fit, and else under them."""
+    rows = [
+        row._replace(cells=list(map(harmless, row.cells))) for row in [Row(grid.header), *grid.rows]
+    ]
+    widths = [
+        max(map(cell_len, column)) for column in zip(*(row.cells for row in rows), strict=True)
+    ]
+    spare = width - sum(widths) - len(GAP) * len(widths)
+    has_bars = any(row.span and row.span[1] is not None for row in rows)
+    inline = has_bars and spare >= NARROWEST_BAR
+    name_width = min(widths[0], width // 2)
+    flexible = -1 if grid.header[-1] == "finding" else 0
+    widths[flexible] = max(widths[flexible] + min(spare + len(GAP), 0), 0)
+    yield from _aligned(rows, widths, _bars(grid, min(spare, WIDEST_BAR), glyphs) if inline else [])
+    if has_bars and not inline:
+        names = [Row([""]), *(row._replace(cells=row.cells[:1]) for row in rows[1:])]
+        yield from _aligned(
+            names, [name_width], _bars(grid, min(width - name_width - len(GAP), WIDEST_BAR), glyphs)
+        )
+
+
+def _aligned(rows: list[Row], widths: list[int], bars: list[str]) -> Iterator[Line]:
+    """rich's own table would fold or cut a long name. Here it gets a line to itself."""
+    header = rows[0].cells
+    for place, (cells, _, tone) in enumerate(rows):
+        style, rest = STYLES.get(tone, "") if place else "dim", []
+        if cell_len(cells[0]) > widths[0]:
+            yield [(cells[0], "" if place else style)]
+            cells = ["", *cells[1:]]
+        if header[-1] == "finding":
+            first, *rest = _wrapped(cells[-1], widths[-1])
+            cells = [*cells[:-1], first]
+        line = []
+        for column, (name, cell, width) in enumerate(zip(header, cells, widths, strict=True)):
+            padding = " " * (width - cell_len(cell))
+            text = cell + padding if not column or name in layout.WORD_COLUMNS else padding + cell
+            toned = not place or tone == "chosen" or name in ("verdict", "status")
+            line.append((text + GAP, style * toned))
+        line += [(bar, style) for bar in bars[place : place + 1]]
+        yield [*line[:-1], (line[-1][0].rstrip(), line[-1][1])]
+        yield from (
+            [(" " * sum(width + len(GAP) for width in widths[:-1]) + more, "")] for more in rest
+        )
+
+
+def _bars(grid: Grid, width: int, glyphs: str) -> list[str]:
+    """The axis, and then a bar for each row."""
+    assert grid.units is not None
+    rows = grid.rows
+    points = [at for row in rows for at in row.span or () if at is not None]
+    points += [*grid.marks, *[0.0] * grid.zero]
+    low, high = min(points), max(points)
+    step = (high - low) / (width - 1 - grid.zero) or 1.0
+    start = -math.ceil(-low / step - 1e-9) * step if grid.zero else low
+
+    def place(at: float) -> int:
+        column, zero = round((at - start) / step), round(-start / step)
+        # An end that is clear of zero must not be drawn on it.
+        column += (column == zero) * grid.zero * ((at > 0) - (at < 0))
+        return min(max(column, 0), width - 1)
+
+    digits = grid.units.digits(low, high)
+    left, right = (grid.units.number(at, digits, grid.zero) for at in (low, high))
+    axis = list(f"{left}{right:>{width - len(left)}}")
+    if grid.zero and len(left) < place(0) < width - len(right) - 1:
+        axis[place(0)] = "0"
+    return ["".join(axis), *(_bar(row, grid, place, width, glyphs) for row in rows)]
+
+
+def _bar(row: Row, grid: Grid, place: Callable[[float], int], width: int, glyphs: str) -> str:
+    line, left, right, dot, zero, crossing, mark = list(glyphs)
+    cells = [" "] * width
+    low, estimate, high = row.span or (None, None, None)
+    if low is not None or high is not None:
+        first, last = 0 if low is None else place(low), width - 1 if high is None else place(high)
+        cells[first : last + 1] = line * (last - first + 1)
+        cells[first], cells[last] = line if low is None else left, line if high is None else right
+    for at in grid.marks:
+        cells[place(at)] = mark if cells[place(at)] in (" ", line) else cells[place(at)]
+    if grid.zero:
+        cells[place(0)] = zero if cells[place(0)] in (" ", mark) else crossing
+    if estimate is not None:
+        cells[place(estimate)] = dot
+    return "".join(cells)

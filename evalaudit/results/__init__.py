@@ -1,0 +1,1 @@
+"""Frozen results, the gate, and the sentences that explain them."""

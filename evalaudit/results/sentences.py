@@ -1,0 +1,122 @@
+"""The plain sentences that state a result."""
+
+from collections.abc import Iterable, Sequence
+
+from evalaudit.errors import counted
+from evalaudit.results.types import Comparison, Model
+from evalaudit.results.units import Units, about, p_text, percent
+
+MOST_SENTENCES = 4
+MOST_NAMES = 30
+
+
+def listed(names: Iterable[str], most: int = MOST_NAMES) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (
+        f" and {len(names) - most:,} more" if len(names) > most else ""
+    )
+
+
+def of_model(model: Model, units: Units, confidence: float) -> str:
+    if model.estimate is None:
+        return f"{model.name} has no {model.metric} on this data."
+    digits = units.digits(model.estimate, model.low, model.high)
+    start = f"{model.name} has {model.metric} {units.score(model.estimate, digits)}"
+    if model.low is None or model.high is None:
+        return f"{start}, and the data is too little to bound it."
+    return (
+        f"{start}; the true value lies between {units.score(model.low, digits)} and "
+        f"{units.score(model.high, digits)}, with {percent(confidence)} confidence."
+    )
+
+
+def of_comparison(pair: Comparison, units: Units, confidence: float) -> str:
+    candidate, baseline, low, high = pair.candidate, pair.baseline, pair.low, pair.high
+    if pair.estimate is None:
+        return f"{candidate} and {baseline} cannot be compared: {pair.metric} is undefined here."
+    digits = units.digits(pair.estimate, low, high)
+    size = units.amount(abs(pair.estimate), digits)
+    p = f"p {'' if p_text(pair.p_value).startswith('<') else '= '}{p_text(pair.p_value)}"
+    evidence = f"({percent(confidence)} interval {units.interval(low, high, digits, True)}, {p})"
+    if pair.verdict == "equivalent":
+        assert low is not None and high is not None
+        inside = f"inside the margin of {units.amount(pair.margin)} {evidence}"
+        if low > 0 or high < 0:
+            way = direction_word(pair.estimate, units)
+            return (
+                f"{candidate} is {way} than {baseline} in {pair.metric} by {size}: real, but too "
+                f"small to matter, {inside}."
+            )
+        return (
+            f"{candidate} and {baseline} are equivalent in {pair.metric}: any difference is "
+            f"{inside}."
+        )
+    if pair.verdict != "inconclusive":
+        return (
+            f"{candidate} is {pair.verdict} than {baseline} in {pair.metric} by {size} {evidence}."
+        )
+    if low is None or high is None:
+        return (
+            f"Inconclusive: {candidate} and {baseline} differ in {pair.metric} by {size}, and "
+            "this data cannot bound that."
+        )
+
+    def end(bound: float) -> str:
+        return f"{units.amount(abs(bound), digits)} {direction_word(bound, units)}"
+
+    needed = ""
+    if pair.examples_needed:
+        goal = (
+            "settle a difference of the size seen"
+            if pair.estimate
+            else "settle it"
+            if pair.margin
+            else "halve that range"
+        )
+        needed = f" It would take {about(pair.examples_needed)} examples to {goal}."
+    return (
+        f"Inconclusive: in {pair.metric}, {candidate} could be anything from {end(low)} to "
+        f"{end(high)} than {baseline} ({p}).{needed}"
+    )
+
+
+def direction_word(difference: float, units: Units) -> str:
+    if units.higher_is_better is None:
+        return "higher" if difference > 0 else "lower"
+    return "better" if difference * units.sign > 0 else "worse"
+
+
+def of_comparisons(pairs: Sequence[Comparison], units: Units, confidence: float) -> list[str]:
+    """A sentence each for a few; for many, one for each verdict."""
+    if len(pairs) <= MOST_SENTENCES:
+        return [of_comparison(pair, units, confidence) for pair in pairs]
+    sentences = []
+    for verdict in dict.fromkeys(pair.verdict for pair in pairs):
+        names = [pair.candidate for pair in pairs if pair.verdict == verdict]
+        link = {"inconclusive": "against", "equivalent": "to"}.get(verdict, "than")
+        sentences.append(
+            f"{verdict.capitalize()} {link} {pairs[0].baseline} in {units.name}: {listed(names)}."
+        )
+    return sentences
+
+
+def of_scope(models: Sequence[Model]) -> str:
+    count = len({model.name for model in models})
+    if any(model.across_folds for model in models):
+        return "This is about the methods, as far as cross-validation can tell."
+    if any(model.runs for model in models):
+        return "This is about the methods: it allows for the luck of training."
+    which = "two" if count == 2 else count
+    return f"This is about these {which} trained models, one run each; retraining could shift it."
+
+
+def of_adjustment(pairs: Sequence[Comparison], what: str) -> list[str]:
+    adjusted = [pair for pair in pairs if pair.adjustment]
+    if not adjusted:
+        return []
+    count = counted(sum(pair.metric == adjusted[0].metric for pair in adjusted), what)
+    if adjusted[0].interval_adjusted:
+        return [f"intervals and p-values are adjusted for {count} ({adjusted[0].adjustment})"]
+    return [
+        f"p-values are adjusted for {count} ({adjusted[0].adjustment}); intervals are unadjusted"
+    ]
