@@ -57,8 +57,9 @@ def main() -> None:
             for seed in range(4)
         ),
         "sweep": pd.concat(
-            graded(RandomForestClassifier(10, max_depth=depth, max_features=tried, random_state=0))
-            .assign(config=f"d{depth}-f{tried}")
+            graded(
+                RandomForestClassifier(10, max_depth=depth, max_features=tried, random_state=0)
+            ).assign(config=f"d{depth}-f{tried}")
             for depth in (5, 7, 9, 12)
             for tried in (4, 8, 16)
         ),

@@ -64,7 +64,7 @@ def compare(*inputs: Any, **options: Any) -> Result:
         models=models,
         comparisons=comparisons,
         groups=groups,
-        summary=[*summary, sentences.of_scope(models)],
+        summary=[*summary, sentences.of_scope(models, comparisons)],
         gate=gate,
         **call.fields([study], units, diagnose(study, overall, baseline), notes),
     )

@@ -27,6 +27,9 @@ from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.estimate import Estimate
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.proportions import count_changes
+from evalaudit.stats.selection import FEWEST_DRAWS
+
+MOST_NOISE = 1_000_000
 
 
 class Evidence(ABC):
@@ -70,7 +73,7 @@ class Evidence(ABC):
     def noise(self) -> Floats:
         """Draws of every model's error: models by draws."""
         ordered = self.covariance[np.ix_(self.by_name, self.by_name)]
-        draws = min(self.options.resamples, 20_000_000 // len(ordered))
+        draws = min(self.options.resamples, max(MOST_NOISE // len(ordered), FEWEST_DRAWS))
         return multiplicity.normal_draws(ordered, draws, self.options.seed)[
             np.argsort(self.by_name)
         ]
@@ -217,7 +220,9 @@ class ExampleEvidence(Evidence):
         after, before = self.scores(model), self.scores(baseline)
         if after is None or before is None:
             return None
-        gains = (after - before) * self.units.sign
+        gains = after - before if self.units.sign > 0 else before - after
+        if self.contrast(model, baseline).counts is not None:
+            return gains
         # Averages of equal draws may round differently.
         return np.where(np.abs(gains) > 1e-13 * np.abs(before), gains, 0)
 

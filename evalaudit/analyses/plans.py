@@ -104,7 +104,7 @@ class Plan:
             means = f", so that they disagree on {rate} of examples" if rate else ""
             remedy = "a second pilot file" if self.studies else "--disagreement or two pilot files"
             yield (
-                "This assumes that the two models' scores correlate at "
+                "This assumes that the two models' scores correlate at about "
                 f"{ASSUMED_CORRELATION}{means}. The answer moves with that, so give {remedy} if "
                 "you can."
             )

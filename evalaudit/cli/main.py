@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, NoReturn, TextIO
 
 import evalaudit
 from evalaudit.cli.commands import build
@@ -69,12 +70,17 @@ def _write(stream: TextIO | None, text: str) -> None:
         stream.write(text)
         stream.flush()
     except OSError as error:
-        # Python flushes again on exit, which must not fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         # A reader that has seen enough does not change the result.
         if not isinstance(error, BrokenPipeError) and stream is sys.stdout:
             raise InputError(f"Cannot write the output: {error.strerror}.") from None
 
 
 def main() -> None:
-    build(run, only=sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="evalaudit")
+    # One short run: collecting garbage, idle BLAS threads and tearing down would only slow it.
+    gc.disable()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    def run_and_exit(command: str, given: dict[str, Any]) -> NoReturn:
+        os._exit(run(command, given))
+
+    build(run_and_exit, only=sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="evalaudit")

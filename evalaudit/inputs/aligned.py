@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalaudit import limits
@@ -17,6 +18,8 @@ from evalaudit.inputs.members import Member
 from evalaudit.inputs.pairing import check_not_sorted, pair
 from evalaudit.inputs.table import INDEX, key
 from evalaudit.options import Options
+
+BLANK = "(blank)"
 
 
 class Placed(NamedTuple):
@@ -39,8 +42,8 @@ class Holder(NamedTuple):
 
     def by_example(self, n: int, examples: Ints | slice = slice(None)) -> Column:
         """The text for each of `examples`: blank where this member has no row for one."""
-        row_of = np.full(n, -1)
-        row_of[self.example] = np.arange(len(self.example))
+        row_of = np.full(n, -1, np.int32)
+        row_of[self.example] = np.arange(len(self.example), dtype=np.int32)
         rows = row_of[examples]
         found = arrow.take(self.text, np.maximum(rows, 0))
         return (
@@ -77,18 +80,17 @@ class Aligned:
         self.by_row = pairing.by_row
         limits.EXAMPLE_CELLS.check(pairing.n * len(models), "Check that the ids match.")
         wanted = _wanted(members, pairing.examples, pairing.n, len(models), key is not None)
-        self._numbers = np.flatnonzero(wanted)
-        self.n, self._ids = len(self._numbers), pairing.ids
+        self._numbers = None if wanted.all() else np.flatnonzero(wanted)
+        self.n, self._ids = int(np.count_nonzero(wanted)), pairing.ids
         if not self.n:
             raise InputError("No example passes every --where condition. Loosen one.")
-        renumbered = np.cumsum(wanted) - 1
         self.everyone = []
         for member, example in zip(members, pairing.examples, strict=True):
             if member.keep is not None or self.n < pairing.n:
                 rows = np.flatnonzero(
                     wanted[example] & (True if member.keep is None else member.keep)
                 )
-                member, example = member.take(rows), renumbered[example[rows]]
+                member, example = member.take(rows), (np.cumsum(wanted) - 1)[example[rows]]
             self.everyone.append(Placed(member, example))
         self.models = self.everyone[: len(models)]
         self.key = self.everyone[len(models)] if key is not None else None
@@ -103,7 +105,7 @@ class Aligned:
         return self._ids is not None
 
     def ids(self, examples: Ints) -> Column:
-        numbers = self._numbers[examples]
+        numbers = examples if self._numbers is None else self._numbers[examples]
         if self._ids is not None:
             return arrow.take(self._ids, numbers)
         return arrow.as_text(arrow.from_numpy(numbers + 1))
@@ -119,17 +121,17 @@ class Aligned:
             raise self.models[0].member.table.lacks(wanted, flag)
         return found
 
-    def gather(self, holders: Sequence[Holder], rows: Sequence[Floats | Ints], what: str) -> Floats:
-        """One value an example, from each holder's value for each row. NaN is unknown."""
-        merged = np.full(self.n, np.nan)
+    def codes(self, holders: Sequence[Holder], rows: Sequence[Ints], what: str) -> Ints:
+        """One code an example, from each holder's code for each row. A blank cell is -1."""
+        merged = np.full(self.n, -1, np.int32)
         for holder, given in reversed(list(zip(holders, rows, strict=True))):
-            known = slice(None) if given.dtype.kind == "i" else ~np.isnan(given)
+            known = slice(None) if given.min(initial=0) >= 0 else given >= 0
             merged[holder.example[known]] = given[known]
         for holder, given in zip(holders, rows, strict=True):
-            # Numbers saved at different precisions still agree.
-            slack = 0 if given.dtype.kind == "i" or what != "label" else 1e-5 * np.abs(given)
-            if (differs := np.abs(merged[holder.example] - given) > slack).any():
+            self._check_filled(holder, given < 0, what)
+            if (differs := (merged[holder.example] != given) & (given >= 0)).any():
                 raise self._disagreement(holders, holder, differs, what)
+        self._check_complete(holders, merged < 0, what)
         return merged
 
     def _disagreement(
@@ -137,12 +139,13 @@ class Aligned:
     ) -> InputError:
         row = int(differs.argmax())
         table, example = holder.member.table, int(holder.example[row])
-        first = next(other for other in holders if np.any(other.example == example))
-        if first is holder:
-            other_row = int(np.flatnonzero(holder.example == example)[-1])
-            place, value = table.place(other_row), table.cell(holder.column, other_row)
-        else:
-            place, value = first.cell(example)
+        cell = table.cell(holder.column, row)
+        copies = (
+            (other.member.table.place(at), other.member.table.cell(other.column, at))
+            for other in holders
+            for at in np.flatnonzero(other.example == example).tolist()
+        )
+        place, value = next((copy for copy in copies if copy[1] != cell), (table.name, ""))
         remedy = (
             "These rows are not the same example: was an index reset after a shuffle? Pair by a "
             f"real id with --id, or use --ignore {quote(holder.column)} if the column may differ."
@@ -152,54 +155,50 @@ class Aligned:
         return table.error(
             row,
             f"the {what} of example {quote(self.ids(np.array([example]))[0].as_py())} is "
-            f"{quote(table.cell(holder.column, row))}, but {quote(value)} at {place} "
+            f"{quote(cell)}, but {quote(value)} at {place} "
             f"({counted(int(differs.sum()), 'row')} in all). {remedy}",
         )
 
-    def complete(
-        self, holders: Sequence[Holder], blank: Sequence[Mask], merged: Floats, what: str
-    ) -> None:
-        """Every example must have a value, and no cell that should hold one may be blank."""
-        for holder, mask in zip(holders, blank, strict=True):
-            # A log has empty rows for the samples that never ran.
-            if mask.any() and not holder.member.table.roles:
-                raise holder.member.table.error(
-                    int(mask.argmax()),
-                    f"the {what} in column {quote(holder.column)} is blank or not finite "
-                    f"({counted(int(mask.sum()), 'row')} in all). Fill it in, or remove the row.",
-                )
-        if len(unknown := np.flatnonzero(np.isnan(merged))):
+    def _check_filled(self, holder: Holder, blank: Mask, what: str) -> None:
+        # A log has empty rows for the samples that never ran.
+        if blank.any() and not holder.member.table.roles:
+            raise holder.member.table.error(
+                int(blank.argmax()),
+                f"the {what} in column {quote(holder.column)} is blank or not a value "
+                f"({counted(int(blank.sum()), 'row')} in all). Fill it in, or remove the row.",
+            )
+
+    def _check_complete(self, holders: Sequence[Holder], unknown: Mask, what: str) -> None:
+        if len(examples := np.flatnonzero(unknown)):
             raise InputError(
                 f"{holders[0].member.table.name} has no {what} for "
-                f"{counted(len(unknown), 'example')} ({self.describe(unknown)}). "
+                f"{counted(len(examples), 'example')} ({self.describe(examples)}). "
                 "Add them there, or remove them from the other files."
             )
 
     def groups(self, holders: Sequence[Holder], what: str, allow_blank: bool = False) -> Groups:
         codes, labels = arrow.encode_sorted([holder.text for holder in holders])
-        has_blank = labels[0].as_py() == ""
-        if has_blank and allow_blank:
-            labels = arrow.strings(["(blank)", *labels[1:].to_pylist()])
-        elif has_blank:
-            known = [np.where(code == 0, np.nan, code) for code in codes]
-            merged = self.gather(holders, known, what)
-            self.complete(holders, [code == 0 for code in codes], merged, what)
-            return Groups(holders[0].column, merged.astype(np.intp) - 1, labels[1:])
-        merged = self.gather(holders, codes, what)
-        self.complete(holders, [np.zeros(0, bool)] * len(holders), merged, what)
-        return Groups(holders[0].column, merged.astype(np.intp), labels)
+        if len(labels) and labels[0].as_py() == "":
+            labels = pa.concat_arrays([arrow.strings([BLANK] * allow_blank), labels[1:]])
+            codes = [code - (not allow_blank) for code in codes]
+        return Groups(holders[0].column, self.codes(holders, codes, what), labels)
 
     def numbers(self, holders: Sequence[Holder], what: str) -> Floats:
         rows = [values.numbers(holder.member.table, holder.column) for holder in holders]
-        merged = self.gather(holders, rows, what)
-        self.complete(holders, [np.isnan(row) for row in rows], merged, what)
+        merged = np.full(self.n, np.nan)
+        for holder, given in zip(holders, rows, strict=True):
+            self._check_filled(holder, np.isnan(given), what)
+            np.fmax.at(merged, holder.example, given)
+        for holder, given in zip(holders, rows, strict=True):
+            # Numbers saved at different precisions still agree.
+            if (differs := merged[holder.example] - given > 1e-5 * np.abs(given)).any():
+                raise self._disagreement(holders, holder, differs, what)
+        self._check_complete(holders, np.isnan(merged), what)
         return merged
 
     def texts(self, holders: Sequence[Holder], what: str) -> Column:
-        codes, distinct = arrow.encode([arrow.composed(holder.text) for holder in holders])
-        merged = self.gather(holders, codes, what)
-        self.complete(holders, [np.zeros(0, bool)] * len(holders), merged, what)
-        return arrow.take(distinct, merged.astype(np.intp))
+        codes, distinct = arrow.encode([holder.text for holder in holders])
+        return arrow.take(distinct, self.codes(holders, codes, what))
 
     def _inputs_agree(self) -> bool:
         """Check the text that files share. True if it confirms that their rows line up."""

@@ -93,6 +93,13 @@ def default_metric(labels: Labels) -> str:
             f"positive class, use --probability {score}. If it is a grade, use --score {score}. If "
             "the label is the model's own answer, give the truth with --answers."
         )
+    guess = roles.one("prediction") if score and key(score) == "score" else None
+    if guess and kind_of(member, guess) == "classes" and not _right_or_wrong_column(labels):
+        raise InputError(
+            f"{file} has a prediction and a {quote(score)}, and no label. If the score is a "
+            "confidence, give the truth with --label or --answers. If it is a grade, use "
+            f"--score {score}."
+        )
     if score:
         return _for_scores(labels)
     if labels.exist or roles.has("prediction") or has_probability or options.prediction:

@@ -21,7 +21,7 @@ from evalaudit import limits
 from evalaudit.arrays import Ints, Mask
 from evalaudit.errors import InputError, quote
 from evalaudit.inputs.reader import JSON, visible_files
-from evalaudit.inputs.source import BLOCK, GZIP, Source, encoding_of
+from evalaudit.inputs.source import BLOCK, BOM, GZIP, Source, encoding_of
 from evalaudit.progress import report
 
 # An item matches on 13 words in a row or, if it has from 8 to 12, on all of them.
@@ -172,7 +172,7 @@ def _texts(path: str) -> Iterator[str]:
             head = stream.peek(BLOCK)
             encoding = encoding_of(head[: head.rfind(b"\n") + 1] or head[:2])
             text = io.TextIOWrapper(stream, encoding, errors="replace")
-            is_json = Source(path).suffix in JSON or head.lstrip(b"\xef\xbb\xbf").startswith(b'{"')
+            is_json = Source(path).suffix in JSON or head.lstrip(BOM).startswith(b'{"')
             line = 1
             while block := text.read(BLOCK // 2):
                 if line == 1 and block.count("\0") > len(block) / 1000:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -14,7 +14,7 @@ from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.inputs import choice
 from evalaudit.inputs.aligned import Aligned, Groups, Holder
 from evalaudit.inputs.answers import AnswerReader, Reading
-from evalaudit.inputs.draws import layout_of
+from evalaudit.inputs.draws import Rows, layout_of
 from evalaudit.inputs.labels import Labels
 from evalaudit.inputs.table import leaf
 from evalaudit.metrics.base import Answers
@@ -107,15 +107,15 @@ class Dataset:
     def _gaps(self, model: int) -> Ints:
         """The examples that this model lacks in some run, or on which a draw is blank."""
         example = self.aligned.models[model].example
-        gaps = ~self._covered(model, slice(None))
+        gaps = ~self._covered(model)
         gaps[example[self._blank[model]]] = True
         return np.flatnonzero(gaps)
 
-    def _covered(self, model: int, usable: Mask | slice) -> Mask:
+    def _covered(self, model: int, usable: Mask | None = None) -> Mask:
         example, covered = self.aligned.models[model].example, np.ones(self.aligned.n, bool)
         for rows in self.layouts[model].runs:
             seen = np.zeros(self.aligned.n, bool)
-            seen[example[rows if isinstance(usable, slice) else rows[usable[rows]]]] = True
+            seen[example[rows] if usable is None else example[rows][usable[rows]]] = True
             covered &= seen
         return covered
 
@@ -194,7 +194,8 @@ class Dataset:
             fills = ["worst"] * len(self.names)
         models = []
         for model in track(range(len(self.names)), f"Scoring {reading.metric.name}"):
-            runs = list(self._runs(reading, model, fills[model] if fills else None))
+            fill = fills[model] if fills else None
+            runs = [self._run(reading, model, rows, fill) for rows in self.layouts[model].runs]
             if any(run is None for run in runs):
                 return None
             models.append([run for run in runs if run is not None])
@@ -220,31 +221,32 @@ class Dataset:
             sample, examples = sample.take(order), examples[order]
         return [Profile(reading.metric, sample, runs) for runs in models], examples
 
-    def _runs(self, reading: Reading, model: int, fill: Fill | None) -> Iterator[Run | None]:
-        n, own_example = self.aligned.n, self.aligned.models[model].example
-        for rows in self.layouts[model].runs:
-            gap = self._blank[model][rows]
-            if fill is None and gap.any():
-                rows, gap = rows[~gap], gap[~gap]
-            example = own_example[rows]
-            absent = np.flatnonzero(np.bincount(example, minlength=n) == 0)
-            if fill is not None and len(absent):
-                rows, example = np.append(rows, absent * 0), np.append(example, absent)
-                gap = np.append(gap, np.ones(len(absent), bool))
-            one_each = len(rows) == n and (fill is not None or not len(absent))
-            if one_each:
-                order = np.empty(n, np.intp)
-                order[example] = np.arange(n)
-                rows, gap = rows[order], gap[order]
-            truth = reading.truth if one_each or reading.truth is None else reading.truth[example]
-            answers = Answers(reading.given[model][rows], truth)
-            if gap.any():
-                extreme = reading.metric.extreme(answers, best=fill == "best")
-                if extreme is None:
-                    yield None
-                    return
-                answers.given[gap] = extreme[gap]
-            yield Run(reading.metric.extract(answers), None if one_each else example)
+    def _run(self, reading: Reading, model: int, rows: Rows, fill: Fill | None) -> Run | None:
+        n, example = self.aligned.n, self.aligned.models[model].example[rows]
+        given, gap = reading.given[model][rows], self._blank[model][rows]
+        if len(self.gaps[model]) and fill is None:
+            given, example, gap = given[~gap], example[~gap], gap[~gap]
+        absent = (
+            np.flatnonzero(np.bincount(example, minlength=n) == 0)
+            if len(self.gaps[model])
+            else example[:0]
+        )
+        if len(absent) and fill is not None:
+            given = np.concatenate([given, given[absent * 0]])
+            example, gap = np.append(example, absent), np.append(gap, np.ones(len(absent), bool))
+        truth = reading.truth
+        if gap.any():
+            answers = Answers(given[gap], None if truth is None else truth[example[gap]])
+            if (extreme := reading.metric.extreme(answers, best=fill == "best")) is None:
+                return None
+            given = given.copy()
+            given[gap] = extreme
+        if len(example) != n or (fill is None and len(absent)):
+            answers = Answers(given, None if truth is None else truth[example])
+            return Run(reading.metric.extract(answers), example)
+        in_order = np.empty_like(given)
+        in_order[example] = given
+        return Run(reading.metric.extract(Answers(in_order, truth)))
 
     def columns(self) -> dict[str, list[str]]:
         """The columns in use, by role."""

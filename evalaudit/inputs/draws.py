@@ -1,5 +1,6 @@
 """How one model's rows divide into training runs, and into draws of each example."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,13 @@ from evalaudit.arrays import Ints, renumber, split_by
 from evalaudit.errors import InputError, counted, quote
 from evalaudit.inputs.aligned import Aligned, Placed
 
+Rows = Ints | slice
+
 
 class Layout(NamedTuple):
     """The rows of each run, and the columns that divided them."""
 
-    runs: list[Ints]
-    run_names: list[str]
+    runs: Sequence[Rows]
     columns: dict[str, str]
     most_draws: int
 
@@ -32,9 +34,11 @@ def layout_of(placed: Placed, aligned: Aligned) -> Layout:
     if "fold" in found and "run" not in found and len(example) == aligned.n * len(found["fold"][1]):
         # Every fold's model was tested on every example, so the folds are training runs.
         found["run"] = found["fold"]
-    run, run_names = found.get("run", (np.zeros(len(example), np.intp), [""]))
-    draw = run * aligned.n + example
-    most_draws = int(np.bincount(renumber(draw)[1]).max())
+    draw, runs = example, list[Rows]([slice(None)])
+    if "run" in found:
+        run, run_names = found["run"]
+        draw, runs = renumber(run * aligned.n + example)[1], list(split_by(run, len(run_names)))
+    most_draws = int(np.bincount(draw).max())
     if most_draws > 1 and not aligned.options.repeats:
         for codes, labels in (found[role] for role in ("sample", "fold") if role in found):
             draw = renumber(draw)[1] * len(labels) + codes
@@ -43,10 +47,7 @@ def layout_of(placed: Placed, aligned: Aligned) -> Layout:
             _check_distinct(renumber(draw)[1], placed, aligned)
     if most_draws == 1:
         columns.pop("sample", None)
-    rows: list[Ints] = (
-        split_by(run, len(run_names)) if len(run_names) > 1 else [np.arange(len(example))]
-    )
-    return Layout(rows, run_names, columns, most_draws)
+    return Layout(runs, columns, most_draws)
 
 
 def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:

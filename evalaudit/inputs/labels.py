@@ -101,15 +101,11 @@ class Labels:
     @cached_property
     def _classes(self) -> tuple[Ints, values.Classes]:
         found = values.classes([holder.text for holder in self.holders])
-        rows: list[Floats | Ints] = list(found.codes)
-        if has_blank := found.keys[0] == "":
-            rows = [np.where(code == 0, np.nan, code - 1) for code in found.codes]
-        merged = self.aligned.gather(self.holders, rows, "class label")
-        blank = [(code == 0) & has_blank for code in found.codes]
-        self.aligned.complete(self.holders, blank, merged, "label")
-        return merged.astype(np.intp), values.Classes(
-            [], found.keys[has_blank:], found.spellings[has_blank:]
+        has_blank = found.keys[0] == ""
+        codes = self.aligned.codes(
+            self.holders, [code - has_blank for code in found.codes], "label"
         )
+        return codes, values.Classes([], found.keys[has_blank:], found.spellings[has_blank:])
 
     @property
     def codes(self) -> Ints:
@@ -169,7 +165,7 @@ class Labels:
             code = code_of.get(key, by_value.get(_decimal(key)))
             strays += [spellings[0]] * (code is None)
             recode.append(self._first_stray + len(strays) - 1 if code is None else code)
-        return [np.array(recode)[codes] for codes in found.codes], strays
+        return [np.array(recode, np.int32)[codes] for codes in found.codes], strays
 
     @property
     def _first_stray(self) -> int:

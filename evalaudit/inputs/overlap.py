@@ -52,9 +52,9 @@ def normalised(text: Column) -> Column:
     """Without case, spacing, quotes or sentence punctuation. Signs such as + and - still count."""
     if not arrow.is_ascii(text):
         text = pc.utf8_normalize(text, "NFKC")
-    marks = r"""(?:[.,!?;:…]*[\s"“”]|[.,!?;:…]+$)+"""
     text = pc.replace_substring_regex(pc.utf8_lower(text), r"['\x{2018}\x{2019}]", "")
-    return pc.utf8_trim_whitespace(pc.replace_substring_regex(text, marks, " "))
+    text = pc.replace_substring_regex(text, r"""[.,!?;:…]+(?:[\s"“”]|$)|["“”\t\r\n]""", " ")
+    return pc.utf8_trim_whitespace(pc.replace_substring_regex(text, "  +", " "))
 
 
 def are_row_numbers(ids: Column) -> bool:

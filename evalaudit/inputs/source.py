@@ -7,32 +7,29 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
+import numpy as np
 import pyarrow as pa
 
 from evalaudit import limits
 from evalaudit.errors import InputError
 
 BLOCK = 1 << 20
-GZIP = b"\x1f\x8b"
+GZIP, BOM = b"\x1f\x8b", b"\xef\xbb\xbf"
 STANDARD_INPUT = "standard input"
 
 
 class Survey(NamedTuple):
+    """What one pass over the bytes shows."""
+
     sha256: str
     lines: int
-    has_quotes: bool
     beyond_ascii: bytes  # the first block that says anything about the encoding
-
-
-def blocks(stream: BinaryIO) -> Iterator[bytes]:
-    """About a megabyte at a time, ending where a line does."""
-    while block := stream.read(BLOCK):
-        yield block + stream.readline(limits.ROW_BYTES.most)
+    outside_quotes: set[int]  # the bytes just before an opening quote or after a closing one
+    quotes: int
 
 
 def encoding_of(block: bytes) -> str:
@@ -76,14 +73,29 @@ class Source:
 
     @cached_property
     def survey(self) -> Survey:
-        digest, lines, has_quotes, beyond_ascii = hashlib.sha256(), 0, False, b""
+        digest, lines, quotes, beyond_ascii = hashlib.sha256(), 0, 0, b""
+        outside = np.zeros(256, bool)
         with self.open() as stream:
-            for block in blocks(stream):
+            while block := stream.read(BLOCK):
+                # Ending at a line's end keeps each character whole, and each quote by its cell.
+                rest = stream.readline(limits.ROW_BYTES.most)
+                if not beyond_ascii and not (block.isascii() and rest.isascii()):
+                    beyond_ascii = block + rest
                 digest.update(block)
-                lines += block.count(b"\n")
-                has_quotes = has_quotes or b'"' in block
-                beyond_ascii = beyond_ascii or (b"" if block.isascii() else block)
-        return Survey(digest.hexdigest(), lines, has_quotes, beyond_ascii)
+                digest.update(rest)
+                has_quotes = b'"' in block or b'"' in rest
+                skipped = len(BOM) * (not lines and block.startswith(BOM))
+                data = np.frombuffer(b"".join([b"\n", block, rest, b"\n"]), np.uint8)
+                lines += int(np.count_nonzero(data == ord("\n"))) - 2
+                if has_quotes:
+                    places = np.flatnonzero(data == ord('"'))
+                    opening, closing = places[quotes % 2 :: 2], places[1 - quotes % 2 :: 2]
+                    outside[data[opening[opening > skipped + 1] - 1]] = True
+                    outside[data[closing + 1]] = True
+                    quotes += len(places)
+        return Survey(
+            digest.hexdigest(), lines, beyond_ascii, set(np.flatnonzero(outside).tolist()), quotes
+        )
 
     def unpacked(self) -> Source:
         if self.head(2) != GZIP:

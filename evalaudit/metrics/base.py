@@ -84,7 +84,7 @@ class TotalsMetric(Metric):
         """The value, for totals along the last axis and the summed weight of their rows."""
 
     def value(self, data: Floats, weight: Floats) -> float:
-        return float(self.from_totals((data * weight[:, None]).sum(axis=0), weight.sum()))
+        return float(self.from_totals(np.einsum("ij,i->j", data, weight), weight.sum()))
 
     def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
         totals = total_by(unit, np.column_stack([data * weight[:, None], weight]), units)

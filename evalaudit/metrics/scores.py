@@ -45,7 +45,8 @@ class Mean(ScoreMetric, TotalsMetric):
 
     def value(self, data: Floats, weight: Floats) -> float:
         # Rounding must not take a constant's mean away from it.
-        return float(np.clip(super().value(data, weight), data[:, 0].min(), data[:, 0].max()))
+        scores = data[:, 0]
+        return float(min(max((scores * weight).sum() / weight.sum(), scores.min()), scores.max()))
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
         # Centring first keeps the digits of scores that lie far from zero.

@@ -100,12 +100,14 @@ def of_comparisons(pairs: Sequence[Comparison], units: Units, confidence: float)
     return sentences
 
 
-def of_scope(models: Sequence[Model]) -> str:
+def of_scope(models: Sequence[Model], pairs: Sequence[Comparison]) -> str:
     count = len({model.name for model in models})
     if any(model.across_folds for model in models):
         return "This is about the methods, as far as cross-validation can tell."
     if any(model.runs for model in models):
-        return "This is about the methods: it allows for the luck of training."
+        stuck = any(p.verdict == "inconclusive" and not p.examples_needed for p in pairs)
+        advice = " To settle it, add runs." * stuck
+        return f"This is about the methods: it allows for the luck of training.{advice}"
     which = "two" if count == 2 else count
     return f"This is about these {which} trained models, one run each; retraining could shift it."
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from evalaudit.stats.distributions import LARGEST_Z, boundary, p_from_z, z_from_p
+from evalaudit.stats.distributions import LARGEST_Z, boundary, p_from_z
 
 Bounds = tuple[float, float]
 UNBOUNDED = (-math.inf, math.inf)
@@ -41,10 +41,7 @@ class Estimate(NamedTuple):
             return self.test
         if self.bounds is None:
             return math.nan
-        if self.excludes_zero(critical):
-            return p_from_z(boundary(self.excludes_zero, critical, LARGEST_Z))
-        return p_from_z(boundary(self.excludes_zero, 0.0, critical))
-
-    def z_score(self, critical: float) -> float:
-        p = self.p_value(critical)
-        return 0.0 if math.isnan(p) else z_from_p(p)
+        inside, outside = 0.0, critical
+        while inside < LARGEST_Z and self.excludes_zero(outside):
+            inside, outside = outside, min(outside * 1.5, LARGEST_Z)
+        return p_from_z(boundary(self.excludes_zero, inside, outside))

@@ -16,16 +16,9 @@ def covariance(profiles: Sequence[Profile]) -> Floats:
     pushes = np.array([profile.by_unit.pushes for profile in profiles])
     repeated = [profile for profile in profiles if len(profile.runs) > 1]
     # A few runs say little about one model's own spread, so the models pool theirs.
-    between = max(float(np.mean([_run_effect(p) for p in repeated])), 0) if repeated else 0.0
+    between = max(float(np.mean([p.run_effect for p in repeated])), 0) if repeated else 0.0
     from_runs = np.diag([between / len(profile.runs) for profile in profiles])
     return np.asarray(np.nan_to_num(pushes @ pushes.T + from_runs))
-
-
-def _run_effect(profile: Profile) -> float:
-    """The variance between runs, less the part that the examples' variance already holds."""
-    alone = [Profile(profile.statistic, profile.sample, [run]) for run in profile.runs]
-    noise = np.var([run.by_unit.pushes for run in alone], axis=0, ddof=1).sum()
-    return float(profile.run_values.var(ddof=1) - noise)
 
 
 def normal_draws(covariance: Floats, draws: int, seed: int) -> Floats:

@@ -48,7 +48,9 @@ class Design(NamedTuple):
         def inflation(df: float) -> float:
             return 1 / chi_squared_ratio(-caution(df), df)
 
-        design = cls(runs=contrast.runs)
+        lasting = sum(max(p.run_effect, 0) / len(p.runs) for p in contrast.profiles)
+        fading = contrast.runs.variance - min(lasting, contrast.runs.variance)
+        design = cls(runs=Spread(contrast.runs.variance - fading, contrast.runs.df))
         if counts is not None and contrast.baseline is not None:
             rate = wilson(sum(counts) / n, n, caution(sum(counts)))[1]
             design = design._replace(disagreement=rate)
@@ -63,6 +65,7 @@ class Design(NamedTuple):
             widest = max(contrast.unseen, key=lambda unseen: unseen.stakes[-1])
             least = widest.stakes[-1] * widest.side(caution(carriers))
             variance *= n * inflation(min(contrast.examples.df, 3 * carriers))
+            variance += fading * n * (t_from_z(1.96, contrast.runs.df) / 1.96) ** 2
             counts_each = tuple(count / n for count in widest.counts)
             design = design._replace(
                 variance=max(variance, least),

@@ -133,3 +133,11 @@ class Profile:
             pushes[slice(None) if present is None else present] += push
         parts = len(self.parts)
         return Jackknife(pushes / parts, bias / parts, overshoot / parts)
+
+    @cached_property
+    def run_effect(self) -> float:
+        """The variance between runs, less the part that more examples would average away."""
+        if len(self.runs) == 1:
+            return 0.0
+        alone = [Profile(self.statistic, self.sample, [run]).by_unit.pushes for run in self.runs]
+        return float(self.run_values.var(ddof=1) - np.var(alone, axis=0, ddof=1).sum())

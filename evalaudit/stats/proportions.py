@@ -1,6 +1,7 @@
 """Score intervals for one proportion and for the difference of two paired ones."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ def tango_rejects(fixed: Any, broken: Any, n: float, difference: float, z: float
     return fixed - broken - n * difference - 1 > z * abs(variance) ** 0.5
 
 
+@lru_cache(maxsize=16)
 def tango(fixed: float, broken: float, n: float, z: float) -> Bounds:
     def lowest(up: float, down: float) -> float:
         def plausible(difference: float) -> bool:

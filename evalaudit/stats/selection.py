@@ -21,10 +21,10 @@ def corrected_best(values: Floats, noise: Floats) -> float:
 
     It is the large-sample form of choosing on a resample and scoring on the examples left out.
     """
-    scored = []
-    for draws in (noise, -noise):
-        chosen = np.argmax(values[:, None] + CHOOSING_NOISE * draws, axis=0)
-        scored.append(values[chosen] - draws[chosen, np.arange(len(chosen))] / CHOOSING_NOISE)
+    scored, draws = [], np.ascontiguousarray(noise.T)
+    for share in (CHOOSING_NOISE, -CHOOSING_NOISE):
+        chosen = np.argmax(values + share * draws, axis=1)
+        scored.append(values[chosen] - draws[np.arange(len(chosen)), chosen] / share)
     return min(float(np.mean(scored)), float(values.max()))
 
 

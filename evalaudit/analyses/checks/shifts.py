@@ -13,6 +13,7 @@ from evalaudit.analyses.evidence import ExampleEvidence
 from evalaudit.arrays import Floats, Ints, ratio, renumber, total_by
 from evalaudit.errors import first_few, quote
 from evalaudit.inputs import arrow, values
+from evalaudit.inputs.aligned import BLANK
 from evalaudit.inputs.choice import is_probability
 from evalaudit.inputs.members import Member
 from evalaudit.results.types import Check, Model, known
@@ -161,7 +162,7 @@ def covariate_shift(audit: Audit) -> Check:
     groups = audit.aligned.groups(audit.aligned.holders(by, "--by"), "--by group", allow_blank=True)
     written = target.table.text(target.table.require(by, "--by"))
     written = (
-        pc.replace_substring_regex(written, "^$", "(blank)")
+        pc.replace_substring_regex(written, "^$", BLANK)
         if arrow.is_blank(written).any()
         else written
     )

@@ -14,7 +14,7 @@ from evalaudit.errors import InputError
 from evalaudit.inputs import arrow
 from evalaudit.inputs.formats.grid import Layout, Record, find_layout, from_records, tidy
 from evalaudit.inputs.names import PREVIEW_ROWS, Selection
-from evalaudit.inputs.source import BLOCK, Source, blocks
+from evalaudit.inputs.source import BLOCK, Source
 from evalaudit.inputs.table import Table
 
 SEPARATORS = ",\t;|"
@@ -28,8 +28,10 @@ def read_delimited(source: Source, selection: Selection) -> Table:
             "CSV."
         )
     chosen = layout.choose(selection, source.name)
-    quoted = source.survey.has_quotes
-    regular = not quoted or _quotes_are_regular(source, separator)
+    survey = source.survey
+    quoted = survey.quotes > 0
+    # Every quote must open or close a cell, for Arrow would let a stray one swallow rows.
+    regular = survey.quotes % 2 == 0 and survey.outside_quotes <= set(f'{separator}"\r\n'.encode())
     # Tab-separated text is often written with no quoting at all.
     literal_quotes = not regular and separator == "\t"
 
@@ -38,7 +40,7 @@ def read_delimited(source: Source, selection: Selection) -> Table:
         return (record for record in rows if record.line > layout.header.last_line)
 
     def locate(row: int) -> str:
-        if source.survey.lines - layout.header.last_line == rows_read:
+        if survey.lines - layout.header.last_line == rows_read:
             return f"{source.name}, line {layout.header.last_line + 1 + row}"
         filled = (record for record in body() if not record.is_blank)
         return f"{source.name}, line {next(islice(filled, row, None)).line}"
@@ -76,22 +78,6 @@ def sniff(source: Source, selection: Selection) -> tuple[str, Layout]:
     if not readings:
         raise InputError(f"{source.name} is empty. It needs a header and a row for each example.")
     return max(readings, key=lambda reading: reading[1].fit)
-
-
-def _quotes_are_regular(source: Source, separator: str) -> bool:
-    """Whether every quote opens or closes a cell. Arrow would let a stray one swallow rows."""
-    is_edge = np.zeros(256, bool)
-    is_edge[list(f'{separator}"\r\n'.encode())] = True
-    inside = 0
-    with source.open() as stream:
-        for block in blocks(stream):
-            data = np.frombuffer(b"\n" + block.removeprefix(b"\xef\xbb\xbf") + b"\n", np.uint8)
-            quotes = np.flatnonzero(data == ord('"'))
-            opening, closing = quotes[inside::2], quotes[1 - inside :: 2]
-            if not (is_edge[data[opening - 1]].all() and is_edge[data[closing + 1]].all()):
-                return False
-            inside = (inside + len(quotes)) % 2
-    return not inside
 
 
 def _read_regular(

@@ -1,0 +1,1 @@
+"""Times evalaudit beside the fastest alternatives. Run it with `make bench`."""

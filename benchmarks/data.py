@@ -1,0 +1,160 @@
+"""Simulated inputs, written on first use. Ids are strings, and each file has its own row order."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+
+FOLDER = Path("build/bench")
+
+
+@cache
+def vocabulary() -> np.ndarray:
+    generator = np.random.default_rng(0)
+    letters = np.array(list("abcdefghijklmnopqrstuvwxyzé"))
+    return np.array(
+        ["".join(generator.choice(letters, generator.integers(2, 10))) for _ in range(20_000)]
+    )
+
+
+def words(generator: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+    return vocabulary()[
+        np.minimum(generator.zipf(1.15, shape), 20_000 + generator.integers(-9000, 0, shape))
+    ]
+
+
+def sentences(generator: np.random.Generator, count: int, length: int) -> list[str]:
+    return [" ".join(row) for row in words(generator, (count, length)).tolist()]
+
+
+def named(prefix: str, numbers: np.ndarray) -> pa.Array:
+    return pc.binary_join_element_wise(prefix, pa.array(numbers).cast(pa.string()), "")
+
+
+def save(table: pa.Table, path: Path) -> None:
+    if path.suffix == ".parquet":
+        pyarrow.parquet.write_table(table, path)
+    elif path.suffix == ".jsonl":
+        table.to_pandas().to_json(path, orient="records", lines=True)
+    else:
+        quoting = "needed" if "rationale" in table.column_names else "none"
+        options = pyarrow.csv.WriteOptions(quoting_style=quoting, quoting_header="none")
+        pyarrow.csv.write_csv(table, path, options)
+
+
+def pair(
+    rows: int, kind: str = "classes", classes: int = 10, groups: int = 0, suffix: str = "csv"
+) -> list[str]:
+    """Two models' files. `kind` is classes, wide, clustered, scores or probabilities."""
+    paths = [FOLDER / f"{kind}-{rows}-{classes}-{groups}-{model}.{suffix}" for model in "ab"]
+    if not paths[1].exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        generator = np.random.default_rng(rows)
+        shared = {"id": named("ex-", generator.permutation(rows) + 10**7)}
+        label, difficulty = generator.integers(classes, size=rows), generator.normal(size=rows)
+        if groups:
+            group = generator.integers(groups, size=rows)
+            shared["speaker" if kind == "clustered" else "subject"] = named("g", group)
+            difficulty += 0.3 * generator.normal(size=groups)[group]
+        for path, skill in zip(paths, (0.85, 0.87), strict=True):
+            margin = skill - 0.9 * difficulty + 0.4 * generator.normal(size=rows)
+            if kind == "scores":
+                own = {"score": (50 + 10 * margin).round(4)}
+            elif kind == "probabilities":
+                logit = np.where(label % 2, margin, -margin)
+                own = {"label": label % 2, "probability": (1 / (1 + np.exp(-logit))).round(6)}
+            else:
+                wrong = (label + generator.integers(1, classes, rows)) % classes
+                own = {
+                    "label": named("c", label),
+                    "prediction": named("c", np.where(margin > 0, label, wrong)),
+                }
+            if kind == "wide":
+                texts = pa.array(
+                    [f'He said, "{text}"\nThe end.' for text in sentences(generator, 2000, 300)]
+                )
+                own |= {"rationale": texts.take(generator.integers(2000, size=rows))}
+                own |= {f"feature_{k}": generator.random(rows).round(4) for k in range(20)}
+            save(pa.table(shared | own).take(generator.permutation(rows)), path)
+    return list(map(str, paths))
+
+
+def long(models: int, rows: int) -> str:
+    """Every model in one file, with the column names that errorbars requires."""
+    path = FOLDER / f"long-{models}-{rows}.csv"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        generator = np.random.default_rng(models)
+        difficulty, tables = generator.normal(size=rows), []
+        for model in range(models):
+            right = 0.9 * difficulty + 0.4 * generator.normal(size=rows) < generator.normal(
+                0.85, 0.03
+            )
+            columns = {
+                "question_id": named("q", np.arange(rows)),
+                "model": named("m", np.full(rows, model)),
+            }
+            tables.append(
+                pa.table(columns | {"score": right.astype(int)}).take(generator.permutation(rows))
+            )
+        save(pa.concat_tables(tables), path)
+    return str(path)
+
+
+def translations(segments: int) -> list[str]:
+    """A reference and three systems, with about the length of WMT news sentences."""
+    paths = [FOLDER / f"text-{segments}-{name}.txt" for name in ("ref", "a", "b", "c")]
+    if not paths[-1].exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        generator = np.random.default_rng(segments)
+        reference, lengths = words(generator, (segments, 40)), generator.integers(3, 34, segments)
+        for path, error in zip(paths, (0, 0.3, 0.31, 0.28), strict=True):
+            said = np.where(
+                generator.random(reference.shape) < error,
+                words(generator, reference.shape),
+                reference,
+            )
+            lines = (" ".join(row[:n]) + "." for row, n in zip(said.tolist(), lengths, strict=True))
+            path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return list(map(str, paths))
+
+
+def audit(rows: int) -> list[str]:
+    """A test set and a training set with text and dates."""
+    paths = [FOLDER / f"audit-{rows}-{name}.csv" for name in ("test", "train")]
+    if not paths[-1].exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        generator = np.random.default_rng(rows)
+        for path in paths:
+            label = generator.integers(4, size=rows)
+            prediction = np.where(
+                generator.random(rows) < 0.8, label, generator.integers(4, size=rows)
+            )
+            day = np.datetime64("2026-01-01") + generator.integers(365, size=rows)
+            columns = {
+                "id": named(path.stem, np.arange(rows)),
+                "text": sentences(generator, rows, 25),
+                "label": label,
+                "prediction": prediction,
+                "day": day,
+            }
+            save(pa.table(columns), path)
+    return list(map(str, paths))
+
+
+def corpus(megabytes: int, suffix: str = "txt") -> str:
+    path = FOLDER / f"corpus-{megabytes}.{suffix}"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        documents = sentences(np.random.default_rng(1), 5000, 300)
+        lines = documents if suffix == "txt" else (json.dumps({"text": text}) for text in documents)
+        block = ("\n".join(lines) + "\n").encode()
+        with path.open("wb") as stream:
+            while stream.tell() < megabytes * 10**6:
+                stream.write(block)
+    return str(path)
