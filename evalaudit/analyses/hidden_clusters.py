@@ -19,7 +19,7 @@ from evalaudit.stats.contrast import FEWEST_CLUSTERS
 
 MATERIAL_WIDENING = 1.2
 # A column that is named like a grouping needs less proof than any other.
-CHANCE_IF_NAMED, CHANCE_OTHERWISE = 0.02, 0.001
+CHANCE_IF_NAMED, CHANCE_OTHERWISE = 0.005, 0.001
 
 
 def hidden_clustering(

@@ -203,7 +203,9 @@ class Dataset:
         if len(examples) < sample.n:
             models = [[run.take(examples, sample.n) for run in runs] for runs in models]
             sample = sample.take(examples)
-        models = [[reading.metric.collapse(run, sample.n) for run in runs] for runs in models]
+        models = [
+            [reading.metric.collapse(sort_draws(run), sample.n) for run in runs] for runs in models
+        ]
         by_name = [
             run
             for _, runs in sorted(zip(self.names, models, strict=True), key=lambda pair: pair[0])

@@ -9,7 +9,7 @@ import numpy as np
 from evalaudit.arrays import is_binary
 from evalaudit.errors import InputError, first_few
 from evalaudit.inputs import names, values
-from evalaudit.inputs.table import INDEX, Table, key, leaf
+from evalaudit.inputs.table import INDEX, SEGMENT, Table, key, leaf
 from evalaudit.options import Options
 
 ANSWER_ROLES = ("prediction", "probability", "score")
@@ -59,7 +59,9 @@ class Roles:
         return key(name) == "docid" or leaf(name) in names.ROLE_NAMES["cluster"]
 
     def is_used(self, name: str) -> bool:
-        return name in self.ids or any(name in self.candidates(role) for role in names.ROLE_NAMES)
+        return name in (*self.ids, SEGMENT) or any(
+            name in self.candidates(role) for role in names.ROLE_NAMES
+        )
 
     def has(self, role: str) -> bool:
         return bool(self.candidates(role))

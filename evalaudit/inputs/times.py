@@ -44,10 +44,10 @@ def _moments(written: arrow.Column) -> list[Floats]:
     import pandas as pd
 
     (codes,), distinct = arrow.encode([written])
-    readings = []
+    readings, has_month_names = [], arrow.matches(distinct, "[A-Za-z]{3}").all()
     # A date that starts with its year always has the month next.
     for day_first in [False] if arrow.matches(distinct[:1], r"^\d{4}").all() else [False, True]:
-        for layout in (None, "ISO8601"):
+        for layout in (None, "mixed" if has_month_names else "ISO8601"):
             with warnings.catch_warnings(action="ignore"):
                 parsed = pd.to_datetime(
                     distinct.to_pylist(),

@@ -29,7 +29,7 @@ class ClassMetric(Metric):
 
 
 class PositiveClassMetric(ClassMetric, TotalsMetric):
-    """Hits over a count of relevant rows. The columns are that pair, and whether it was right."""
+    """Hits over a count of relevant rows. Further columns mark right answers, and positives."""
 
     needs_positive = True
     on_truth, on_prediction = 1.0, 1.0
@@ -37,7 +37,7 @@ class PositiveClassMetric(ClassMetric, TotalsMetric):
     def extract(self, answers: Answers) -> Floats:
         actual, called = answers.labels == self.task.positive, answers.given == self.task.positive
         relevant = self.on_truth * actual + self.on_prediction * called
-        return np.column_stack([actual & called, relevant, actual == called])
+        return np.column_stack([actual & called, relevant, actual == called, actual])
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         return ratio(totals[..., 0], totals[..., 1])
@@ -64,7 +64,10 @@ class Recall(PositiveClassMetric):
 class F1(PositiveClassMetric):
     name = "f1"
     on_truth = on_prediction = grain = 0.5
-    undefined_when = "neither a label nor a prediction is the positive class"
+    undefined_when = "no label is the positive class"
+
+    def from_totals(self, totals: Floats, weight: Floats) -> Floats:
+        return np.where(totals[..., 3] > 0, super().from_totals(totals, weight), np.nan)
 
 
 class ConfusionMetric(ClassMetric, BinnedMetric):

@@ -11,6 +11,8 @@ from evalaudit.metrics.base import Answers, Metric, Needs, Task, TotalsMetric
 from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import Resampler
 
+MOST_RATINGS = 11
+
 
 class ScoreMetric(Metric):
     """Takes its range and direction from the score column."""
@@ -52,6 +54,15 @@ class Mean(ScoreMetric, TotalsMetric):
         # Centring first keeps the digits of scores that lie far from zero.
         excess = total_by(unit, (data[:, 0] - self.value(data, weight)) * weight, units)
         return ratio(excess, weight.sum() - total_by(unit, weight, units))
+
+    def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
+        scores, is_open = data[:, 0], np.isinf([self.low, self.high]).all()
+        # Ratings show their own scale: a few values, each of which recurs.
+        most = min(MOST_RATINGS, len(scores) // 3)
+        if is_open and all(len(np.unique(part)) <= most for part in (scores[:100], scores)):
+            mass = self.mass(data, weight)
+            return mass * (value - scores.min()), mass * (scores.max() - value)
+        return super().room(data, weight, value)
 
 
 class Accuracy(Mean):
@@ -121,4 +132,5 @@ class Median(ScoreMetric):
         side -= np.average(side, weights=weight)
         others = weight.sum() - total_by(unit, weight, units)
         pull = ratio(total_by(unit, side * weight, units), others)
-        return pull * float(ends[1] - ends[0]) / (2 * reach)
+        # Where ties hide the slope at the median, the average slope stands in.
+        return pull * (float(ends[1] - ends[0]) / (2 * reach) or float(np.ptp(scores)))

@@ -18,6 +18,7 @@ from evalaudit.stats.spread import Sides, Spread, with_bad_cluster
 
 DOWN, UP = 0, 1
 LONGEST_STRETCH = 0.5
+FEWEST_CARRIERS = 4
 
 
 def calibrated(contrast: Contrast) -> Estimate:
@@ -64,8 +65,11 @@ def _cluster_sides(contrast: Contrast, z: float) -> Sides:
     """Never narrower than for independent examples, with room for one more bad cluster."""
     clustered, independent = _shaped(contrast, contrast.units, z), _example_sides(contrast, z)
 
+    # Among unequal clusters, the bad one may be a large one.
+    share = 1 / math.sqrt((contrast.sample.units + 1) * (contrast.units.df + 2))
+
     def side(way: int) -> float:
-        shift = contrast.unseen[way].stakes[-1] / (contrast.sample.units + 1)
+        shift = contrast.unseen[way].stakes[-1] * share
         longer = max(clustered[way], independent[way])
         return with_bad_cluster(longer, z, shift, contrast.activity[way])
 
@@ -74,8 +78,10 @@ def _cluster_sides(contrast: Contrast, z: float) -> Sides:
 
 def _shaped(contrast: Contrast, spread: Spread, z: float) -> Sides:
     """The spread's sides: at least Wilson's within a range, and stretched where it is open."""
-    down, up = spread.sides(z)
     low, high = contrast.limits
+    if math.isinf(low) and math.isinf(high):
+        spread = spread._replace(df=min(spread.df, max(spread.carriers, FEWEST_CARRIERS)))
+    down, up = spread.sides(z)
     below, above = contrast.value - low, high - contrast.value
     if not spread.variance:
         return down, up

@@ -19,11 +19,14 @@ def median_sides(profiles: Sequence[Profile]) -> Callable[[float], Sides]:
     candidate, baseline = (profile.by_unit.pushes for profile in profiles)
     scale = math.sqrt(float(candidate @ candidate) * float(baseline @ baseline))
     seen = float(candidate @ baseline) / scale if scale else 0.0
-    units = profiles[0].sample.units
+    sample = profiles[0].sample
 
     def combined(z: float) -> Sides:
         # Few examples fall on opposite sides of two close medians: allow for z² more.
-        correlation = max(seen - z * z / units, min(seen, 0))
+        doubt = z * z / sample.n
+        if sample.cluster is not None:
+            doubt += (1 - seen) * z / math.sqrt(sample.units)
+        correlation = max(seen - doubt, min(seen, 0))
 
         def side(own: float, other: float) -> float:
             if math.isinf(own + other):

@@ -58,13 +58,11 @@ class Design(NamedTuple):
             low, high = wilson(counts[0] / n, n, caution(min(counts)))
             design = design._replace(accuracy=min(max(0.5, low), high))
         else:
-            squares = contrast.pushes(False) ** 2
-            variance = float(squares.sum())
-            # Few examples may carry all the variance, which then rests on those few.
-            carriers = 1 / float(((squares / variance) ** 2).sum()) if variance else 1.0
+            variance, carriers = contrast.examples.variance, contrast.examples.carriers
+            carriers = min(carriers, n) if variance else 1.0
             widest = max(contrast.unseen, key=lambda unseen: unseen.stakes[-1])
             least = widest.stakes[-1] * widest.side(caution(carriers))
-            variance *= n * inflation(min(contrast.examples.df, 3 * carriers))
+            variance *= n * inflation(min(contrast.examples.df, 2 * carriers))
             variance += fading * n * (t_from_z(1.96, contrast.runs.df) / 1.96) ** 2
             counts_each = tuple(count / n for count in widest.counts)
             design = design._replace(

@@ -87,7 +87,8 @@ Hashes = NDArray[np.uint64]
 def _mix(hashes: Hashes, values: Floats | Hashes) -> Hashes:
     """Fold values into hashes, with the finaliser of SplitMix64."""
     bits = values if values.dtype == np.uint64 else (values + 0.0).view(np.uint64)
-    mixed: Hashes = hashes + bits.astype(np.uint64, copy=False) + np.uint64(0x9E3779B97F4A7C15)
+    mixed: Hashes = (hashes + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed += bits.astype(np.uint64, copy=False)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed ^= mixed >> np.uint64(shift)
         mixed *= np.uint64(factor)

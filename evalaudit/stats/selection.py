@@ -21,7 +21,7 @@ def corrected_best(values: Floats, noise: Floats) -> float:
 
     It is the large-sample form of choosing on a resample and scoring on the examples left out.
     """
-    scored, draws = [], np.ascontiguousarray(noise.T)
+    scored, draws = [], np.ascontiguousarray(noise.T[: 2 * FEWEST_DRAWS])
     for share in (CHOOSING_NOISE, -CHOOSING_NOISE):
         chosen = np.argmax(values + share * draws, axis=1)
         scored.append(values[chosen] - draws[np.arange(len(chosen)), chosen] / share)

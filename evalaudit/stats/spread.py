@@ -34,13 +34,15 @@ def degrees_of_freedom(mass: Floats, cluster: Ints | None, units: int) -> float:
 class Spread(NamedTuple):
     """`lean` is how fast the variance grows as the truth is supposed further up.
 
-    `tails` holds how far the most extreme units lie below and above the value.
+    `tails` holds how far the most extreme units lie below and above the value. `carriers` is
+    about how many units the variance rests on: few, where the tails are heavy.
     """
 
     variance: float
     df: float
     lean: float = 0.0
     tails: Sides = (0.0, 0.0)
+    carriers: float = math.inf
 
     @classmethod
     def of(cls, pushes: Floats, df: float) -> Spread:
@@ -50,9 +52,11 @@ class Spread(NamedTuple):
             return cls(0.0, df)
         # Units of unequal size look skewed even where their effects are not.
         evenness = math.sqrt(df / max(len(pushes) - 1, 1))
-        lean = float((squares / variance * pushes).sum()) * evenness
+        shares = squares / variance
+        lean = float((shares * pushes).sum()) * evenness
         tails = -float(pushes.min()) * (df + 1), float(pushes.max()) * (df + 1)
-        return cls(variance, df, lean, tails)
+        unevenness = float((shares * shares).sum()) - 1 / len(pushes)
+        return cls(variance, df, lean, tails, 1 / max(unevenness, 1e-12))
 
     def sides(self, z: float) -> Sides:
         """A score interval: the long tail's side is stretched, and the other is left as t."""
@@ -111,6 +115,8 @@ def run_spread(run_values: Sequence[Floats]) -> Spread:
         return Spread(parts[0] * (1 + len(measured[0])), dfs[0])
     if not sum(parts):
         return Spread(0.0, min(dfs))
-    welch = sum(parts) ** 2 / sum(part**2 / df for part, df in zip(parts, dfs, strict=True))
-    # Welch's figure runs high when the model with few runs happens to look steady.
-    return Spread(sum(parts), min(welch, len(dfs) * min(dfs)))
+    if min(dfs) == max(dfs):
+        return Spread(sum(parts), dfs[0] * sum(parts) ** 2 / sum(part**2 for part in parts))
+    # Welch's figure runs high when the model with fewer runs happens to look steady.
+    harmonic = sum(parts) / sum(part / df for part, df in zip(parts, dfs, strict=True))
+    return Spread(sum(parts), min(harmonic, 1.5 * min(dfs)))

@@ -28,7 +28,7 @@ def streaks_p(codes: Ints) -> float:
 
 
 def drift_p(pushes: Floats, period: Ints, cluster: Ints | None) -> float:
-    """The strongest of a trend, a step and one odd period, with Bonferroni's correction."""
+    """A trend gets half of the chance of a false alarm; steps and odd periods share the rest."""
     periods, units = (
         int(period.max()) + 1,
         len(pushes) if cluster is None else int(cluster.max()) + 1,
@@ -37,14 +37,15 @@ def drift_p(pushes: Floats, period: Ints, cluster: Ints | None) -> float:
     if periods > 2:
         shapes += [*np.eye(periods), *np.tri(periods)[1:-2]]
     pushes = pushes - pushes.mean()
-    strongest = 0.0
+    chances = []
     for shape in shapes:
         contrast = shape[period] - shape[period].mean()
         terms = total_by(cluster, contrast * pushes, units)
         # A quiet period shows too little spread of its own, so the pooled spread is a floor.
         variance = max(float(terms @ terms), float(contrast @ contrast) * float(np.mean(pushes**2)))
-        strongest = max(strongest, abs(float(terms.sum())) / math.sqrt(variance) if variance else 0)
-    return min(p_from_z(strongest) * len(shapes), 1.0)
+        chances.append(p_from_z(float(terms.sum()) / math.sqrt(variance) if variance else 0))
+    trend, *others = chances
+    return min(2 * trend, 2 * len(others) * min(others), 1.0) if others else trend
 
 
 def _effective_counts(

@@ -19,7 +19,7 @@ from evalaudit.inputs.roles import ANSWER_ROLES
 from evalaudit.results.types import Check, Model, Status
 
 # Three checks rest on a test, and together they may raise a false alarm 5% of the time.
-FALSE_ALARM_SHARE = 0.25
+FALSE_ALARM_SHARE = 0.28
 
 
 def has_answers(member: Member) -> bool:

@@ -22,7 +22,8 @@ def read_workbook(source: Source, selection: Selection) -> Table:
         try:
             book = CalamineWorkbook.from_filelike(stream)
             names = [name for name in book.sheet_names if wanted in (None, name)]
-            grids = {name: book.get_sheet_by_name(name).to_python(False) for name in names}
+            found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+            grids = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in found}
         except CalamineError as error:
             raise InputError(
                 f"{source.name} is not a workbook ({error}). Save it as CSV."

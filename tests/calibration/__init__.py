@@ -1,0 +1,1 @@
+"""Simulations with known truth, run through the Python API. `make calibrate` runs them all."""

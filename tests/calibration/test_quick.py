@@ -1,0 +1,28 @@
+"""A seeded subset of `make calibrate`, on fewer trials."""
+
+import pytest
+
+from tests.calibration.suite import CASES, run_case
+
+QUICK = {
+    "Accuracy: n=60, 0.9 to 0.8, paired": 300,
+    "Real-valued scores: bounded, tied, 6% drop to 0, n=50, paired": 300,
+    "Real-valued scores: lognormal, n=100": 300,
+    "Clusters: 12 clusters of 231 down to 1, 0.7 to 0.7, ICC 0.1, paired": 200,
+    "Clusters: 8 clusters of 25, 0.99 to 0.95, ICC 0.3": 200,
+    "Clusters: 200 clusters of 10, 0.8 to 0.82, ICC 0.1, paired": 200,
+    "Draws, runs, weights and folds: 3 seeds, n=500, paired": 200,
+    "Classification: macro-f1, n=50, rare classes, paired": 200,
+    "Probabilities: auc, n=50, near 0.95": 200,
+    "Power: 10 points, 20% disagree": 400,
+    "Power: 4 points, clusters of 20, ICC 0.05": 200,
+    "Sweeps: 10 equal, 20 clusters": 100,
+    "Checks: clean": 100,
+    "Checks: classes from 50/30/20 to 30/30/40": 100,
+}
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_meets_its_goals(name):
+    cells, met = run_case(name, QUICK[name])
+    assert met, dict(zip(CASES[name].module.HEADER, cells, strict=True))

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES, TOOLS = ROOT / "examples", ROOT / "tests/fixtures/tools"
+
+
+def frame(**columns):
+    """A table with ids q0, q1, ... unless it is given its own."""
+    n = max(len(values) for values in columns.values() if np.ndim(values))
+    return pd.DataFrame({"id": [f"q{k}" for k in range(n)], **columns})
+
+
+def changes(n, fixed, broken, wrong=0, **columns):
+    """A baseline and a candidate with these counts, the rest right in both."""
+    before = [0] * fixed + [1] * broken + [0] * wrong
+    after = [1] * fixed + [0] * broken + [0] * wrong
+    return [frame(correct=own + [1] * (n - len(own)), **columns) for own in (before, after)]
+
+
+def codes(result):
+    return {warning.code for warning in result.warnings}
+
+
+def span(figure):
+    return figure.low, figure.high
+
+
+def figures(result):
+    """Everything that was found, without how it was asked for."""
+    found = result.to_dict()
+    return {part: found[part] for part in ("models", "comparisons", "groups", "gate")}
