@@ -1,0 +1,172 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import evalaudit
+from evalaudit import progress
+from evalaudit.cli import main, progress_bar
+from evalaudit.options import COMMANDS
+from tests.helpers import EXAMPLES, changes
+
+A, B = EXAMPLES / "logistic.csv", EXAMPLES / "svm.csv"
+GOLDEN = {
+    "compare": "compare logistic.csv svm.csv --gate no-worse --margin 1%",
+    "groups": "summarize logistic.csv --by label",
+    "seeds": "compare seeds.csv",
+    "clusters": "cluster-bootstrap speakers_simulated.csv",
+    "power": "power --accuracy 80% --delta 3%",
+    "sweep": "sweep-correct sweep.csv",
+    "check": "check logistic.csv --train logistic_train.csv",
+    "markdown": "compare svm.csv logistic.csv --gate no-worse --margin 1% --format markdown",
+}
+
+
+@pytest.mark.parametrize("name", GOLDEN)
+def test_golden_output(cli, name):
+    """After an intended change, run with UPDATE_GOLDEN=1 and read the diff."""
+    printed, path = (
+        cli(*GOLDEN[name].split(), cwd=EXAMPLES).stdout,
+        Path(__file__).parent / f"golden/{name}.txt",
+    )
+    if os.environ.get("UPDATE_GOLDEN"):
+        path.write_text(printed, encoding="utf-8")
+    assert printed == path.read_text(encoding="utf-8")
+    assert name == "markdown" or max(map(len, printed.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [((A, B), 0), ((B, A), 3), ((A, A), 4), ((A, "absent.csv"), 2), ((A, B, "--nope"), 2)],
+)
+def test_exit_status_even_when_the_pipe_is_closed(cli, arguments, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = cli("compare", *arguments, "--gate", "better", stdout=writer)
+    os.close(writer)
+    assert (done.returncode, "Traceback" in done.stderr, bool(done.stderr)) == (
+        status,
+        False,
+        status == 2,
+    )
+
+
+def test_a_bug_exits_with_1(monkeypatch, capsys):
+    monkeypatch.setattr(evalaudit, "compare", lambda *_, **__: 1 / 0)
+    assert main.run("compare", {"files": [], "format": "table", "json": False}) == 1
+    assert "bug in evalaudit" in capsys.readouterr().err
+
+
+def test_json_is_the_apis_result_and_alone_on_standard_output(cli):
+    assert (
+        json.loads(cli("compare", A, B, "--margin", "1%", "--json").stdout)
+        == evalaudit.compare(A, B, margin="1%").to_dict()
+    )
+
+
+def test_standard_input(cli):
+    result = json.loads(cli("compare", A, "new=-", "--json", input=B.read_text()).stdout)
+    assert (result["comparisons"][0]["candidate"], result["comparisons"][0]["fixed"]) == ("new", 27)
+
+
+def test_errors_are_one_harmless_line(cli, write):
+    done = cli("summarize", write("a.csv", "id,score / a,1 / b,\x1b[2J"))
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+    assert "a.csv, line 3: '\\x1b[2J'" in done.stderr
+
+
+def test_colour_only_on_a_terminal_and_not_with_no_color(cli):
+    assert "\x1b" not in cli("compare", A, B).stdout
+    terminal = {"FORCE_COLOR": "1", "TERM": "xterm"}
+    assert "\x1b[32mbetter" in cli("compare", A, B, env=terminal).stdout
+    assert "\x1b[32m" not in cli("compare", A, B, env=terminal | {"NO_COLOR": "1"}).stdout
+
+
+def test_an_ascii_terminal(cli, write):
+    done = cli(
+        "summarize",
+        write("a.csv", "model,correct / café,1 / café,0"),
+        env={"PYTHONIOENCODING": "ascii"},
+    )
+    assert done.returncode == 0 and "-o-" in done.stdout and "caf\\xe9" in done.stdout
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_groups_options_and_shows_an_example(cli, command):
+    printed = cli(command, "--help").stdout
+    assert f"Example: evalaudit {command}" in printed and "Statistics" in printed
+
+
+def test_version_and_completion(cli):
+    assert cli("--version").stdout == f"evalaudit {evalaudit.__version__}\n"
+    words = {
+        "_EVALAUDIT_COMPLETE": "complete_bash",
+        "COMP_WORDS": "evalaudit compare --ga",
+        "COMP_CWORD": "2",
+    }
+    assert cli(env=words).stdout.split() == ["--gate"]
+
+
+def test_a_plain_comparison_imports_nothing_heavy(cli):
+    imported = {
+        line.split("|")[-1].strip()
+        for line in cli("compare", A, B, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+    }
+    assert "numpy" in imported and not imported & {
+        "pandas",
+        "scipy",
+        "matplotlib",
+        "ftfy",
+        "pydantic",
+    }
+
+
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_the_progress_bar_waits_for_slow_work(monkeypatch, is_slow):
+    screen, terminal = pty.openpty()
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(progress_bar, "DELAY", 0 if is_slow else 60)
+    shown = b""
+    with open(terminal, "w") as stream:
+        monkeypatch.setattr(sys, "stderr", stream)
+        with progress_bar.progress_bar():
+            progress.report("Resampling", 1, 2)
+            deadline = time.monotonic() + 30
+            while is_slow and b"50%" not in shown and time.monotonic() < deadline:
+                shown += os.read(screen, 4096)
+        print("end", file=stream, flush=True)
+        shown += os.read(screen, 65536)
+    os.close(screen)
+    assert (b"Resampling" in shown) == is_slow
+
+
+@pytest.mark.parametrize(
+    ("counts", "status", "said"),
+    [
+        ((2000, 40, 10), 0, "no worse"),
+        ((200, 0, 40), 3, "is worse"),
+        ((50, 1, 2), 4, "cannot tell"),
+        ((50, 0, 0), 0, "no example changed"),
+        (None, 2, "could not run"),
+    ],
+)
+def test_the_ci_script(write, counts, status, said):
+    for name, table in zip(("a.csv", "b.csv"), changes(*counts), strict=True) if counts else ():
+        write(name, table)
+    settings = {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "GITHUB_STEP_SUMMARY": "summary.md",
+    }
+    done = subprocess.run(
+        ["sh", EXAMPLES / "ci_gate.sh", "a.csv", "b.csv"],
+        env=os.environ | settings,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == status and said in done.stdout.splitlines()[-1]
+    assert counts is None or Path("summary.md").read_text().startswith("## Gate")
