@@ -136,7 +136,8 @@ class Options:
 
     def refuse(self, names: Sequence[str], reason: str) -> None:
         for name in names:
-            if self.given.get(name, OPTIONS[name].default) != OPTIONS[name].default:
+            default = OPTIONS[name].default
+            if name in self.given and (default is None or self.given[name] != default):
                 raise InputError(f"{OPTIONS[name].flag} cannot be used {reason}.")
 
     def conditions(self) -> Iterator[tuple[str, str]]:

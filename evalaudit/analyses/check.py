@@ -44,6 +44,8 @@ def check(*inputs: Any, **options: Any) -> CheckResult:
         f"{counted(len(problems), 'problem')}: {', '.join(problems)}"
         if problems
         else "No problem found"
+        if ran
+        else "Nothing could be checked"
     )
     summary = f"{found}. {ran} of {len(checks)} checks ran."
     evidence, dataset = audit.evidence, audit.dataset

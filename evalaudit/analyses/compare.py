@@ -47,7 +47,7 @@ def compare(*inputs: Any, **options: Any) -> Result:
         trials += _trials(study, place, evidence, baseline, own) if settings.gate else []
         comparisons += own
     models = [model for evidence in overall for model in evidence.models()]
-    groups, units = group_results(study, overall, baseline, margins)
+    groups, units, gaps = group_results(study, overall, baseline, margins)
     units += [evidence.units for evidence in overall]
     in_groups = [pair for group in groups for pair in group.comparisons]
     notes = sentences.of_adjustment(comparisons, "candidate")
@@ -66,7 +66,7 @@ def compare(*inputs: Any, **options: Any) -> Result:
         groups=groups,
         summary=[*summary, sentences.of_scope(models, comparisons)],
         gate=gate,
-        **call.fields([study], units, diagnose(study, overall, baseline), notes),
+        **call.fields([study], units, [*diagnose(study, overall, baseline), *gaps], notes),
     )
     return call.finish(result, changed)
 

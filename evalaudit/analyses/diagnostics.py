@@ -38,7 +38,7 @@ def diagnose(
         pairs = [] if baseline is None else [(m, baseline) for m in shown if m != baseline]
         found += evidence.cautions
         for model, other in [*((model, None) for model in shown), *pairs]:
-            found += _obstacle(evidence, model, other)
+            found += obstacles(evidence, model, other)
         for pair in pairs:
             found += _runs(evidence, *pair)
         if isinstance(evidence, ExampleEvidence) and isinstance(study, Dataset):
@@ -54,7 +54,7 @@ def diagnose(
     return [*found, *study.cautions()]
 
 
-def _obstacle(evidence: Evidence, model: int, baseline: int | None) -> Iterator[Caution]:
+def obstacles(evidence: Evidence, model: int, baseline: int | None) -> Iterator[Caution]:
     obstacle, name, metric = (
         evidence.estimate(model, baseline).obstacle,
         evidence.names[model],

@@ -233,8 +233,8 @@ class ExampleEvidence(Evidence):
         return (None, None) if gains is None else count_changes(0, gains)
 
     def is_unchanged(self, model: int, baseline: int) -> bool:
-        if (changes := self.changes(model, baseline)) != (None, None):
-            return changes == (0, 0)
+        if self.metric.is_mean:
+            return self.changes(model, baseline) == (0, 0)
         ours, theirs = self.profiles[model].runs, self.profiles[baseline].runs
         same = (np.array_equal(a.data, b.data) for a, b in zip(ours, theirs, strict=False))
         return len(ours) == len(theirs) and all(same)
@@ -291,17 +291,17 @@ class ReplicateEvidence(Evidence):
         return np.diag([math.fsum(variances) / max(len(variances), 1) / len(run) for run in scores])
 
 
+def evidence_of(dataset: Dataset, reading: Reading) -> ExampleEvidence:
+    if (evidence := ExampleEvidence.of(dataset, reading)) is None:
+        raise InputError(
+            f"--missing wrong needs a worst score, and this {reading.metric.name} has none. For "
+            "a score column, give its --range and its direction. Otherwise use --missing drop."
+        )
+    return evidence
+
+
 def example_evidence(dataset: Dataset) -> list[ExampleEvidence]:
-    found = []
-    for reading in dataset.readings:
-        if (evidence := ExampleEvidence.of(dataset, reading)) is None:
-            raise InputError(
-                f"--missing wrong needs a worst score, and this {reading.metric.name} has none. "
-                "For "
-                "a score column, give its --range and its direction. Otherwise use --missing drop."
-            )
-        found.append(evidence)
-    return found
+    return [evidence_of(dataset, reading) for reading in dataset.readings]
 
 
 def gather_evidence(study: Dataset | Replicates) -> Sequence[Evidence]:

@@ -39,12 +39,12 @@ def summarize(*inputs: Any, **options: Any) -> Result:
     for study in studies:
         overall = gather_evidence(study)
         models += [model for evidence in overall for model in evidence.models()]
-        own_groups, group_units = group_results(study, overall)
+        own_groups, group_units, gaps = group_results(study, overall)
         for group in own_groups:
             groups.setdefault(group.value, group._replace(models=[])).models.extend(group.models)
         units += [*group_units, *(evidence.units for evidence in overall)]
         trials += _trials(study, overall) if call.options.gate_at else []
-        warnings += diagnose(study, overall)
+        warnings += [*diagnose(study, overall), *gaps]
     by_name = {own.name: own for own in units}
     summary = [sentences.of_model(m, by_name[m.metric], call.options.confidence) for m in models]
     if len(summary) > sentences.MOST_SENTENCES:

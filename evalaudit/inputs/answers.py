@@ -141,6 +141,10 @@ class AnswerReader:
             return self.right_or_wrong(chosen.build(Task(higher_is_better=True)))
         labels, (predicted, blank) = self.labels, self.predictions
         positive = self._positive(chosen.name) if chosen.kind.needs_positive else None
+        if positive is not None and len(labels.keys) == 2 and "prediction" in self.used:
+            predicted = [
+                labels.with_blanks_wrong(model, codes) for model, codes in enumerate(predicted)
+            ]
         return Reading(
             chosen.build(Task(len(labels.keys), positive)), list(predicted), blank, labels.codes
         )

@@ -19,6 +19,7 @@ from evalaudit.inputs.labels import Labels
 from evalaudit.inputs.table import leaf
 from evalaudit.metrics.base import Answers
 from evalaudit.metrics.registry import Choice, find_metric
+from evalaudit.metrics.scores import PassAtK
 from evalaudit.progress import track
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run, Sample, canonical_order, sort_draws
@@ -49,7 +50,8 @@ class Dataset:
     def __init__(self, aligned: Aligned, chosen: Sequence[Choice]) -> None:
         self.aligned, self.options = aligned, aligned.options
         self.names = [member.name for member, _ in aligned.models]
-        self.layouts = [layout_of(placed, aligned) for placed in aligned.models]
+        repeats = self.options.repeats or any(metric.kind is PassAtK for metric in chosen)
+        self.layouts = [layout_of(placed, aligned, repeats) for placed in aligned.models]
         self.labels = Labels(aligned)
         self.answers = AnswerReader(self.labels)
         self._check_shared_ids()

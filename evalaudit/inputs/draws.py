@@ -20,7 +20,8 @@ class Layout(NamedTuple):
     most_draws: int
 
 
-def layout_of(placed: Placed, aligned: Aligned) -> Layout:
+def layout_of(placed: Placed, aligned: Aligned, repeats: bool) -> Layout:
+    """With `repeats`, a repeated id is a further draw whatever the columns say."""
     member, example = placed
     found = {role: group for role in ("run", "sample", "fold") if (group := member.grouping(role))}
     columns = {role: member.roles.need(role, "this") for role in found}
@@ -39,7 +40,7 @@ def layout_of(placed: Placed, aligned: Aligned) -> Layout:
         run, run_names = found["run"]
         draw, runs = renumber(run * aligned.n + example)[1], list(split_by(run, len(run_names)))
     most_draws = int(np.bincount(draw).max())
-    if most_draws > 1 and not aligned.options.repeats:
+    if most_draws > 1 and not repeats:
         for codes, labels in (found[role] for role in ("sample", "fold") if role in found):
             draw = renumber(draw)[1] * len(labels) + codes
         # In repeated cross-validation an example may fall in the same fold twice.

@@ -177,6 +177,12 @@ class Labels:
     def predicted(self, model: int) -> Ints:
         return self._predicted[0][model]
 
+    def with_blanks_wrong(self, model: int, predicted: Ints) -> Ints:
+        """With two classes, a blank is the other one. Else it would pass for a right 'no'."""
+        member, example = self.aligned.models[model]
+        blank = arrow.is_blank(member.table.text(self.need_prediction(member)))
+        return np.where(blank, 1 - self.codes[example], predicted)
+
     def share_in_labels(self, model: int) -> float:
         return float(np.mean(self.predicted(model) < self._first_stray))
 

@@ -31,8 +31,8 @@ ROLE_NAMES = {
     ),
     "model": _keys("model model_name"),
     "cluster": _keys(f"{_CLUSTERS} {_CLUSTERS.replace(' ', '_id ')}_id subject_id user_id"),
-    "sample": _keys("sample repeat"),
-    "run": _keys("seed run"),
+    "sample": _keys("sample sample_idx sample_index repeat repetition"),
+    "run": _keys("seed random_seed run run_id"),
     "fold": _keys("fold cv_fold"),
 }
 # Used only where the names above find nothing.

@@ -41,10 +41,10 @@ def _need(member: Member, part: str) -> str:
 
 
 def is_ranking(model: Member, qrels: Member | None) -> bool:
-    has_lists = _column(model, "query") and _column(model, "document") and model.roles.has("score")
-    return model.table.format == "trec-run" or bool(
-        has_lists and _column(qrels or model, "relevance")
-    )
+    query, is_judged = _column(model, "query"), _column(qrels or model, "relevance")
+    if query and is_judged and _column(model, "document") and model.roles.has("score"):
+        return len(arrow.encode([model.table.columns[query]])[1]) < model.table.rows or bool(qrels)
+    return model.table.format == "trec-run"
 
 
 def per_query(

@@ -45,7 +45,7 @@ class Profile:
         weight, stratum = run.row_weights(self.sample), self.sample.stratum
         if stratum is None:
             return [self._part(run.data, weight, run.example)]
-        example = np.arange(len(weight)) if run.example is None else run.example
+        example = run.examples
         groups = split_by(stratum[example], int(stratum.max()) + 1)
         return [self._part(run.data[rows], weight[rows], example[rows]) for rows in groups]
 

@@ -42,6 +42,10 @@ class Run(NamedTuple):
     data: Floats
     example: Ints | None = None
 
+    @property
+    def examples(self) -> Ints:
+        return np.arange(len(self.data)) if self.example is None else self.example
+
     def take(self, examples: Ints, n: int) -> Run:
         if self.example is None:
             return Run(self.data[examples])

@@ -226,3 +226,19 @@ def test_per_class_rows():
             approx(ORACLES["recall"](own)),
         )
     assert "undefined-metric" not in codes(result)
+
+
+def test_a_blank_prediction_is_wrong_for_precision_too():
+    table = frame(label=[1, 0, 0, 1], prediction=["1", "", "0", ""])
+    result = evalaudit.summarize(table, metric=["precision", "recall"])
+    assert [model.estimate for model in result.models] == [0.5, 0.5]
+
+
+def test_a_group_where_the_metric_is_undefined_says_why():
+    table = frame(label=[1, 0, 1, 1], probability=[0.9, 0.2, 0.6, 0.7], site=list("aabb"))
+    (message,) = (
+        w.message
+        for w in evalaudit.summarize(table, by="site").warnings
+        if w.code == "undefined-metric"
+    )
+    assert "'b'" in message and "all one class" in message
