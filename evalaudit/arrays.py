@@ -44,6 +44,13 @@ def renumber(codes: Ints) -> tuple[Ints, Ints]:
 
 def split_by(group: Ints, groups: int) -> list[Ints]:
     """The rows of each group, in their own order."""
+    if np.all(group[1:] >= group[:-1]):
+        return list(
+            np.split(
+                np.arange(len(group)),
+                np.searchsorted(group, np.arange(1, groups, dtype=group.dtype)),
+            )
+        )
     # numpy sorts 16-bit keys by radix, several times faster.
     order = np.argsort(group.astype(np.uint16) if groups < 2**16 else group, kind="stable")
     return np.split(order, np.cumsum(np.bincount(group, minlength=groups))[:-1])

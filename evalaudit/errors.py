@@ -17,7 +17,7 @@ def quote(text: object, longest: int = 60) -> str:
 
 def first_few(items: Iterable[object], count: int = 5) -> str:
     shown = [quote(item) for item in islice(items, count + 1)]
-    return ", ".join([*shown[:count], "..."] if len(shown) > count else shown)
+    return ", ".join(shown[:count]) + " and more" * (len(shown) > count)
 
 
 def counted(count: int, noun: str) -> str:

@@ -173,7 +173,8 @@ def _classes(evidence: ExampleEvidence, model: int, study: Dataset) -> Iterator[
     ):
         return
     try:
-        if "label" not in study.answers.used and study.labels.kind != "classes":
+        is_used = "label" in study.answers.used
+        if not (is_used or (study.labels.are_plainly_named and study.labels.kind == "classes")):
             return
         label = study.labels.codes[evidence.examples]
     except InputError:

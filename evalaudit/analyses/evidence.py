@@ -13,8 +13,9 @@ import numpy as np
 from evalaudit.arrays import Floats, Ints, is_binary, renumber, split_by
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError
+from evalaudit.inputs import scoring
 from evalaudit.inputs.answers import Reading
-from evalaudit.inputs.dataset import Dataset, Fill
+from evalaudit.inputs.dataset import Dataset
 from evalaudit.inputs.replicates import Replicates
 from evalaudit.metrics.base import Metric
 from evalaudit.options import Options
@@ -94,8 +95,9 @@ class Evidence(ABC):
     def _across(self, model: int) -> Figures:
         values = self.run_values(model)
         worst, best = (float(values.min()), float(values.max()))[:: self.units.sign]
-        sd = float(values.std(ddof=1)) if len(values) > 1 else None
-        return {"mean": float(values.mean()), "sd": sd, "worst": worst, "best": best}
+        sd = values.std(ddof=1) if len(values) > 1 else math.nan
+        figures = {"mean": values.mean(), "sd": sd, "worst": worst, "best": best}
+        return {name: known(figure) for name, figure in figures.items()}
 
 
 class ExampleEvidence(Evidence):
@@ -116,9 +118,9 @@ class ExampleEvidence(Evidence):
 
     @classmethod
     def of(
-        cls, dataset: Dataset, reading: Reading, fills: Sequence[Fill] | None = None
+        cls, dataset: Dataset, reading: Reading, fills: Sequence[scoring.Fill] | None = None
     ) -> ExampleEvidence | None:
-        found = dataset.profiles(reading, fills)
+        found = scoring.profiles(dataset, reading, fills)
         return found and cls(reading.metric, dataset.names, *found, dataset.options)
 
     def _with(self, profiles: list[Profile], examples: Ints) -> ExampleEvidence:

@@ -99,7 +99,7 @@ def _groupings(dataset: Dataset, evidence: ExampleEvidence) -> Iterator[tuple[st
 
 def _is_answer(dataset: Dataset, codes: Ints) -> bool:
     """Whether the groups are the labels or the predictions under other names."""
-    if "predictions" not in dataset.answers.__dict__:
+    if not dataset.answers.uses_classes:
         return False
     example = dataset.aligned.models[0].example
     for answer in (dataset.labels.codes[example], dataset.answers.predictions[0][0]):

@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 from evalaudit import limits
 from evalaudit.arrays import Floats, Ints, Mask
 from evalaudit.errors import InputError, counted, first_few, quote
-from evalaudit.inputs import arrow, names, values
+from evalaudit.inputs import arrow, values
 from evalaudit.inputs.arrow import Column
 from evalaudit.inputs.members import Member
-from evalaudit.inputs.pairing import check_not_sorted, pair
-from evalaudit.inputs.table import INDEX, key
+from evalaudit.inputs.pairing import pair
 from evalaudit.options import Options
 
 BLANK = "(blank)"
@@ -78,6 +77,8 @@ class Aligned:
         members = [*models, *(side for side in (key, metadata) if side is not None)]
         pairing = pair(members)
         self.by_row = pairing.by_row
+        # The models of a wide file share their rows, so there is nothing to pair.
+        self.pairs_rows = len({id(member.table) for member in members}) > 1
         limits.EXAMPLE_CELLS.check(pairing.n * len(models), "Check that the ids match.")
         wanted = _wanted(members, pairing.examples, pairing.n, len(models), key is not None)
         self._numbers = None if wanted.all() else np.flatnonzero(wanted)
@@ -97,8 +98,6 @@ class Aligned:
         for member, example in self.models:
             if not len(example):
                 raise InputError(f"{member.table.name} has none of the examples that pass --where.")
-        if not self._inputs_agree() and len({id(m.table) for m, _ in self.everyone}) > 1:
-            self._check_order()
 
     @property
     def has_ids(self) -> bool:
@@ -130,11 +129,11 @@ class Aligned:
         for holder, given in zip(holders, rows, strict=True):
             self._check_filled(holder, given < 0, what)
             if (differs := (merged[holder.example] != given) & (given >= 0)).any():
-                raise self._disagreement(holders, holder, differs, what)
+                raise self.disagreement(holders, holder, differs, what)
         self._check_complete(holders, merged < 0, what)
         return merged
 
-    def _disagreement(
+    def disagreement(
         self, holders: Sequence[Holder], holder: Holder, differs: Mask, what: str
     ) -> InputError:
         row = int(differs.argmax())
@@ -192,79 +191,13 @@ class Aligned:
         for holder, given in zip(holders, rows, strict=True):
             # Numbers saved at different precisions still agree.
             if (differs := merged[holder.example] - given > 1e-5 * np.abs(given)).any():
-                raise self._disagreement(holders, holder, differs, what)
+                raise self.disagreement(holders, holder, differs, what)
         self._check_complete(holders, np.isnan(merged), what)
         return merged
 
     def texts(self, holders: Sequence[Holder], what: str) -> Column:
         codes, distinct = arrow.encode([holder.text for holder in holders])
         return arrow.take(distinct, self.codes(holders, codes, what))
-
-    def _inputs_agree(self) -> bool:
-        """Check the text that files share. True if it confirms that their rows line up."""
-        first, confirmed = self.everyone[0], False
-        table = first.member.table
-        weak_ids = self.by_row or INDEX in first.member.roles.ids
-        for name in table.columns if len(self.everyone) > 1 else ():
-            is_input = key(name) in names.INPUT_TEXT and not _is_flagged(name, self.options)
-            may_be_input = key(name) in names.PROMPT or (
-                weak_ids and not first.member.roles.is_used(name)
-            )
-            if is_input or may_be_input:
-                others = [
-                    Holder(m, e, name) for m, e in self.everyone[1:] if name in m.table.columns
-                ]
-                own = Holder(first.member, first.example, name)
-                agree = [
-                    self._same_text(own, other, is_input)
-                    for other in others
-                    if other.member.table is not table
-                ]
-                confirmed |= len(agree) == len(self.everyone) - 1 and all(agree)
-        return confirmed
-
-    def _same_text(self, own: Holder, other: Holder, must_agree: bool) -> bool:
-        """Text that need not agree, such as a prompt, must still not be the same text shuffled."""
-        row_of = np.full(self.n, -1)
-        row_of[own.example] = np.arange(len(own.example))
-        if len(own.example) > self.n and not arrow.take(own.text, row_of[own.example]).equals(
-            own.text
-        ):
-            return False  # it varies between draws, so it does not describe the example
-        in_step = np.array_equal(own.example, other.example)
-        rows = row_of[other.example]
-        expected = own.text if in_step else arrow.take(own.text, np.maximum(rows, 0))
-        differs = arrow.to_numpy(pc.not_equal(expected, other.text)) & (rows >= 0)
-        differs &= ~(arrow.is_blank(expected) | arrow.is_blank(other.text))
-        if differs.any():
-            suspects = np.flatnonzero(differs)
-            spaced = (
-                pc.replace_substring_regex(arrow.composed(arrow.take(text, suspects)), r"\s+", " ")
-                for text in (expected, other.text)
-            )
-            differs[suspects] = arrow.to_numpy(pc.not_equal(*spaced))
-        if not (must_agree and differs.any()):
-            telling = len(arrow.encode([own.text[:2000]])[1]) > 0.9 * min(self.n, 2000)
-            if not differs.any() or not telling:
-                return telling
-            is_prose = arrow.matches(own.text[:100], r"\pL").mean() > 0.5
-            if not (is_prose and arrow.is_in(other.text, own.text).all() and differs.sum() > 1):
-                return False
-        raise self._disagreement([own, other], other, differs, f"{quote(own.column)} text")
-
-    def _check_order(self) -> None:
-        for member, _ in self.models:
-            index = values.if_numbers(member.table, INDEX) if INDEX in member.roles.ids else None
-            if self.by_row or (index is not None and np.all(np.diff(index) == 1)):
-                for name in [
-                    *member.roles.candidates("score"),
-                    *member.roles.candidates("probability"),
-                ]:
-                    check_not_sorted(member, name)
-
-
-def _is_flagged(name: str, options: Options) -> bool:
-    return key(name) in map(key, [*options.prediction, *options.score, options.model or ""])
 
 
 def _wanted(

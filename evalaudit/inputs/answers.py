@@ -70,6 +70,7 @@ class AnswerReader:
         self.models = [member for member, _ in labels.aligned.models]
         self.used: dict[str, list[str]] = {}
         self.remarks: list[str] = []
+        self.uses_classes = False
 
     def read(self, chosen: Choice) -> Reading:
         needs = chosen.kind.needs
@@ -161,6 +162,7 @@ class AnswerReader:
     def predictions(self) -> tuple[list[Ints], list[Mask]]:
         """Predicted classes, from their own column or from probabilities; and the blank rows."""
         labels, options, first = self.labels, self.options, self.models[0]
+        self.uses_classes = True
         column = None if options.probability else labels.prediction_column(first)
         has_probability = first.roles.has("probability") or first.roles.class_probabilities
         is_class = column and not (len(labels.keys) == 2 and choice.is_probability(first, column))
@@ -194,6 +196,13 @@ class AnswerReader:
         by_class = [] if options.probability else [self._by_class(member) for member in self.models]
         positive: int | None = None
         if by_class and min(map(len, by_class)) > 1:
+            if not by_class[0].keys() & labels.keys:
+                raise InputError(
+                    f"{self.models[0].table.name}: the columns {first_few(by_class[0].values())} "
+                    "are not "
+                    "named for the classes. Choose one with --probability, or repeat it for a "
+                    "model a column."
+                )
             keys = [*labels.keys, *sorted(set(by_class[0]) - set(labels.keys))]
             if options.positive or len(keys) == 2:
                 named = options.positive or set(labels.keys) & set(POSITIVE_NAMES)

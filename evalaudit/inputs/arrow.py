@@ -64,9 +64,17 @@ def is_in(text: Column, values: Column) -> Mask:
     return to_numpy(pc.is_in(text, value_set=values))
 
 
+def bytes_of(text: Column) -> NDArray[np.int8]:
+    """Every cell's bytes, end to end. Those beyond ASCII are negative."""
+    _, offsets, data = text.buffers()
+    if not data or not len(text):
+        return np.zeros(0, np.int8)
+    ends = np.frombuffer(offsets, np.int64, text.offset + len(text) + 1)
+    return np.frombuffer(data, np.int8)[ends[text.offset] : ends[-1]]
+
+
 def is_ascii(text: Column) -> bool:
-    data = text.buffers()[2]
-    return not data or int(np.frombuffer(data, np.uint8).max()) < 128
+    return bool(bytes_of(text).min(initial=0) >= 0)
 
 
 def composed(text: Column) -> Column:
@@ -88,7 +96,7 @@ def concatenated(parts: Sequence[Column], separator: str = "/") -> Column:
 def encode(columns: Sequence[Column]) -> tuple[list[Ints], Column]:
     """Number the distinct values of several columns together, in order of first appearance."""
     fresh = [columns[0], *(column for column in columns[1:] if not column.equals(columns[0]))]
-    chunks = pa.chunked_array(fresh).dictionary_encode().chunks
+    chunks = pa.chunked_array(fresh).dictionary_encode("encode").chunks
     if not chunks:
         return [np.zeros(0, np.int32) for _ in columns], columns[0]
     parts = iter(to_numpy(chunk.indices) for chunk in chunks)

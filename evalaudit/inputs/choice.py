@@ -110,8 +110,8 @@ def default_metric(labels: Labels) -> str:
             )
     raise InputError(
         f"{file} has no column that is named like a prediction or a score; its columns are "
-        f"{first_few(member.table.header, 20)}. Name them with --label and --prediction, or "
-        "--score."
+        f"{first_few(member.table.header, 20)}. Name them with --label and --prediction (or "
+        "--probability), or with --score. If the truth is in another file, give it with --answers."
     )
 
 

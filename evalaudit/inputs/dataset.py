@@ -1,30 +1,24 @@
-"""Aligned predictions as the statistics need them: a sample, and each model's rows of numbers."""
+"""Aligned predictions with their design: the sample, each model's runs, and what is missing."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints, Mask, is_binary, renumber
+from evalaudit.arrays import Floats, Ints, Mask, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.inputs import choice
 from evalaudit.inputs.aligned import Aligned, Groups, Holder
-from evalaudit.inputs.answers import AnswerReader, Reading
-from evalaudit.inputs.draws import Rows, layout_of
+from evalaudit.inputs.answers import AnswerReader
+from evalaudit.inputs.draws import layout_of
 from evalaudit.inputs.labels import Labels
 from evalaudit.inputs.table import leaf
-from evalaudit.metrics.base import Answers
 from evalaudit.metrics.registry import Choice, find_metric
 from evalaudit.metrics.scores import PassAtK
-from evalaudit.progress import track
-from evalaudit.stats.profile import Profile
-from evalaudit.stats.sample import Run, Sample, canonical_order, sort_draws
-
-Fill = Literal["worst", "best"]
+from evalaudit.stats.sample import Sample
 
 
 def find_clusters(aligned: Aligned) -> Groups | None:
@@ -58,13 +52,15 @@ class Dataset:
         chosen = chosen or [find_metric(choice.default_metric(self.labels))]
         self.readings = [self.answers.read(metric) for metric in chosen]
         self._check_options_apply()
-        self._blank = [
+        self.blank = [
             np.any(rows, axis=0) for rows in zip(*(r.blank for r in self.readings), strict=True)
         ]
         self.gaps = [self._gaps(model) for model in range(len(self.names))]
         self.has_gaps = any(len(gaps) for gaps in self.gaps)
         if self.has_gaps and self.options.missing is None:
             raise self._missing_error()
+        if aligned.pairs_rows and aligned.key is None and "label" not in self.answers.used:
+            self.labels.check_agreement()
         self.clusters = find_clusters(aligned)
         self.strata = self.groups(self.options.macro, "--macro") if self.options.macro else None
         self.sample = Sample(
@@ -100,7 +96,7 @@ class Dataset:
                 options.refuse(
                     [contrary], f"with {reading.metric.name}, which has its own direction"
                 )
-        if "predictions" not in self.answers.__dict__:
+        if not self.answers.uses_classes:
             options.refuse(["threshold"], "here: no metric in use takes predicted classes")
         for reading in self.readings:
             if reading.metric.is_median:
@@ -110,7 +106,7 @@ class Dataset:
         """The examples that this model lacks in some run, or on which a draw is blank."""
         example = self.aligned.models[model].example
         gaps = ~self._covered(model)
-        gaps[example[self._blank[model]]] = True
+        gaps[example[self.blank[model]]] = True
         return np.flatnonzero(gaps)
 
     def _covered(self, model: int, usable: Mask | None = None) -> Mask:
@@ -126,7 +122,7 @@ class Dataset:
         table, gaps, blank = (
             self.aligned.models[model].member.table,
             self.gaps[model],
-            self._blank[model],
+            self.blank[model],
         )
         place = table.place(int(blank.argmax())) if blank.any() else table.name
         cause = "a blank or non-finite score, or none," if blank.any() else "no row"
@@ -175,82 +171,13 @@ class Dataset:
             np.ones(self.aligned.n, bool) if self.sample.weight is None else self.sample.weight > 0
         )
         if self.has_gaps and self.options.missing == "drop":
-            for model, blank in enumerate(self._blank):
+            for model, blank in enumerate(self.blank):
                 kept &= self._covered(model, ~blank)
         if not kept.any():
             raise InputError(
                 "No example has a score from every model, so --missing drop leaves nothing."
             )
         return np.flatnonzero(kept)
-
-    def profiles(
-        self, reading: Reading, fills: Sequence[Fill] | None = None
-    ) -> tuple[list[Profile], Ints] | None:
-        """Each model's profile, and the examples in their order.
-
-        `fills` says how to score each model's gaps, in place of --missing. None comes back if the
-        metric has no such score.
-        """
-        examples = self.kept if fills is None else np.arange(self.aligned.n)
-        if fills is None and self.options.missing == "wrong":
-            fills = ["worst"] * len(self.names)
-        models = []
-        for model in track(range(len(self.names)), f"Scoring {reading.metric.name}"):
-            fill = fills[model] if fills else None
-            runs = [self._run(reading, model, rows, fill) for rows in self.layouts[model].runs]
-            if any(run is None for run in runs):
-                return None
-            models.append([run for run in runs if run is not None])
-        sample = self.sample
-        if len(examples) < sample.n:
-            models = [[run.take(examples, sample.n) for run in runs] for runs in models]
-            sample = sample.take(examples)
-        models = [
-            [reading.metric.collapse(sort_draws(run), sample.n) for run in runs] for runs in models
-        ]
-        by_name = [
-            run
-            for _, runs in sorted(zip(self.names, models, strict=True), key=lambda pair: pair[0])
-            for run in runs
-        ]
-        # Counts add up the same in any order; other sums need one fixed order to round alike.
-        if not (
-            reading.metric.is_mean
-            and sample.is_uniform
-            and all(len(runs) == 1 for runs in models)
-            and all(r.example is None and is_binary(r.data) for r in by_name)
-        ):
-            order = canonical_order(sample, by_name)
-            models = [[sort_draws(run.take(order, sample.n)) for run in runs] for runs in models]
-            sample, examples = sample.take(order), examples[order]
-        return [Profile(reading.metric, sample, runs) for runs in models], examples
-
-    def _run(self, reading: Reading, model: int, rows: Rows, fill: Fill | None) -> Run | None:
-        n, example = self.aligned.n, self.aligned.models[model].example[rows]
-        given, gap = reading.given[model][rows], self._blank[model][rows]
-        if len(self.gaps[model]) and fill is None:
-            given, example, gap = given[~gap], example[~gap], gap[~gap]
-        absent = (
-            np.flatnonzero(np.bincount(example, minlength=n) == 0)
-            if len(self.gaps[model])
-            else example[:0]
-        )
-        if len(absent) and fill is not None:
-            given = np.concatenate([given, given[absent * 0]])
-            example, gap = np.append(example, absent), np.append(gap, np.ones(len(absent), bool))
-        truth = reading.truth
-        if gap.any():
-            answers = Answers(given[gap], None if truth is None else truth[example[gap]])
-            if (extreme := reading.metric.extreme(answers, best=fill == "best")) is None:
-                return None
-            given = given.copy()
-            given[gap] = extreme
-        if len(example) != n or (fill is None and len(absent)):
-            answers = Answers(given, None if truth is None else truth[example])
-            return Run(reading.metric.extract(answers), example)
-        in_order = np.empty_like(given)
-        in_order[example] = given
-        return Run(reading.metric.extract(Answers(in_order, truth)))
 
     def columns(self) -> dict[str, list[str]]:
         """The columns in use, by role."""
@@ -272,7 +199,7 @@ class Dataset:
 
     def remarks(self) -> list[str]:
         aligned, found = self.aligned, []
-        if len({id(member.table) for member, _ in aligned.everyone}) > 1:
+        if aligned.pairs_rows:
             found.append("paired by row" if aligned.by_row else "paired by id")
         if self.clusters is not None:
             count = len(renumber(self.clusters.codes[self.kept])[0])
@@ -307,4 +234,6 @@ class Dataset:
                 "Confirm a close result on a held-out set."
             )
             found.append(caution("cross-validation", message))
-        return [*found, *self.labels.cautions()]
+        if self.answers.uses_classes:
+            found += self.labels.cautions("prediction" in self.answers.used)
+        return found

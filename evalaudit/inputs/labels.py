@@ -14,7 +14,8 @@ from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.inputs import arrow, values
 from evalaudit.inputs.aligned import Aligned, Groups, Holder, Placed
 from evalaudit.inputs.members import Member
-from evalaudit.inputs.table import SEGMENT
+from evalaudit.inputs.names import ROLE_NAMES
+from evalaudit.inputs.table import SEGMENT, key
 
 POSITIVE_NAMES = ("1", "yes", "positive", "pos")
 NEGATIVE_NAMES = ("0", "no", "negative", "neg")
@@ -85,6 +86,20 @@ class Labels:
         everyone = self.aligned.everyone
         return self.aligned.key is not None or any(m.roles.has("label") for m, _ in everyone)
 
+    @property
+    def are_plainly_named(self) -> bool:
+        """Whether the column is surely the truth. One named `answer` may be the model's."""
+        columns = (name for m, _ in self.aligned.everyone for name in m.roles.candidates("label"))
+        return bool(self.options.label) or any(key(name) in ROLE_NAMES["label"] for name in columns)
+
+    def check_agreement(self) -> None:
+        """Labels that the score does not need still show whether rows were paired rightly."""
+        members = [member for member, _ in self.aligned.everyone]
+        if self.are_plainly_named and all(len(m.roles.candidates("label")) < 2 for m in members):
+            filled = not any(arrow.is_blank(holder.text).any() for holder in self.holders)
+            if filled and len(self.holders) > 1:
+                _ = self.numbers if self.kind == "real" else self.codes
+
     def need(self, purpose: str) -> list[Holder]:
         if not self.holders:
             self.aligned.models[0].member.roles.need("label", purpose)
@@ -133,7 +148,7 @@ class Labels:
                     f"{first_few(self.names, 20)}."
                 )
             return keys.index(wanted) if wanted in keys else len(keys)
-        named = [place for place, key in enumerate(keys) if key in POSITIVE_NAMES]
+        named = [place for place, name in enumerate(keys) if name in POSITIVE_NAMES]
         # With 1 and 2, neither is plainly the positive one.
         if len(named) == 1 and len(keys) <= 2 and "2" not in keys:
             return named[0]
@@ -150,8 +165,8 @@ class Labels:
         """Each model's predicted classes. Answers that are no label are numbered after them."""
         columns = [m.table.text(self.need_prediction(m)) for m, _ in self.aligned.models]
         found = values.classes(columns)
-        code_of = {key: code for code, key in enumerate(self.keys)}
-        by_value = {_decimal(key): code for key, code in code_of.items() if _decimal(key)}
+        code_of = {name: code for code, name in enumerate(self.keys)}
+        by_value = {_decimal(name): code for name, code in code_of.items() if _decimal(name)}
         if len(self.keys) == 1:
             # The class that the labels lack may still be the positive one.
             absent = (
@@ -161,8 +176,8 @@ class Labels:
             )
             code_of = dict.fromkeys(absent, 1) | code_of
         recode, strays = [], []
-        for key, spellings in zip(found.keys, found.spellings, strict=True):
-            code = code_of.get(key, by_value.get(_decimal(key)))
+        for name, spellings in zip(found.keys, found.spellings, strict=True):
+            code = code_of.get(name, by_value.get(_decimal(name)))
             strays += [spellings[0]] * (code is None)
             recode.append(self._first_stray + len(strays) - 1 if code is None else code)
         return [np.array(recode, np.int32)[codes] for codes in found.codes], strays
@@ -186,27 +201,25 @@ class Labels:
     def share_in_labels(self, model: int) -> float:
         return float(np.mean(self.predicted(model) < self._first_stray))
 
-    def cautions(self) -> list[Caution]:
-        """About the classes and predictions that have been read."""
+    def cautions(self, with_predictions: bool) -> list[Caution]:
+        """About the classes, and the predictions of them."""
         found = []
-        if "_classes" in self.__dict__:
-            named = zip(self.keys, self._classes[1].spellings, strict=True)
-            merged = [
-                s
-                for key, s in named
-                if len(s) > len({*map(str.casefold, s)}) and key not in ("0", "1")
-            ]
-            if merged:
-                message = (
-                    f"The labels {first_few(merged[0])} count as one class. Rename them if they "
-                    "are not."
-                )
-                found.append(caution("merged-labels", message, classes=len(merged)))
-        is_closed_set = "_predicted" in self.__dict__ and 10 * len(self.keys) <= max(
-            self.aligned.n, 50
-        )
-        for model, placed in enumerate(self.aligned.models) if is_closed_set else ():
-            found += self._strays(model, placed)
+        named = zip(self.keys, self._classes[1].spellings, strict=True)
+        merged = [
+            s
+            for name, s in named
+            if len(s) > len({*map(str.casefold, s)}) and name not in ("0", "1")
+        ]
+        if merged:
+            message = (
+                f"The labels {first_few(merged[0])} count as one class. Rename them if they are "
+                "not."
+            )
+            found.append(caution("merged-labels", message, classes=len(merged)))
+        # Where answers are open-ended, most wrong ones are no label.
+        if with_predictions and 10 * len(self.keys) <= max(self.aligned.n, 50):
+            for model, placed in enumerate(self.aligned.models):
+                found += self._strays(model, placed)
         return found
 
     def _strays(self, model: int, placed: Placed) -> list[Caution]:
@@ -222,7 +235,7 @@ class Labels:
         return [caution("stray-predictions", message, model=placed.member.name, count=len(strays))]
 
 
-def _decimal(key: str) -> float | None:
+def _decimal(name: str) -> float | None:
     """So that a prediction of 2.50 matches a label of 2.5."""
-    whole, point, fraction = key.removeprefix("-").partition(".")
-    return float(key) if point and key.isascii() and (whole + fraction).isdigit() else None
+    whole, point, fraction = name.removeprefix("-").partition(".")
+    return float(name) if point and name.isascii() and (whole + fraction).isdigit() else None

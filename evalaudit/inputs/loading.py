@@ -8,6 +8,7 @@ from typing import Any
 
 from evalaudit.errors import InputError, first_few, quote
 from evalaudit.inputs import rankings
+from evalaudit.inputs.agreement import check_pairing
 from evalaudit.inputs.aligned import Aligned
 from evalaudit.inputs.dataset import Dataset
 from evalaudit.inputs.members import Member, check_conditions, side_member, split_models
@@ -53,7 +54,9 @@ class Loaded:
 
     def align(self, models: Sequence[Member] | None = None) -> Aligned:
         report("Pairing examples")
-        return Aligned(models or self.models, self.key, self.metadata, self.options)
+        aligned = Aligned(models or self.models, self.key, self.metadata, self.options)
+        check_pairing(aligned)
+        return aligned
 
     def study(self, models: Sequence[Member] | None = None) -> Study:
         models = models or self.models

@@ -1,11 +1,8 @@
-"""What columns are called, and so which of a file's columns are worth reading."""
+"""What columns are called."""
 
 import re
-from collections.abc import Callable, Sequence
 
-from evalaudit import limits
-from evalaudit.inputs.table import INDEX, key, leaf
-from evalaudit.options import CHECK, SWEEP, Options
+from evalaudit.inputs.table import key
 
 
 def _keys(names: str) -> frozenset[str]:
@@ -54,16 +51,12 @@ P_VALUE = _keys("p p_value pval p_val")
 CONFIGURATION = _keys("config configuration config_id trial name number params hypothesis test")
 TRIAL = _keys("value state mean_test_score")
 
-_KNOWN = frozenset().union(*ROLE_NAMES.values(), *SECOND_NAMES.values(), RELEVANCE, P_VALUE)
-_KEPT = _KNOWN | INPUT_TEXT | PROMPT | QUERY | DOCUMENT | {key(INDEX)}
 _PER_CLASS = re.compile(r"(?i)^(?:y_)?(?:probability|proba?)[\W_](.+)$|^(.+?)[\W_]probability$")
 _HIGHER = _keys(
     "score scores reward pass passed correct resolved success acc accuracy match f1 auc "
     "precision recall bleu chrf rouge em"
 )
 _LOWER = _keys("loss error errors err cost latency perplexity ppl wer cer mse rmse mae")
-PREVIEW_ROWS = 500
-MOST_GROUPINGS = 12
 
 
 def class_in_name(name: str) -> str | None:
@@ -72,54 +65,14 @@ def class_in_name(name: str) -> str | None:
     return None if match is None else match[1] or match[2]
 
 
+def is_search_score(name: str) -> bool:
+    """Whether this is a score in scikit-learn's `cv_results_`."""
+    return name.startswith("mean_test_")
+
+
 def is_higher_better(name: str) -> bool | None:
     """The direction that a score column's name implies. In `error_score`, the error decides."""
     words = set(re.findall(r"[a-z]+\d*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
     if words & _LOWER:
         return "neg" in words
     return True if words & _HIGHER or key(name) in ROLE_NAMES["score"] else None
-
-
-class Selection:
-    """Decides from the options which names mark a header, and which columns to keep."""
-
-    def __init__(self, options: Options) -> None:
-        self.options = options
-        single = "label model cluster sample run fold weight by macro text time"
-        named = [getattr(options, name) for name in single.split()]
-        named += [*options.id, *options.prediction, *options.probability, *options.score]
-        named += [column for column, _ in options.conditions()]
-        self.named = frozenset(key(name) for name in named if name)
-        self.known = _KNOWN | self.named | (TRIAL if options.command == SWEEP else set())
-        self.kept = _KEPT | self.known | (CONFIGURATION if options.command == SWEEP else set())
-
-    def recognised(self, cells: Sequence[str]) -> int:
-        """How many of these cells name a column that has a use."""
-        return len(self.known.intersection(key(cell) for cell in cells if len(cell) < 200))
-
-    def choose(
-        self, names: Sequence[str], preview: Callable[[int], list[str]], file: str
-    ) -> list[int]:
-        """`preview` gives a column's first values."""
-        limits.COLUMNS.check(len(names), "Remove the columns that are not needed.", file)
-        if len(names) <= 2:
-            return list(range(len(names)))
-        # Without ids, a column of text is the only evidence that rows line up.
-        evidence = 0 if ROLE_NAMES["id"].intersection(map(key, names)) else 2
-        evidence += 2 * (self.options.command == CHECK)
-        chosen, groupings = [], 0
-        for place, name in enumerate(names):
-            nested = leaf(name) in self.named or leaf(name) in ROLE_NAMES["cluster"] | GROUPING
-            if key(name) in self.kept or nested or class_in_name(name) or "meantest" in key(name):
-                chosen.append(place)
-            elif groupings < MOST_GROUPINGS or evidence:
-                values = preview(place)
-                if any(re.fullmatch(r"-?\d*\.\d+(e.*)?", value) for value in values[:5]):
-                    continue
-                if len(set(values)) < len(values) and max(map(len, values)) < 200:
-                    chosen += [place] * (groupings < MOST_GROUPINGS)
-                    groupings += 1
-                elif evidence:
-                    chosen.append(place)
-                    evidence -= 1
-        return chosen or [0]

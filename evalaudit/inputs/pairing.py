@@ -1,20 +1,17 @@
 """Deciding which rows of different files are the same example: by id, or else by position."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from evalaudit.arrays import Ints, renumber, split_by
-from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.errors import InputError, counted, first_few
 from evalaudit.inputs import arrow, values
 from evalaudit.inputs.arrow import Column
 from evalaudit.inputs.members import Member
 from evalaudit.inputs.table import INDEX
 
-# An order this unlikely to come about by chance was made by sorting.
-SORTED_BY_CHANCE = 1e-3
 ADD_IDS = "Give every file an id column (or name it with --id)"
 
 
@@ -114,17 +111,3 @@ def _pair_folders(members: Sequence[Member]) -> Pairing:
                 f"{first_few(arrow.take(ids, absent[:6]).to_pylist())}. {ADD_IDS}."
             )
     return Pairing(codes, len(ids), ids, by_row=True)
-
-
-def check_not_sorted(member: Member, name: str) -> None:
-    """Rows that were sorted by a model's own scores no longer line up with another file's."""
-    scores = values.if_numbers(member.table, name)
-    if scores is None or (np.any(np.diff(scores) > 0) and np.any(np.diff(scores) < 0)):
-        return
-    ties = np.unique(scores, return_counts=True)[1]
-    log_orders = math.lgamma(len(scores) + 1) - sum(math.lgamma(t + 1) for t in ties[ties > 1])
-    if 2 * math.exp(-log_orders) < SORTED_BY_CHANCE:
-        raise InputError(
-            f"{member.table.name} is sorted by {quote(name)}, so its rows cannot be paired with "
-            f"another file's by position. {ADD_IDS}."
-        )

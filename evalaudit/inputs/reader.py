@@ -16,7 +16,7 @@ from evalaudit import limits
 from evalaudit.errors import InputError, quote
 from evalaudit.inputs import arrow
 from evalaudit.inputs.formats import columnar, delimited, plain_text
-from evalaudit.inputs.names import Selection
+from evalaudit.inputs.selection import Selection
 from evalaudit.inputs.source import Source
 from evalaudit.inputs.table import Table, key
 from evalaudit.options import Options

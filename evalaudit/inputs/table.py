@@ -84,7 +84,11 @@ class Table:
         return InputError(f"{self.place(row)}: {problem}")
 
     def take(self, rows: Ints) -> Table:
-        table = self.with_columns({n: arrow.take(c, rows) for n, c in self.columns.items()})
+        is_range = len(rows) and rows[-1] - rows[0] == len(rows) - 1 and np.all(np.diff(rows) == 1)
+        pairs = self.columns.items()
+        table = self.with_columns(
+            {n: c.slice(rows[0], len(rows)) if is_range else arrow.take(c, rows) for n, c in pairs}
+        )
         table.rows, table.origin = len(rows), rows if self.origin is None else self.origin[rows]
         return table
 
@@ -146,9 +150,8 @@ def _trimmed(column: Column) -> Column:
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
         return column
     column = arrow.as_text(column)
-    data = column.buffers()[2]
-    letters = np.frombuffer(data, np.int8) if data else np.zeros(0, np.int8)
-    return pc.utf8_trim(column, PADDING) if letters.min(initial=127) <= ord(" ") else column
+    may_be_padded = arrow.bytes_of(column).min(initial=127) <= ord(" ")
+    return pc.utf8_trim(column, PADDING) if may_be_padded else column
 
 
 def by_number(name: str, noun: str, first: int = 1) -> Callable[[int], str]:

@@ -37,7 +37,7 @@ class Trials(NamedTuple):
     def metric(self) -> Metric:
         options = self.member.roles.options
         higher = choice.direction(self.member, self.column, options)
-        if higher is None and self.column.startswith("mean_test_"):
+        if higher is None and names.is_search_score(self.column):
             higher = True  # scikit-learn negates losses
         return Mean(
             Task(scale=score_scale([(self.member, self.column)], options), higher_is_better=higher)
@@ -68,7 +68,7 @@ def read_trials(loaded: Loaded) -> Trials | None:
         return None
     p_values = [name for name in table.columns if key(name) in names.P_VALUE]
     searched = [
-        name for name in table.columns if key(name) == "value" or key(name).startswith("meantest")
+        name for name in table.columns if key(name) == "value" or names.is_search_score(name)
     ]
     found = (
         [roles.need("score", "this")]

@@ -1,14 +1,26 @@
-"""What a report shows, as titled grids of text. The terminal and Markdown both draw from this."""
+"""What each command's report shows. The terminal, Markdown and plots all draw from this."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from evalaudit.render.grids import (
+    Grid,
+    Row,
+    Span,
+    count_text,
+    detail_grids,
+    difference_grid,
+    model_grid,
+    pruned,
+    span_of,
+    title_of,
+    usual_digits,
+)
 from evalaudit.results.types import (
     CheckResult,
-    Comparison,
     Figure,
     Figures,
     Model,
@@ -18,30 +30,8 @@ from evalaudit.results.types import (
 )
 from evalaudit.results.units import UNKNOWN, Units, p_text, percent
 
-WORD_COLUMNS = ("verdict", "status", "finding")
 MOST_RANKED = 10
 MOST_WARNINGS_OF_A_KIND = 3
-Span = tuple[float | None, float | None, float | None]
-
-
-class Row(NamedTuple):
-    """`span` is the low end, estimate and high end to draw. `tone` is a verdict or a status."""
-
-    cells: list[str]
-    span: Span | None = None
-    tone: str = ""
-
-
-class Grid(NamedTuple):
-    """`zero` and `marks` are the lines that bars are drawn against."""
-
-    title: str
-    header: list[str]
-    rows: list[Row]
-    units: Units | None = None
-    zero: bool = False
-    marks: tuple[float, ...] = ()
-    footnote: str = ""
 
 
 def context(result: Result) -> str:
@@ -87,116 +77,6 @@ def grids(result: Result) -> Iterator[Grid]:
             yield from _metric(result, units)
 
 
-def _span(figure: Figure) -> Span:
-    return figure.low, figure.estimate, figure.high
-
-
-def _digits(figures: Sequence[Figure], units: Units) -> int:
-    """One precision for a column: that of its typical interval, and more if an end nears zero."""
-    digits = sorted(units.digits(*_span(figure)) for figure in figures)
-    return digits[len(digits) // 2]
-
-
-def _count(number: float | None) -> str:
-    return "" if number is None else f"{number:,.0f}"
-
-
-def _pruned(grid: Grid) -> Grid:
-    """Without the columns that are empty in every row."""
-    kept = [
-        place
-        for place in range(len(grid.header))
-        if not place or any(row.cells[place] for row in grid.rows)
-    ]
-    rows = [row._replace(cells=[row.cells[place] for place in kept]) for row in grid.rows]
-    return grid._replace(header=[grid.header[place] for place in kept], rows=rows)
-
-
-def _title(units: Units) -> str:
-    return units.name + " (lower is better)" * (units.higher_is_better is False)
-
-
-def _models(
-    result: Result, title: str, what: str, named: Sequence[tuple[str, Model]], units: Units
-) -> Grid:
-    digits = _digits([model for _, model in named], units)
-    rows = [
-        Row(
-            [
-                name,
-                units.score(m.estimate, digits),
-                units.interval(m.low, m.high, digits),
-                _count(m.n),
-                _count(m.clusters),
-                _count(m.runs),
-                _count(m.effective_n),
-            ],
-            _span(m),
-        )
-        for name, m in named
-    ]
-    header = [
-        what,
-        "score",
-        f"{percent(result.confidence)} interval",
-        "n",
-        "clusters",
-        "runs",
-        "effective n",
-    ]
-    bar = None if result.gate is None else result.gate.threshold
-    signature = next((model.signature for _, model in named if model.signature), "")
-    return _pruned(
-        Grid(title, header, rows, units, marks=() if bar is None else (bar,), footnote=signature)
-    )
-
-
-def _differences(
-    result: Result, title: str, what: str, named: Sequence[tuple[str, Comparison]], units: Units
-) -> Grid:
-    usual, first = _digits([pair for _, pair in named], units), named[0][1]
-    rows = []
-    for name, pair in named:
-        near_zero = any(
-            end and not float(units.number(end, usual).replace(",", ""))
-            for end in (pair.low, pair.high)
-        )
-        digits = max(usual, units.digits(*_span(pair))) if near_zero else usual
-        cells = [
-            name,
-            units.number(pair.estimate, digits, True),
-            units.interval(pair.low, pair.high, digits, True),
-            p_text(pair.p_value),
-            _count(pair.fixed),
-            _count(pair.broken),
-            pair.verdict,
-        ]
-        rows.append(Row(cells, _span(pair), pair.verdict))
-    changes = ["up", "down"] if units.higher_is_better is None else ["fixed", "broken"]
-    unadjusted = first.interval_adjusted is False
-    interval = f"{percent(result.confidence)} {'unadjusted' if unadjusted else 'interval'}"
-    header = [what, "points" if units.is_rate else "change", interval, "p", *changes, "verdict"]
-    marks = (-first.margin, first.margin) if first.margin else ()
-    return _pruned(Grid(f"{title} against {first.baseline}", header, rows, units, True, marks))
-
-
-def _details(
-    title: str, models: Sequence[Model], read: Callable[[Model], Figures | None], units: Units
-) -> Iterator[Grid]:
-    found = [(model.name, figures) for model in models if (figures := read(model))]
-    if found:
-        digits = _digits(models, units)
-        rows = [
-            Row([name, *(units.number(value, digits) for value in figures.values())])
-            for name, figures in found
-        ]
-        yield Grid(
-            title + " (%)" * units.is_rate,
-            ["model", *(name.replace("_", " ") for name in found[0][1])],
-            rows,
-        )
-
-
 def _spread(model: Model, units: Units) -> Figures | None:
     if model.spread is None or units.higher_is_better is None:
         return model.spread
@@ -218,23 +98,23 @@ def _metric(result: Result, units: Units) -> Iterator[Grid]:
             result, units, [(f"{p.candidate} - {p.baseline}", p) for p in pairs], True
         )
     elif models:
-        yield _models(
-            result, _title(units), "model", [(model.name, model) for model in models], units
+        yield model_grid(
+            result, title_of(units), "model", [(model.name, model) for model in models], units
         )
-    yield from _details("across examples", models, lambda model: _spread(model, units), units)
-    yield from _details("across training runs", models, lambda model: model.across_runs, units)
-    yield from _details("across folds", models, lambda model: model.across_folds, units)
-    yield from _details("squared error", models, lambda model: model.squared_error, units)
+    yield from detail_grids("across examples", models, lambda model: _spread(model, units), units)
+    yield from detail_grids("across training runs", models, lambda model: model.across_runs, units)
+    yield from detail_grids("across folds", models, lambda model: model.across_folds, units)
+    yield from detail_grids("squared error", models, lambda model: model.squared_error, units)
     if pairs:
-        yield _differences(
+        yield difference_grid(
             result, units.name, "candidate", [(pair.candidate, pair) for pair in pairs], units
         )
     if result.groups:
         title, by = f"{units.name} by {result.groups[0].by}", result.groups[0].by
         for name, own in in_groups(result, units, "models").items():
-            yield _models(result, f"{title}: {name}", by, own, units)
+            yield model_grid(result, f"{title}: {name}", by, own, units)
         for name, own in in_groups(result, units, "comparisons").items():
-            yield _differences(result, f"{title}: {name}", by, own, units)
+            yield difference_grid(result, f"{title}: {name}", by, own, units)
 
 
 def in_groups(result: Result, units: Units, part: str) -> dict[str, list[tuple[str, Any]]]:
@@ -253,7 +133,7 @@ def three_intervals(figure: Figure) -> list[tuple[str, Span]]:
     return [
         ("ignoring clusters", (naive["low"], figure.estimate, naive["high"])),
         ("cluster bootstrap", (resampled["low"], figure.estimate, resampled["high"])),
-        ("calibrated", _span(figure)),
+        ("calibrated", span_of(figure)),
     ]
 
 
@@ -261,7 +141,7 @@ def _three_ways(
     result: Result, units: Units, named: Sequence[tuple[str, Figure]], signed: bool
 ) -> Iterator[Grid]:
     for name, figure in named:
-        digits = units.digits(*_span(figure))
+        digits = units.digits(*span_of(figure))
         rows = [
             Row([way, units.interval(span[0], span[2], digits, signed)], span)
             for way, span in three_intervals(figure)
@@ -275,7 +155,7 @@ def _three_ways(
         note = ", ".join(
             f"{what} {UNKNOWN if at is None else f'{at:.2f}'}" for what, at in facts.items()
         )
-        note += f", effective n {_count(figure.effective_n) or UNKNOWN}"
+        note += f", effective n {count_text(figure.effective_n) or UNKNOWN}"
         moves = (
             f"{c['cluster']} ({c['n']:,}) {units.number(c['shift'], digits, True)}"
             for c in figure.influential or []
@@ -315,8 +195,8 @@ def _power(result: PowerResult) -> Iterator[Grid]:
             else ">99%"
         )
         return [
-            _count(row["n"]),
-            _count(row["clusters"]),
+            count_text(row["n"]),
+            count_text(row["clusters"]),
             size("half_width"),
             size("delta"),
             chance,
@@ -331,7 +211,7 @@ def _power(result: PowerResult) -> Iterator[Grid]:
         chance,
     ]
     rows = [Row(cells(row), tone="chosen" * (row["n"] == answer.n)) for row in answer.table]
-    yield _pruned(Grid(units.name + " (points)" * units.is_rate, header, rows))
+    yield pruned(Grid(units.name + " (points)" * units.is_rate, header, rows))
     if answer.sensitivity:
         rows = [
             Row(
@@ -343,7 +223,7 @@ def _power(result: PowerResult) -> Iterator[Grid]:
             )
             for row in answer.sensitivity
         ]
-        yield _pruned(
+        yield pruned(
             Grid(
                 "if the models are more or less alike",
                 ["correlation", "disagreement", *header],
@@ -380,7 +260,7 @@ def _sweep(result: SweepResult) -> Iterator[Grid]:
         return
     top = ranked(result)[:MOST_RANKED]
     digits = max(
-        _digits(top, units),
+        usual_digits(top, units),
         0 if result.comparisons else units.digits(top[0].estimate, top[-1].estimate),
     )
     tied = set(result.tied_with_best)
@@ -392,22 +272,22 @@ def _sweep(result: SweepResult) -> Iterator[Grid]:
                 units.interval(m.low, m.high, digits) * bool(tied),
                 "yes" * (m.name in tied),
             ],
-            _span(m) if tied else None,
+            span_of(m) if tied else None,
         )
         for m in top
     ]
     header = ["configuration", "raw score", f"{percent(result.confidence)} interval", "may be best"]
-    yield _pruned(Grid(_title(units), header, rows, units, footnote=rest(len(result.models))))
+    yield pruned(Grid(title_of(units), header, rows, units, footnote=rest(len(result.models))))
     by_name = {pair.candidate: pair for pair in result.comparisons}
     if named := [(model.name, by_name[model.name]) for model in top if model.name in by_name]:
-        yield _differences(result, units.name, "configuration", named, units)
+        yield difference_grid(result, units.name, "configuration", named, units)
     curve = result.expected_best
     budgets = {step * 10**power for step in (1, 3) for power in range(8)}
     shown = [point for point in curve if point["budget"] in budgets or point is curve[-1]][-7:]
     scores = Row(["raw score", *(units.score(point["estimate"], digits) for point in shown)])
     yield Grid(
         "expected best by search budget",
-        ["trials", *(_count(point["budget"]) for point in shown)],
+        ["trials", *(count_text(point["budget"]) for point in shown)],
         [scores],
     )
 
@@ -420,7 +300,7 @@ def _checks(result: CheckResult) -> Iterator[Grid]:
     for check in result.checks:
         if check.scores and (check.status != "ok" or check.name == "drift"):
             named = [(score.name, score) for score in check.scores]
-            yield _models(
+            yield model_grid(
                 result,
                 f"{check.name}: {result.metrics[0].name}",
                 "examples",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evalaudit.render import layout
+from evalaudit.render.grids import WORD_COLUMNS
 from evalaudit.render.text import markdown_text
 from evalaudit.results.types import Comparison, Result
 
@@ -41,7 +42,7 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: bool =
         return f"| {' | '.join(markdown_text(cell, in_line=True) for cell in cells)} |"
 
     rule = "|".join(
-        "--:" if numeric and place and name not in layout.WORD_COLUMNS else ":--"
+        "--:" if numeric and place and name not in WORD_COLUMNS else ":--"
         for place, name in enumerate(header)
     )
     return "\n".join([line(header), f"|{rule}|", *map(line, rows)])

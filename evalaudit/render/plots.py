@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from evalaudit.errors import InputError
 from evalaudit.render import layout
-from evalaudit.render.layout import Grid, Row
+from evalaudit.render.grids import Grid, Row
 from evalaudit.render.text import harmless
 from evalaudit.results.types import PowerResult, Result, SweepResult
 from evalaudit.results.units import Units, percent

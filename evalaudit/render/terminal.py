@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from evalaudit.render import layout
-from evalaudit.render.layout import Grid, Row
+from evalaudit.render.grids import WORD_COLUMNS, Grid, Row
 from evalaudit.render.text import harmless
 from evalaudit.results.types import Result
 
@@ -106,7 +106,7 @@ def _aligned(rows: list[Row], widths: list[int], bars: list[str]) -> Iterator[Li
         line = []
         for column, (name, cell, width) in enumerate(zip(header, cells, widths, strict=True)):
             padding = " " * (width - cell_len(cell))
-            text = cell + padding if not column or name in layout.WORD_COLUMNS else padding + cell
+            text = cell + padding if not column or name in WORD_COLUMNS else padding + cell
             toned = not place or tone == "chosen" or name in ("verdict", "status")
             line.append((text + GAP, style * toned))
         line += [(bar, style) for bar in bars[place : place + 1]]

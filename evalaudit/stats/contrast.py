@@ -37,12 +37,11 @@ class Contrast:
 
     def pushes(self, by_unit: bool = True) -> Floats:
         own, *other = ((p.by_unit if by_unit else p.by_example).pushes for p in self.profiles)
-        if not other:
-            return own
-        pushes = own - other[0]
-        # A constant difference leaves only rounding error, which must not pass for spread.
-        scale = max(float(np.abs(own).max()), abs(self.model.value) / len(own))
-        return pushes if np.abs(pushes).max() > 1e-13 * scale else np.zeros_like(pushes)
+        pushes, size = own - other[0] if other else own, abs(self.model.value)
+        # Constant scores, or a constant difference, leave rounding error, which is not spread.
+        rounding = 1e-13 * max(float(np.abs(own).max()), size / len(own))
+        rounding += 0 if self.statistic.is_mean else 1e-15 * size
+        return pushes if np.abs(pushes).max() > rounding else np.zeros_like(pushes)
 
     @cached_property
     def mass(self) -> Floats:

@@ -113,7 +113,7 @@ class Profile:
 
     def _jackknife(self, cluster: Ints | None, units: int) -> Jackknife:
         pushes, bias, overshoot = np.zeros(units), 0.0, 0.0
-        for part in self.parts:
+        for part in () if np.isnan(self.value) else self.parts:
             unit = part.units_of(cluster)
             present, local = (None, None) if unit is None else renumber(unit)
             count = units if present is None else len(present)

@@ -110,7 +110,9 @@ def run_spread(run_values: Sequence[Floats]) -> Spread:
     if not measured:
         return Spread(0.0, math.inf)
     dfs = [len(values) - 1 for values in measured]
-    parts = [float(v.var(ddof=1)) / len(v) if np.ptp(v) else 0.0 for v in measured]
+    parts = [
+        float(v.var(ddof=1)) / len(v) if np.ptp(v) > 1e-14 * abs(v[0]) else 0.0 for v in measured
+    ]
     if len(measured) < len(run_values):
         return Spread(parts[0] * (1 + len(measured[0])), dfs[0])
     if not sum(parts):

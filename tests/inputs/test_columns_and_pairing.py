@@ -5,6 +5,8 @@ from pytest import approx
 
 import evalaudit
 from evalaudit import InputError
+from evalaudit.inputs.reader import Reader
+from evalaudit.options import Options
 from tests.helpers import codes, frame
 
 WORDS = ["what is two plus two", "name a red fruit", "how deep is the sea", "who wrote this line"]
@@ -271,11 +273,8 @@ def test_missing_needs_a_worst_score():
 
 
 def test_unused_columns_are_not_kept(write):
-    from evalaudit.inputs.reader import Reader
-    from evalaudit.options import Options
-
     table = frame(
-        rationale=[f"long {k} " * 50 for k in range(9)],
+        **{name: [f"long {k} " * 50 for k in range(9)] for name in ("notes", "prompt", "response")},
         feature=np.arange(9) / 7,
         topic=list("abc") * 3,
         correct=1,
@@ -285,3 +284,16 @@ def test_unused_columns_are_not_kept(write):
         "topic",
         "correct",
     ]
+
+
+def test_labels_must_agree_even_when_the_score_is_already_given():
+    table = frame(label=list("abcd"), answer=list("aacc"), correct=[1, 0, 1, 0])
+    with pytest.raises(InputError, match="the label of example 'q0'"):
+        evalaudit.compare(table, table.assign(label=list("dcba")))
+    unlabelled = table.drop(columns="label")
+    assert evalaudit.compare(unlabelled, unlabelled.assign(answer="a")).comparisons[0].n == 4
+
+
+def test_a_sorted_wide_file_needs_no_ids():
+    table = pd.DataFrame({"a": np.arange(40) / 40, "b": 0.5, "split": ["dev", "test"] * 20})
+    assert evalaudit.compare(table, score=["a", "b"], where="split=dev").comparisons[0].n == 20

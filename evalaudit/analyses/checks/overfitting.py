@@ -18,6 +18,8 @@ def overfitting(audit: Audit) -> Check:
     test, train = audit.evidence, audit.train
     if train is None or test is None or not has_answers(train):
         return skipped("overfitting", "predictions in both the test file and --train")
+    if test.metric.needs == "ranking":
+        return skipped("overfitting", "a metric other than a ranking one")
     absent = {
         name: None
         for name in ("cluster", "weight", "macro", "run", "sample", "fold", "model")
@@ -36,7 +38,7 @@ def overfitting(audit: Audit) -> Check:
         Dataset(Aligned(own, None, None, options), [find_metric(test.metric.name)])
     )
     first, second = trained.estimate(0), test.estimate(0)
-    if first.bounds is None or second.bounds is None:
+    if not all(map(math.isfinite, [*first.interval(test.z), *second.interval(test.z)])):
         return skipped("overfitting", "a score that has an interval, on both sets")
     # The two sets are independent, so each side of the gap adds the sides that feed it.
     (low, high), (test_low, test_high) = first.interval(test.z), second.interval(test.z)

@@ -9,7 +9,7 @@ from evalaudit import limits
 from evalaudit.errors import InputError
 from evalaudit.inputs import arrow
 from evalaudit.inputs.arrow import Column
-from evalaudit.inputs.names import PREVIEW_ROWS, Selection
+from evalaudit.inputs.selection import PREVIEW_ROWS, Selection
 from evalaudit.inputs.source import Source
 from evalaudit.inputs.table import Table, by_number, column_names
 

@@ -13,7 +13,7 @@ from evalaudit import limits
 from evalaudit.errors import InputError
 from evalaudit.inputs import arrow
 from evalaudit.inputs.formats.grid import Layout, Record, find_layout, from_records, tidy
-from evalaudit.inputs.names import PREVIEW_ROWS, Selection
+from evalaudit.inputs.selection import PREVIEW_ROWS, Selection
 from evalaudit.inputs.source import BLOCK, Source
 from evalaudit.inputs.table import Table
 

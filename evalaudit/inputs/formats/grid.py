@@ -10,7 +10,7 @@ import numpy as np
 from evalaudit.cautions import caution
 from evalaudit.errors import InputError, counted, first_few
 from evalaudit.inputs import arrow
-from evalaudit.inputs.names import Selection
+from evalaudit.inputs.selection import Selection
 from evalaudit.inputs.table import PADDING, Table, column_names, key
 from evalaudit.inputs.values import parse_numbers
 

@@ -8,7 +8,7 @@ from evalaudit import limits
 from evalaudit.cautions import caution
 from evalaudit.errors import InputError
 from evalaudit.inputs.formats.records import Record, flatten, from_records
-from evalaudit.inputs.names import Selection
+from evalaudit.inputs.selection import Selection
 from evalaudit.inputs.source import Source
 from evalaudit.inputs.table import Table
 

@@ -13,7 +13,7 @@ from evalaudit.inputs import arrow
 from evalaudit.inputs.formats import inspect_logs, lm_eval, promptfoo
 from evalaudit.inputs.formats.columnar import flattened
 from evalaudit.inputs.formats.records import Record, choose_fields, flatten, from_records
-from evalaudit.inputs.names import PREVIEW_ROWS, Selection
+from evalaudit.inputs.selection import PREVIEW_ROWS, Selection
 from evalaudit.inputs.source import Source
 from evalaudit.inputs.table import Table, by_number
 

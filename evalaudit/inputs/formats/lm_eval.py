@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evalaudit.inputs.formats.records import Record, cell_text, flatten, from_records
-from evalaudit.inputs.names import Selection
+from evalaudit.inputs.selection import Selection
 from evalaudit.inputs.source import Source
 from evalaudit.inputs.table import Table
 

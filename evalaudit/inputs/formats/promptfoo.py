@@ -3,7 +3,7 @@
 from collections import Counter
 
 from evalaudit.inputs.formats.records import Record, cell_text, flatten, from_records
-from evalaudit.inputs.names import Selection
+from evalaudit.inputs.selection import Selection
 from evalaudit.inputs.table import Table
 
 # promptfoo's ResultFailureReason. Its `error` field is also set when an assertion fails.

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from evalaudit.inputs import arrow
-from evalaudit.inputs.names import PREVIEW_ROWS, Selection
+from evalaudit.inputs.selection import PREVIEW_ROWS, Selection
 from evalaudit.inputs.table import Table
 
 Record = dict[str, Any]

@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from evalaudit import limits
 from evalaudit.errors import InputError, first_few, quote
 from evalaudit.inputs.formats.grid import Record, find_layout, from_records, tidy
-from evalaudit.inputs.names import PREVIEW_ROWS, Selection
+from evalaudit.inputs.selection import PREVIEW_ROWS, Selection
 from evalaudit.inputs.source import Source
 from evalaudit.inputs.table import Table
 
