@@ -37,7 +37,7 @@ def check(*inputs: Any, **options: Any) -> CheckResult:
         call.options.refuse(["by"], "in check without --target, whose groups it compares")
     audit = Audit(Loaded(inputs, call.options, call.reader))
     checks = [run(audit) for run in track(CHECKS, "Checking")]
-    call.reader.digests |= dict.fromkeys(call.options.corpus)
+    call.reader.note(call.options.corpus)
     problems = [one.name for one in checks if one.status == "problem"]
     ran = sum(one.status != "skipped" for one in checks)
     found = (

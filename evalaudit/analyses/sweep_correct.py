@@ -17,9 +17,10 @@ from evalaudit.arrays import Floats, Mask
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted, first_few
 from evalaudit.inputs.dataset import Dataset
+from evalaudit.inputs.folders import data_files
 from evalaudit.inputs.loading import Loaded
 from evalaudit.inputs.overlap import shared_examples
-from evalaudit.inputs.reader import Input, as_inputs, data_files
+from evalaudit.inputs.reader import Input, as_inputs
 from evalaudit.options import SWEEP
 from evalaudit.results import sentences
 from evalaudit.results.types import Figures, SweepResult, Winner, known, plain

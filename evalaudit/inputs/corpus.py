@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 from evalaudit import limits
 from evalaudit.arrays import Ints, Mask
 from evalaudit.errors import InputError, quote
-from evalaudit.inputs.reader import JSON, visible_files
-from evalaudit.inputs.source import BLOCK, BOM, GZIP, Source, encoding_of
+from evalaudit.inputs.folders import visible_files
+from evalaudit.inputs.source import BLOCK, BOM, GZIP, JSON, Source, encoding_of
 from evalaudit.progress import report
 
 # An item matches on 13 words in a row or, if it has from 8 to 12, on all of them.

@@ -11,7 +11,7 @@ from evalaudit.inputs import rankings
 from evalaudit.inputs.agreement import check_pairing
 from evalaudit.inputs.aligned import Aligned
 from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.members import Member, check_conditions, side_member, split_models
+from evalaudit.inputs.members import Member, check_named, side_member, split_models
 from evalaudit.inputs.reader import Reader, as_inputs
 from evalaudit.inputs.replicates import Replicates, has_one_score_a_replicate
 from evalaudit.metrics.registry import find_metric
@@ -35,7 +35,7 @@ class Loaded:
             raise InputError(f"{options.command} needs a file of predictions.")
         self.tables = self.reader.read_all(self.inputs)
         sides = [self.reader.read_option(name) for name in ("answers", "metadata")]
-        check_conditions([*self.tables, *filter(None, sides)], options)
+        check_named([*self.tables, *filter(None, sides)], options)
         self.key, self.metadata = (side_member(table, options) for table in sides)
 
     @cached_property

@@ -87,8 +87,12 @@ def matching_rows(table: Table, options: Options) -> Mask | None:
     return keep
 
 
-def check_conditions(tables: Sequence[Table], options: Options) -> None:
+def check_named(tables: Sequence[Table], options: Options) -> None:
     """A mistyped column or value must not quietly match nothing."""
+    for role in ("label", *ANSWER_ROLES):
+        for column in Roles(tables[0], options).flagged(role):
+            if not any(table.find(column) for table in tables):
+                raise tables[0].lacks(column, f"--{role}")
     for column, listed in options.conditions():
         holders = [(table, name) for table in tables if (name := table.find(column))]
         if not holders:
@@ -118,9 +122,6 @@ def split_models(
     wide = [role for role in ANSWER_ROLES if len(getattr(options, role)) > 1]
     if len(wide) > 1:
         raise InputError(f"Repeat only one of --{wide[0]} and --{wide[1]}: each column is a model.")
-    for name in getattr(options, wide[0]) if wide else ():
-        if not any(table.find(name) for table in tables):
-            raise tables[0].lacks(name, f"--{wide[0]}")
     models, fallbacks = [], []
     for given, table, short in zip(inputs, tables, _short_names(inputs), strict=True):
         found = list(_models_in(table.without(map(table.find, options.ignore)), options, wide))

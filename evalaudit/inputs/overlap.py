@@ -69,17 +69,19 @@ def are_row_numbers(ids: Column) -> bool:
 
 def shared_examples(aligned: Aligned, other: Member) -> Overlap:
     texts, column = example_texts(aligned), text_column(other)
+    member, ids, by_text = aligned.models[0].member, aligned.ids(np.arange(aligned.n)), None
     if texts is not None and column is not None:
         ours = normalised(texts[0])
-        return Overlap(
-            arrow.is_in(ours, normalised(other.table.text(column))) & ~arrow.is_blank(ours), "text"
-        )
-    member = aligned.models[0].member
+        by_text = arrow.is_in(ours, normalised(other.table.text(column))) & ~arrow.is_blank(ours)
     if member.ids is None or other.ids is None:
-        return Overlap(None)
-    ids = aligned.ids(np.arange(aligned.n))
+        return Overlap(by_text, "text" * (by_text is not None))
     shared = arrow.is_in(ids, other.ids)
-    if not (are_row_numbers(ids) and are_row_numbers(other.ids)):
+    numbered = [are_row_numbers(ids), are_row_numbers(other.ids)]
+    if by_text is not None:
+        return (
+            Overlap(by_text, "text") if any(numbered) else Overlap(by_text | shared, "text or id")
+        )
+    if not all(numbered):
         return Overlap(shared, "id")
     # Row numbers mean nothing across files, unless the other file is plainly this set again.
     labels = [

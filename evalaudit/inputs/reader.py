@@ -4,27 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-import pyarrow as pa
-
-from evalaudit import limits
 from evalaudit.errors import InputError, quote
-from evalaudit.inputs import arrow
+from evalaudit.inputs import folders
 from evalaudit.inputs.formats import columnar, delimited, plain_text
 from evalaudit.inputs.selection import Selection
-from evalaudit.inputs.source import Source
+from evalaudit.inputs.source import DELIMITED, JSON, Source
 from evalaudit.inputs.table import Table, key
 from evalaudit.options import Options
 from evalaudit.progress import track
-
-DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
-JSON = {".json", ".jsonl", ".ndjson"}
-DATA_FILES = DELIMITED | JSON | {".parquet", ".xlsx", ".eval", ".txt", ".run", ".trec"}
 
 
 class Input(NamedTuple):
@@ -59,40 +50,22 @@ def as_inputs(items: Sequence[Any]) -> list[Input]:
     return inputs
 
 
-def visible_files(folder: str) -> list[Path]:
-    def is_hidden(path: Path) -> bool:
-        return any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-
-    return sorted(
-        path for path in Path(folder).rglob("*") if path.is_file() and not is_hidden(path)
-    )
-
-
-def data_files(folder: str) -> list[Path]:
-    from evalaudit.inputs.formats.lm_eval import is_results_file
-
-    files = [path for path in visible_files(folder) if Source(path.name).suffix in DATA_FILES]
-    # Text files beside tables are notes and logs.
-    files = [path for path in files if path.suffix != ".txt"] or files
-    if any(path.name.endswith(".jsonl") for path in files):
-        files = [path for path in files if not is_results_file(path)]
-    files = [
-        path for path in files if path.name not in ("logs.json", "listing.json", "eval-set.json")
-    ]
-    if not files:
-        raise InputError(
-            f"The folder {folder} has no data files ({', '.join(sorted(DATA_FILES))})."
-        )
-    limits.GROUPS.check(len(files), "Join its files into one.", folder)
-    return files
-
-
 class Reader:
     """Reads each input of one call, and records what it read."""
 
     def __init__(self, options: Options) -> None:
         self.options, self.selection = options, Selection(options)
-        self.digests: dict[str, str | None] = {}
+        self._asked: list[str] = []
+        self._digests: dict[str, dict[str, str | None]] = {}
+
+    @property
+    def digests(self) -> dict[str, str | None]:
+        """The SHA-256 of each file, in the order asked for. A frame or a corpus has none."""
+        found = (self._digests.get(name, {name: None}) for name in self._asked)
+        return {path: digest for files in found for path, digest in files.items()}
+
+    def note(self, names: Iterable[str]) -> None:
+        self._asked += names
 
     def read_all(self, inputs: Sequence[Input]) -> list[Table]:
         if sum(item.path == "-" for item in inputs) > 1:
@@ -100,7 +73,7 @@ class Reader:
                 "Standard input can be read only once. Save one of the inputs to a file."
             )
         names = [item.name or f"table {place}" for place, item in enumerate(inputs, 1)]
-        self.digests |= {i.path or name: None for i, name in zip(inputs, names, strict=True)}
+        self.note(item.path or name for item, name in zip(inputs, names, strict=True))
         items = [item.item for item in inputs]
         if len(inputs) == 1 or not any(item.path for item in inputs):
             return list(map(self.read, track(items, "Reading"), names))
@@ -108,12 +81,12 @@ class Reader:
             return list(track(pool.map(self.read, items, names), "Reading", len(inputs)))
 
     def read_option(self, name: str) -> Table | None:
-        given = getattr(self.options, name)
-        return None if given is None else self.read(as_inputs([given])[0].item, f"--{name}")
+        if (given := getattr(self.options, name)) is None:
+            return None
+        return self.read_all([as_inputs([given])[0]._replace(name=f"--{name}")])[0]
 
     def read(self, item: Any, name: str) -> Table:
         if not isinstance(item, str):
-            self.digests.setdefault(name, None)
             table = columnar.read_frame(item, name, self.selection)
         else:
             table = self._read_folder(item) if os.path.isdir(item) else self._read_file(item)
@@ -124,7 +97,7 @@ class Reader:
     def _read_file(self, path: str) -> Table:
         try:
             source = Source.at(path)
-            self.digests[path] = source.survey.sha256
+            self._digests[path] = {path: source.survey.sha256}
             return self._read_source(source.unpacked())
         except FileNotFoundError:
             raise InputError(f"There is no file {quote(path, 300)}. Check the path.") from None
@@ -160,8 +133,11 @@ class Reader:
 
     def _is_header(self, line: str) -> bool:
         cells = re.split(f"[{delimited.SEPARATORS}]", line)
-        is_prose = any(len(cell.split()) > 3 for cell in cells)
-        return bool(self.selection.recognised(cells)) and not is_prose
+        # One known word is not enough in a line that reads like a sentence.
+        is_terse = re.fullmatch(r"[a-z0-9_,;|\t]+", line) or self.selection.named.intersection(
+            map(key, cells)
+        )
+        return self.selection.recognised(cells) >= (1 if is_terse else 2)
 
     def _read_structured(self, source: Source, is_zip: bool) -> Table:
         """These readers walk nested data, in which any part may be absent or of the wrong type."""
@@ -196,46 +172,7 @@ class Reader:
             ) from None
 
     def _read_folder(self, folder: str) -> Table:
-        """One table, in which each file's name is its rows' `task`."""
-        self.digests.pop(folder, None)
-        files = data_files(folder)
+        files = folders.data_files(folder)
         tables = [self.read(str(path), "") for path in files]
-        starts = np.cumsum([0, *(table.rows for table in tables)])
-        names = {key(name): name for table in reversed(tables) for name in table.columns}
-        is_log = bool(tables[0].roles)
-        if any(table.format != tables[0].format for table in tables):
-            raise InputError(f"The folder {folder} mixes kinds of file. Give it one tool's output.")
-
-        def part(table: Table, path: Path, name: str) -> Any:
-            own = [column for column in table.columns if key(column) == key(name)]
-            task = re.sub(r"(?i)\.\w+(\.gz)?$", "", path.relative_to(folder).as_posix())
-            if name == "task" and not (own and is_log):
-                return arrow.take(arrow.strings([task]), np.zeros(table.rows, np.int32))
-            return (
-                table.text(table.require(name, "a folder"))
-                if own
-                else arrow.strings([""] * table.rows)
-            )
-
-        def locate(row: int) -> str:
-            file = int(np.searchsorted(starts, row, "right")) - 1
-            return tables[file].place(row - starts[file])
-
-        columns = {
-            name: pa.concat_arrays([part(t, p, name) for t, p in zip(tables, files, strict=True)])
-            for name in {**names, "task": "task"}.values()
-        }
-        if not is_log:
-            self._check_same_columns(tables, list(columns))
-        whole = Table(folder, columns, int(starts[-1]), locate)
-        whole.format, whole.unpooled, whole.is_folder = tables[0].format, tables[0].unpooled, True
-        whole.roles = tables[0].roles
-        whole.scores = list(dict.fromkeys(score for table in tables for score in table.scores))
-        whole.cautions = [caution for table in tables for caution in table.cautions]
-        return whole
-
-    def _check_same_columns(self, tables: list[Table], names: list[str]) -> None:
-        needed = [name for name in names if name != "task" and self.selection.recognised([name])]
-        for table in tables:
-            for name in needed:
-                table.require(name, "joining it to the other files of its folder")
+        self._digests[folder] = {str(path): self._digests[str(path)][str(path)] for path in files}
+        return folders.joined(folder, files, tables, self.selection)

@@ -30,7 +30,8 @@ def _cells(member: Member) -> tuple[Ints, dict[str, list[str]]]:
 
 def has_one_score_a_replicate(member: Member) -> bool:
     roles = member.roles
-    if roles.has_own_ids or roles.has("label") or not (roles.has("run") or roles.has("fold")):
+    has_examples = roles.has_own_ids and not (roles.flagged("run") or roles.flagged("fold"))
+    if has_examples or roles.has("label") or not (roles.has("run") or roles.has("fold")):
         return False
     cell, labels = _cells(member.filtered())
     return bool(labels.keys() - {"sample"}) and len(np.unique(cell)) == len(cell)
@@ -62,9 +63,10 @@ class Replicates:
         columns = [
             (member, member.roles.need("score", "a table of runs or folds")) for member in models
         ]
-        if len(options.metric) > 1 or "median" in options.metric:
+        if set(options.metric) - {"mean", "accuracy"}:
             raise InputError(
-                "With one score a run or fold, the result is their mean. Leave out --metric."
+                "With one score a run or fold, the result is their mean. Leave out --metric, "
+                "and name the column with --score."
             )
         higher = choice.direction(*columns[0], options)
         self.metric = Mean(Task(scale=score_scale(columns, options), higher_is_better=higher))

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalaudit.arrays import is_binary
 from evalaudit.errors import InputError, first_few
-from evalaudit.inputs import names, values
+from evalaudit.inputs import arrow, names, values
 from evalaudit.inputs.table import INDEX, SEGMENT, Table, key, leaf
 from evalaudit.options import Options
 
@@ -42,7 +42,10 @@ class Roles:
             return [name for name in free if self._is_cluster(name)]
         if table.roles:
             if role == "score":
-                scores = [name for name in table.scores if name in free]
+                # In a folder, a score may belong only to tasks that --where has left out.
+                scores = [
+                    n for n in table.scores if n in free and not arrow.is_blank(table.text(n)).all()
+                ] or table.scores
                 return [name for name in scores if key(name) in names.ROLE_NAMES[role]] or scores
             return [name for name in free if name == table.roles.get(role)]
         found = [name for name in free if key(name) in names.ROLE_NAMES[role]]

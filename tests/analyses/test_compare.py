@@ -164,6 +164,7 @@ def test_several_candidates_are_adjusted_together():
         ({"resamples": 10**9}, "over the limit"),
         ({"metric": "f2"}, "Unknown metric"),
         ({"baseline": "nobody"}, "not one of the models"),
+        ({"label": "truth"}, "no column 'truth' for --label"),
         ({"by": "topic"}, "no column 'topic'"),
         ({"threshold": 0.5}, "no label column"),
         ({"metric": "median", "macro": "id"}, "--macro cannot be used with the median"),

@@ -1,3 +1,5 @@
+import hashlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -297,3 +299,29 @@ def test_labels_must_agree_even_when_the_score_is_already_given():
 def test_a_sorted_wide_file_needs_no_ids():
     table = pd.DataFrame({"a": np.arange(40) / 40, "b": 0.5, "split": ["dev", "test"] * 20})
     assert evalaudit.compare(table, score=["a", "b"], where="split=dev").comparisons[0].n == 20
+
+
+def test_provenance_lists_every_file_in_order(write):
+    for path in ("new/b.csv", "new/a.csv", "old/b.csv", "old/a.csv"):
+        write(path, "id,correct / 1,1")
+    inputs = evalaudit.compare("old", "new").provenance["inputs"]
+    assert [entry["path"] for entry in inputs] == [
+        "old/a.csv",
+        "old/b.csv",
+        "new/a.csv",
+        "new/b.csv",
+    ]
+    assert inputs[0]["sha256"] == hashlib.sha256(b"id,correct\n1,1\n").hexdigest()
+
+
+@pytest.mark.parametrize("first", ["Success", "Hello, model", "label, please"])
+def test_a_first_line_of_text_is_not_a_header(write, first):
+    path = write("ref.txt", f"{first} / and a second line")
+    assert evalaudit.summarize(path, answers=path, metric="wer").models[0].n == 2
+
+
+def test_a_named_run_column_makes_a_table_of_runs():
+    assert (
+        evalaudit.summarize(frame(trial=[1, 2, 3], score=[80, 82, 84]), run="trial").models[0].runs
+        == 3
+    )

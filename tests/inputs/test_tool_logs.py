@@ -148,3 +148,13 @@ def test_promptfoo_provider_errors_are_missing_data(write):
     output["results"]["results"][0]["failureReason"] = 2
     with pytest.raises(InputError, match="1 of 4 examples"):
         evalaudit.compare(write("a.json", json.dumps(output)))
+
+
+def test_lm_eval_tasks_with_different_scores_are_not_pooled(write):
+    for name, folder in (("pick", "seed1"), ("say", "filters")):
+        write(f"run/samples_{name}_2027-01-01T00-00-00.0.jsonl", lines(samples(LM / folder)))
+    with pytest.raises(InputError, match="'acc', 'exact_match'"):
+        evalaudit.summarize("run", where="filter=none,whole")
+    assert evalaudit.summarize("run", where=["task=say", "filter=whole"]).models[
+        0
+    ].estimate == approx(1 / 6)
