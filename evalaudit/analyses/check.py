@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from evalaudit.analyses.call import Call
-from evalaudit.analyses.checks import copies, sequence, shifts
+from evalaudit.analyses.checks import copies, sequence
 from evalaudit.analyses.checks.audit import Audit
+from evalaudit.analyses.checks.covariate_shift import covariate_shift
+from evalaudit.analyses.checks.label_shift import label_shift
 from evalaudit.analyses.checks.overfitting import overfitting
 from evalaudit.errors import counted
 from evalaudit.inputs.loading import Loaded
@@ -21,8 +23,8 @@ CHECKS = (
     sequence.row_order,
     overfitting,
     sequence.drift,
-    shifts.label_shift,
-    shifts.covariate_shift,
+    label_shift,
+    covariate_shift,
 )
 
 

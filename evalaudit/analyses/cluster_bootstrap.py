@@ -115,6 +115,5 @@ def _beside(
 def _worth(model: Model) -> str:
     return (
         f"For {model.name}'s {model.metric}, the {model.n:,} examples in {model.clusters:,} "
-        "clusters "
-        f"are worth about {model.effective_n:,.0f} independent ones."
+        f"clusters are worth about {model.effective_n:,.0f} independent ones."
     )

@@ -67,8 +67,8 @@ def obstacles(evidence: Evidence, model: int, baseline: int | None) -> Iterator[
             else ""
         )
         message = (
-            f"{metric.name} is undefined for {name}, because {metric.undefined_when}{where}. "
-            "Check the labels, or use another metric."
+            f"{metric.name} is undefined for {name}, because {metric.undefined_when}{where}. Check "
+            "the labels, or use another metric."
         )
         yield caution("undefined-metric", message, model=name, metric=metric.name)
     elif obstacle == "too-few-clusters":
@@ -106,8 +106,8 @@ def _size(evidence: ExampleEvidence, model: int, study: Dataset) -> Iterator[Cau
     worth = n if uniform else round(1 / float((contrast.mass**2).sum()))
     if sample.weight is not None and worth < n / 2:
         message = (
-            f"The weights leave {n:,} examples worth about {worth:,}. Collect more of the "
-            "heavily weighted kind."
+            f"The weights leave {n:,} examples worth about {worth:,}. Collect more of the heavily "
+            "weighted kind."
         )
         yield caution("low-effective-size", message, n=n, effective_n=worth)
     elif n < SMALL_SAMPLE or worth < SMALL_SAMPLE / 2:
@@ -124,9 +124,8 @@ def _size(evidence: ExampleEvidence, model: int, study: Dataset) -> Iterator[Cau
         yield caution("small-sample", message, n=n, effective_n=worth)
     if sample.units < min(FEW_CLUSTERS, n) and study.clusters is not None:
         message = (
-            f"Only {sample.units} clusters by {quote(study.clusters.column)}, so the intervals "
-            "are wide. "
-            "More clusters narrow them; more examples in each help little."
+            f"Only {sample.units} clusters by {quote(study.clusters.column)}, so the intervals are "
+            "wide. More clusters narrow them; more examples in each help little."
         )
         yield caution("few-clusters", message, clusters=sample.units)
 
@@ -142,8 +141,7 @@ def _shape(evidence: ExampleEvidence, model: int) -> Iterator[Caution]:
             remedy = "or use --metric median" if metric.needs == "score" else "and add examples"
             message = (
                 f"One example makes {percent(share)} of the variance in {name}'s {metric.name}. "
-                "With "
-                "rare large values, any interval may be too narrow. Look at the extremes, "
+                "With rare large values, any interval may be too narrow. Look at the extremes, "
                 f"{remedy}."
             )
             yield caution("heavy-tail", message, model=name, share=share)
@@ -206,8 +204,7 @@ def _classes(evidence: ExampleEvidence, model: int, study: Dataset) -> Iterator[
         shown = evidence.options.per_class or evidence.options.by == column
         message = (
             f"{name} gets {percent(recall[code])} of the {sizes[code]:,} {quote(names[code])} "
-            "examples "
-            f"right, against {percent(overall)} overall. "
+            f"examples right, against {percent(overall)} overall. "
             + (
                 "See that class's row."
                 if shown
@@ -229,8 +226,8 @@ def _differences(evidence: ExampleEvidence, model: int, baseline: int) -> Iterat
     ):
         message = (
             f"{names} differ on "
-            f"{'only ' * bool(fixed + broken)}{counted(fixed + broken, 'example')}, "
-            "and the comparison rests on those. "
+            f"{'only ' * bool(fixed + broken)}{counted(fixed + broken, 'example')}, and the "
+            "comparison rests on those. "
             + (
                 "Check that these are the right files."
                 if not fixed + broken

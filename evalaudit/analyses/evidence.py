@@ -296,8 +296,8 @@ class ReplicateEvidence(Evidence):
 def evidence_of(dataset: Dataset, reading: Reading) -> ExampleEvidence:
     if (evidence := ExampleEvidence.of(dataset, reading)) is None:
         raise InputError(
-            f"--missing wrong needs a worst score, and this {reading.metric.name} has none. For "
-            "a score column, give its --range and its direction. Otherwise use --missing drop."
+            f"--missing wrong needs a worst score, and this {reading.metric.name} has none. For a "
+            "score column, give its --range and its direction. Otherwise use --missing drop."
         )
     return evidence
 

@@ -59,8 +59,7 @@ def all_flips(dataset: Dataset, pairs: Sequence[Pair]) -> list[Figures]:
     if not possible:
         raise InputError(
             f"--flips needs a score for each example, and {pairs[0].evidence.metric.name} has "
-            "none. "
-            "Add a metric that does, such as accuracy, brier or wer."
+            "none. Add a metric that does, such as accuracy, brier or wer."
         )
     return rows
 

@@ -50,11 +50,9 @@ def hidden_clustering(
                 whose = f"{evidence.names[model]}'s {'score' if baseline is None else 'difference'}"
                 message = (
                     f"Examples with the same {quote(column)} are alike, and as "
-                    f"{clustered.sample.units:,} "
-                    f"clusters they make the interval for {whose} {widening:.1f} times as wide. "
-                    "Use "
-                    f"--cluster {column} to speak about new groups, or --by {column} for these "
-                    "groups."
+                    f"{clustered.sample.units:,} clusters they make the interval for {whose} "
+                    f"{widening:.1f} times as wide. Use --cluster {column} to speak about new "
+                    f"groups, or --by {column} for these groups."
                 )
                 yield caution(
                     "hidden-clustering",

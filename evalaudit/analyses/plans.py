@@ -140,8 +140,8 @@ def from_numbers(options: Options) -> Plan:
     higher = not options.lower_is_better
     if set(options.metric) - {"mean" if options.sd is not None else "accuracy"}:
         raise InputError(
-            "Without a pilot file, power covers accuracy, or a mean with --sd. For other "
-            "metrics, give a pilot."
+            "Without a pilot file, power covers accuracy, or a mean with --sd. For other metrics, "
+            "give a pilot."
         )
     if options.sd is not None:
         options.refuse(["accuracy", "disagreement"], "with --sd, which is for real-valued scores")
@@ -180,8 +180,8 @@ def from_pilot(loaded: Loaded) -> Plan:
             else f"it has fewer than {FEWEST_CLUSTERS} clusters"
         )
         raise InputError(
-            f"This pilot cannot show the spread of {evidence.metric.name}, because {cause}. Use "
-            "a larger one."
+            f"This pilot cannot show the spread of {evidence.metric.name}, because {cause}. Use a "
+            "larger one."
         )
     # With several candidates, plan for the one that is hardest to tell from the baseline.
     contrast = max(contrasts, key=lambda one: one.units.variance)
@@ -206,8 +206,8 @@ def from_pilot(loaded: Loaded) -> Plan:
             else f"{counted(events, 'informative example')}"
         )
         message = (
-            f"The pilot has only {what}, so its spread is read near the top of what it allows, "
-            "and the answer is rough. Plan again when there is more data."
+            f"The pilot has only {what}, so its spread is read near the top of what it allows, and "
+            "the answer is rough. Plan again when there is more data."
         )
         cautions.append(caution("thin-pilot", message, n=n, informative=min(events, units)))
     variance = contrast.examples.variance

@@ -19,7 +19,7 @@ from evalaudit.results.types import Figures, Power, PowerResult
 from evalaudit.results.units import percent
 from evalaudit.stats.power import LARGEST_N, Design, smallest_delta
 
-CURVE_POINTS = 30
+CURVE_POINTS, HUGE = 30, 10_000
 CORRELATIONS = (0.9, 0.75, ASSUMED_CORRELATION, 0.25, 0.0)
 
 
@@ -37,7 +37,8 @@ def power(*inputs: Any, **options: Any) -> PowerResult:
     )
     question = Question(plan, call.options)
     answer = question.answer()
-    summary = [*question.sentences(answer), *question.limits(answer), *plan.remarks(answer)]
+    parts = question.sentences, question.cluster_limit, question.draw_limit, plan.remarks
+    summary = [sentence for part in parts for sentence in part(answer)]
     fields = call.fields(plan.studies, [plan.units], plan.cautions)
     return call.finish(PowerResult(power=answer, summary=summary, **fields))
 
@@ -147,8 +148,8 @@ class Question:
         if solved == "delta" and n is not None and row["delta"] is None:
             raise InputError(
                 f"With {counted(n, 'example')}, no possible difference is detected "
-                f"{percent(self.wanted)} of the time. Give a larger --n, or a --delta to solve "
-                "for n."
+                f"{percent(self.wanted)} of the time. Give a larger --n, or a --delta to solve for "
+                "n."
             )
         design = self._design(self.gain or row.get("delta") or 0)
         by_power = solved == "n" and self.half_width is None
@@ -166,7 +167,7 @@ class Question:
             table=[self.row(size) for size in self._sizes(n)],
             curve=list(
                 self._curve(
-                    n, self.gain if self.gain is not None or self.half_width else row.get("delta")
+                    n, row.get("delta") if solved == "delta" and not self.half_width else self.gain
                 )
             ),
             sensitivity=[]
@@ -243,34 +244,30 @@ class Question:
             width = units.amount(answer.half_width, units.digits(answer.half_width))
             yield f"The interval for {what} reaches about {width} each way."
 
-    def limits(self, answer: Power) -> Iterator[str]:
-        """What growing the clusters, or drawing again, cannot do."""
-        if answer.solved != "n":
+    def cluster_limit(self, answer: Power) -> Iterator[str]:
+        """What growing the clusters cannot do."""
+        design, in_pilot = self._solving, self.plan.pilot_clusters
+        if answer.solved != "n" or not answer.clusters or design.design_effect == 1:
             return
-        design, plan = self._solving, self.plan
-        if answer.clusters and design.design_effect > 1:
-            # Huge clusters leave only the variance between them.
-            icc, size = (
-                (design.design_effect - 1) / (design.cluster_size - 1),
-                1e4 * design.cluster_size,
-            )
-            least = self.needed(
-                design._replace(cluster_size=size, design_effect=1 + (size - 1) * min(icc, 1))
-            )
-            fewest = min(math.ceil((least or LARGEST_N) / size), answer.clusters)
-            too_few = plan.pilot_clusters and plan.pilot_clusters < fewest
-            yield f"However large the clusters, it takes at least {fewest:,} of them" + (
-                f": more examples in the pilot's {plan.pilot_clusters:,} clusters cannot get there."
-                if too_few
-                else "; with fewer, more examples in each cannot get there."
-            )
-        if plan.draw_share and plan.pilot_n:
-            least = (
-                self.needed(design._replace(variance=design.variance * (1 - plan.draw_share)))
-                or LARGEST_N
-            )
-            yield f"With unlimited draws of each example it would take about {least:,} examples" + (
-                f": more draws of the pilot's {plan.pilot_n:,} cannot get there."
-                if least > plan.pilot_n
-                else ", so more draws could get there too."
-            )
+        # Huge clusters leave only the variance between them.
+        icc = min((design.design_effect - 1) / (design.cluster_size - 1), 1)
+        size = HUGE * design.cluster_size
+        least = self.needed(design._replace(cluster_size=size, design_effect=1 + (size - 1) * icc))
+        fewest = min(math.ceil((least or LARGEST_N) / size), answer.clusters)
+        start = f"However large the clusters, it takes at least {fewest:,} of them"
+        if in_pilot and in_pilot < fewest:
+            yield f"{start}: more examples in the pilot's {in_pilot:,} clusters cannot get there."
+        else:
+            yield f"{start}; with fewer, more examples in each cannot get there."
+
+    def draw_limit(self, answer: Power) -> Iterator[str]:
+        """What drawing each example more often cannot do."""
+        design, share, in_pilot = self._solving, self.plan.draw_share, self.plan.pilot_n
+        if answer.solved != "n" or not share or not in_pilot:
+            return
+        least = self.needed(design._replace(variance=design.variance * (1 - share))) or LARGEST_N
+        start = f"With unlimited draws of each example it would take about {least:,} examples"
+        if least > in_pilot:
+            yield f"{start}: more draws of the pilot's {in_pilot:,} cannot get there."
+        else:
+            yield f"{start}, so more draws could get there too."

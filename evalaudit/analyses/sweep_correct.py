@@ -44,8 +44,7 @@ def sweep_correct(*inputs: Any, **options: Any) -> SweepResult:
     if len(loaded.models) < 2:
         raise InputError(
             f"sweep-correct needs several configurations, and {loaded.tables[0].name} has one. "
-            "Give "
-            "more files or a folder, or name the column of configurations with --model."
+            "Give more files or a folder, or name the column of configurations with --model."
         )
     study = loaded.study()
     evidence, *others = gather_evidence(study)
@@ -156,8 +155,8 @@ class Sweep:
         names = [self.evidence.names[model] for model in np.flatnonzero(np.isinf(self.values))]
         metric = self.evidence.metric
         message = (
-            f"{metric.name} is undefined for {first_few(names)}, because "
-            f"{metric.undefined_when}. They cannot win, and still count as tried."
+            f"{metric.name} is undefined for {first_few(names)}, because {metric.undefined_when}. "
+            "They cannot win, and still count as tried."
         )
         return [caution("undefined-metric", message, configurations=len(names))] * bool(names)
 
@@ -173,8 +172,7 @@ def _of_winner(winner: Winner, evidence: Evidence) -> str:
         return f"{start}; this data cannot say how much of that is luck."
     return (
         f"{start}. Allowing for the luck of being chosen, expect "
-        f"{units.score(winner.corrected, digits)} "
-        f"({percent(evidence.options.confidence)} interval "
+        f"{units.score(winner.corrected, digits)} ({percent(evidence.options.confidence)} interval "
         f"{units.interval(winner.low, winner.high, digits)})."
     )
 
@@ -209,8 +207,8 @@ def _holdout(call: Call, sweep: Dataset, best: int, metric: str) -> tuple[Figure
     count = 0 if shared is None else int(shared.sum())
     fresh = evidence if shared is None else evidence.subset(~shared)
     message = (
-        f"{counted(count, 'example')} of the holdout's {dataset.aligned.n:,} were also used in "
-        "the sweep. "
+        f"{counted(count, 'example')} of the holdout's {dataset.aligned.n:,} were also used in the "
+        "sweep. "
         + (
             "They are left out of its score."
             if fresh

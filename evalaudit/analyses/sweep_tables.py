@@ -106,8 +106,8 @@ def _p_values(call: Call, trials: Trials) -> SweepResult:
     ]
     multiplicity, counts = multiplicity_of(comparisons, correction, alpha)
     message = (
-        "A list of p-values cannot give a winner's score, intervals or ties. For those, give "
-        "each configuration's predictions."
+        "A list of p-values cannot give a winner's score, intervals or ties. For those, give each "
+        "configuration's predictions."
     )
     warnings = [caution("no-example-data", message), *trials.table.cautions]
     if undefined := int(np.isnan(trials.values).sum()):
@@ -146,8 +146,8 @@ def _scores(call: Call, trials: Trials) -> SweepResult:
         )
     message = (
         "With one score a trial there is no corrected score, interval or set of ties. Give each "
-        f"trial's predictions{'' if n else ', or --n for a bound on the inflation'}, and test "
-        "the winner on fresh data."
+        f"trial's predictions{'' if n else ', or --n for a bound on the inflation'}, and test the "
+        "winner on fresh data."
     )
     warnings = [caution("no-example-data", message), *trials.table.cautions]
     if trials.is_adaptive:

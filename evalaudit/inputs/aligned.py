@@ -154,8 +154,8 @@ class Aligned:
         return table.error(
             row,
             f"the {what} of example {quote(self.ids(np.array([example]))[0].as_py())} is "
-            f"{quote(cell)}, but {quote(value)} at {place} "
-            f"({counted(int(differs.sum()), 'row')} in all). {remedy}",
+            f"{quote(cell)}, but {quote(value)} at {place} ({counted(int(differs.sum()), 'row')} "
+            f"in all). {remedy}",
         )
 
     def _check_filled(self, holder: Holder, blank: Mask, what: str) -> None:
@@ -171,8 +171,8 @@ class Aligned:
         if len(examples := np.flatnonzero(unknown)):
             raise InputError(
                 f"{holders[0].member.table.name} has no {what} for "
-                f"{counted(len(examples), 'example')} ({self.describe(examples)}). "
-                "Add them there, or remove them from the other files."
+                f"{counted(len(examples), 'example')} ({self.describe(examples)}). Add them there, "
+                "or remove them from the other files."
             )
 
     def groups(self, holders: Sequence[Holder], what: str, allow_blank: bool = False) -> Groups:

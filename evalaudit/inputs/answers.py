@@ -108,8 +108,7 @@ class AnswerReader:
         if directions >= {True, False} and not any("score" in m.roles.fixed for m in self.models):
             raise InputError(
                 "The models' scores are different things: "
-                f"{first_few(dict.fromkeys(self.used['score']))}. "
-                "Name one column with --score."
+                f"{first_few(dict.fromkeys(self.used['score']))}. Name one column with --score."
             )
         higher = directions.pop() if len(directions) == 1 else None
         scale = score_scale(columns, self.options)
@@ -199,9 +198,8 @@ class AnswerReader:
             if not by_class[0].keys() & labels.keys:
                 raise InputError(
                     f"{self.models[0].table.name}: the columns {first_few(by_class[0].values())} "
-                    "are not "
-                    "named for the classes. Choose one with --probability, or repeat it for a "
-                    "model a column."
+                    "are not named for the classes. Choose one with --probability, or repeat it "
+                    "for a model a column."
                 )
             keys = [*labels.keys, *sorted(set(by_class[0]) - set(labels.keys))]
             if options.positive or len(keys) == 2:
@@ -221,8 +219,8 @@ class AnswerReader:
                 positive = self._positive("A single probability column")
                 if own in labels.keys and labels.keys.index(own) != positive:
                     raise InputError(
-                        f"The column {quote(columns[0][0])} is not the probability of the "
-                        "positive class."
+                        f"The column {quote(columns[0][0])} is not the probability of the positive "
+                        "class."
                     )
         self.used["probability"] = [
             c[0] if len(c) == 1 else f"{c[0]} and {len(c) - 1} more" for c in columns
@@ -247,8 +245,8 @@ class AnswerReader:
                 if column and not self.options.score:
                     raise InputError(
                         f"{member.table.name}: beside a prediction, {quote(score)} may be the "
-                        "confidence in that prediction. If it is the positive class's probability, "
-                        f"use --probability {score}."
+                        "confidence in that prediction. If it is the positive class's "
+                        f"probability, use --probability {score}."
                     )
                 return score
             if column and values.if_numbers(member.table, column) is not None:
@@ -273,8 +271,8 @@ class AnswerReader:
             off = np.abs(matrix.sum(axis=1) - 1) > slack
             if chosen.kind.needs_unit_interval and len(own) > 1 and off.any():
                 problem = (
-                    f"the class probabilities add up to {matrix[off][0].sum():.3g}. "
-                    f"{chosen.name} needs them to add up to 1."
+                    f"the class probabilities add up to {matrix[off][0].sum():.3g}. {chosen.name} "
+                    "needs them to add up to 1."
                 )
                 raise member.table.error(int(off.argmax()), problem)
         task = Task(len(self.labels.keys), positive, bins=self.options.bins)

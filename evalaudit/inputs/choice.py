@@ -97,8 +97,8 @@ def default_metric(labels: Labels) -> str:
     if guess and kind_of(member, guess) == "classes" and not _right_or_wrong_column(labels):
         raise InputError(
             f"{file} has a prediction and a {quote(score)}, and no label. If the score is a "
-            "confidence, give the truth with --label or --answers. If it is a grade, use "
-            f"--score {score}."
+            "confidence, give the truth with --label or --answers. If it is a grade, use --score "
+            f"{score}."
         )
     if score:
         return _for_scores(labels)
@@ -131,8 +131,8 @@ def _for_predictions(labels: Labels) -> str:
     columns = [labels.need_prediction(member) for member in models]
     if truth == "sentences":
         raise InputError(
-            f"{file} has sentences as its answers. Choose --metric bleu, chrf or wer, or "
-            "--metric accuracy for exact matches."
+            f"{file} has sentences as its answers. Choose --metric bleu, chrf or wer, or --metric "
+            "accuracy for exact matches."
         )
     given = kind_of(models[0], columns[0])
     if truth == "classes" and len(labels.keys) <= 2 and any(map(is_probability, models, columns)):
@@ -165,8 +165,8 @@ def _for_predictions(labels: Labels) -> str:
             and np.array_equal(labels.predicted(model), truths)
         ):
             raise InputError(
-                f"{member.table.name}: the column {quote(column)} is the same as the key. If it "
-                f"is the model's answer, use --prediction {column}; if it is a copy of the "
-                "truth, use --probability or --score."
+                f"{member.table.name}: the column {quote(column)} is the same as the key. If it is "
+                f"the model's answer, use --prediction {column}; if it is a copy of the truth, use "
+                "--probability or --score."
             )
     return "accuracy"

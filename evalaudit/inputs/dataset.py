@@ -30,8 +30,8 @@ def find_clusters(aligned: Aligned) -> Groups | None:
         found.pop(leaf(options.macro or ""), None)
         if len(found) > 1:
             raise InputError(
-                f"The cluster could be any of {first_few(found.values())}. Choose with "
-                "--cluster, or use --no-cluster."
+                f"The cluster could be any of {first_few(found.values())}. Choose with --cluster, "
+                "or use --no-cluster."
             )
         column = next(iter(found.values()), None)
     if column is None:
@@ -80,9 +80,8 @@ class Dataset:
                 ids = "" if member.ids is None else first_few(member.ids[:3].to_pylist())
                 raise InputError(
                     f"{member.name} and {first.member.name} have no id in common: one has "
-                    f"{self.aligned.describe(first.example[:3])}, the other {ids or 'others'}. "
-                    "Ids are "
-                    "text, so write them alike, or name the right column with --id."
+                    f"{self.aligned.describe(first.example[:3])}, the other {ids or 'others'}. Ids "
+                    "are text, so write them alike, or name the right column with --id."
                 )
 
     def _check_options_apply(self) -> None:
@@ -129,9 +128,10 @@ class Dataset:
         run = self.layouts[model].columns.get("run")
         return InputError(
             f"{place}: {self.names[model]} has {cause} for {len(gaps):,} of "
-            f"{counted(self.aligned.n, 'example')} ({self.aligned.describe(gaps)})"
-            f"{f' in at least one {quote(run)}' if run else ''}. Use --missing wrong to give them "
-            "the worst score, or --missing drop to leave them out."
+            f"{counted(self.aligned.n, 'example')} "
+            f"({self.aligned.describe(gaps)}){f' in at least one {quote(run)}' if run else ''}. "
+            "Use --missing wrong to give them the worst score, or --missing drop to leave them "
+            "out."
         )
 
     def groups(self, column: str, flag: str) -> Groups:

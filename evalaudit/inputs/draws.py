@@ -28,8 +28,7 @@ def layout_of(placed: Placed, aligned: Aligned, repeats: bool) -> Layout:
     if "sample" in found and member.ids is None and len(found["sample"][1]) < len(example):
         raise InputError(
             f"{member.table.name} has draws in column {quote(columns['sample'])}, and no ids to "
-            "say "
-            "whose they are. Name the example's column with --id, or use --ignore "
+            "say whose they are. Name the example's column with --id, or use --ignore "
             f"{columns['sample']}."
         )
     if "fold" in found and "run" not in found and len(example) == aligned.n * len(found["fold"][1]):
@@ -59,9 +58,8 @@ def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:
         raise table.error(
             second,
             f"the id {quote(aligned.ids(example[[first]])[0].as_py())} is also at "
-            f"{table.place(first)} "
-            f"({counted(len(set(example[repeated].tolist())), 'repeated id')} in all). If these "
-            "are "
-            "repeated draws, use --repeats. Otherwise name the column that tells them apart, with "
-            "--model, --run, --sample or a second --id, or keep one set with --where.",
+            f"{table.place(first)} ({counted(len(set(example[repeated].tolist())), 'repeated id')} "
+            "in all). If these are repeated draws, use --repeats. Otherwise name the column that "
+            "tells them apart, with --model, --run, --sample or a second --id, or keep one set "
+            "with --where.",
         )

@@ -42,7 +42,8 @@ def kind_of(member: Member, column: str) -> Kind:
     unspaced = arrow.to_numpy(pc.binary_length(distinct)) - arrow.to_numpy(pc.utf8_length(distinct))
     # A class may have a long name too, but then it recurs.
     is_long = words >= 6 or (mostly_distinct and (words >= 3 or unspaced.mean() >= 20))
-    return "sentences" if is_long else "classes"
+    is_named = key(column) in ("reference", "hypothesis") and words >= 2
+    return "sentences" if is_long or is_named else "classes"
 
 
 class Labels:
@@ -156,8 +157,8 @@ class Labels:
             return 1
         several = " For several classes, use macro-f1 or --per-class." if len(keys) > 2 else ""
         raise InputError(
-            f"{purpose} needs a positive class, and the labels are {first_few(self.names)}. "
-            f"Name one with --positive.{several}"
+            f"{purpose} needs a positive class, and the labels are {first_few(self.names)}. Name "
+            f"one with --positive.{several}"
         )
 
     @cached_property

@@ -102,8 +102,8 @@ def check_named(tables: Sequence[Table], options: Options) -> None:
         for value in [listed] if listed in seen else listed.split(","):
             if values.class_key(value) not in known:
                 raise InputError(
-                    f"--where: no row has {quote(value)} in column {quote(column)}. "
-                    f"Its values are {first_few(sorted(seen), 20)}."
+                    f"--where: no row has {quote(value)} in column {quote(column)}. Its values are "
+                    f"{first_few(sorted(seen), 20)}."
                 )
 
 

@@ -53,8 +53,8 @@ TRIAL = _keys("value state mean_test_score")
 
 _PER_CLASS = re.compile(r"(?i)^(?:y_)?(?:probability|proba?)[\W_](.+)$|^(.+?)[\W_]probability$")
 _HIGHER = _keys(
-    "score scores reward pass passed correct resolved success acc accuracy match f1 auc "
-    "precision recall bleu chrf rouge em"
+    "score scores reward pass passed correct resolved success acc accuracy match f1 auc precision "
+    "recall bleu chrf rouge em"
 )
 _LOWER = _keys("loss error errors err cost latency perplexity ppl wer cer mse rmse mae")
 

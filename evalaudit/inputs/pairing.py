@@ -66,8 +66,8 @@ def _pair_by_row(members: Sequence[Member], known: dict[int, Ints], ids: Column 
         if not in_turn or (index is not None and np.any(np.diff(index) < 0)):
             unnamed = next(m for m in members if m.ids is None)
             raise InputError(
-                f"{unnamed.table.name} has no ids, and cannot be paired by row, because the ids "
-                f"of {member.table.name} show a different order. {ADD_IDS}."
+                f"{unnamed.table.name} has no ids, and cannot be paired by row, because the ids of "
+                f"{member.table.name} show a different order. {ADD_IDS}."
             )
     runs = {
         place: grouping[0] if (grouping := _runs_of(member)) else None
@@ -86,8 +86,8 @@ def _pair_by_row(members: Sequence[Member], known: dict[int, Ints], ids: Column 
             )
     listed = "; ".join(f"{m.table.name} has {counted(size, 'row')}" for size, m in counts.items())
     raise InputError(
-        f"Without ids, rows pair by position, but their counts differ: {listed}. {ADD_IDS}, "
-        "or check for a missing row or header."
+        f"Without ids, rows pair by position, but their counts differ: {listed}. {ADD_IDS}, or "
+        "check for a missing row or header."
     )
 
 

@@ -34,8 +34,7 @@ def _need(member: Member, part: str) -> str:
         remedy = "Give qrels with --answers, or add" if part == "relevance" else "Add"
         raise InputError(
             f"{member.table.name} has no {part} column, which ranking metrics need; its columns "
-            "are "
-            f"{first_few(member.table.header, 20)}. {remedy} a column named {quote(part)}."
+            f"are {first_few(member.table.header, 20)}. {remedy} a column named {quote(part)}."
         )
     return found
 

@@ -65,8 +65,8 @@ class Replicates:
         ]
         if set(options.metric) - {"mean", "accuracy"}:
             raise InputError(
-                "With one score a run or fold, the result is their mean. Leave out --metric, "
-                "and name the column with --score."
+                "With one score a run or fold, the result is their mean. Leave out --metric, and "
+                "name the column with --score."
             )
         higher = choice.direction(*columns[0], options)
         self.metric = Mean(Task(scale=score_scale(columns, options), higher_is_better=higher))
@@ -119,23 +119,22 @@ class Replicates:
         found = [c for member in self.models for c in member.table.cautions]
         if self._dropped:
             message = (
-                f"Runs with no score ({self._dropped}) were left out. A run that fails is seldom "
-                "a typical one."
+                f"Runs with no score ({self._dropped}) were left out. A run that fails is seldom a "
+                "typical one."
             )
             found.append(caution("missing-data", message, missing=self._dropped))
         if self.folds:
             five_by_two = self.folds == 2 and len(self.scores[0]) == 10 and len(self.names) > 1
             method = "Dietterich's 5x2cv t-test" if five_by_two else "the Nadeau-Bengio correction"
             message = (
-                "Folds share training data, so their spread over the root of their number is not a "
-                f"standard error. This uses {method}, which allows for that but has no guarantee. "
-                "Confirm a close result on a held-out set."
+                "Folds share training data, so their spread over the root of their number is not "
+                f"a standard error. This uses {method}, which allows for that but has no "
+                "guarantee. Confirm a close result on a held-out set."
             )
             return [*found, caution("cross-validation", message, folds=self.folds)]
         message = (
             f"With one score a run ({first_few(self._columns['score'])}), the interval covers "
-            "training "
-            "randomness on this one test set. Give per-example predictions to cover the choice "
-            "of examples too."
+            "training randomness on this one test set. Give per-example predictions to cover the "
+            "choice of examples too."
         )
         return [*found, caution("no-example-data", message)]

@@ -77,8 +77,7 @@ class Roles:
             flag = "--no-cluster, or name one with --cluster" if role == "cluster" else f"--{role}"
             raise InputError(
                 f"{self.table.name}: the {role} could be any of the columns "
-                f"{first_few(found, 20)}. "
-                f"Choose with {flag}."
+                f"{first_few(found, 20)}. Choose with {flag}."
             )
         return found[0] if found else None
 

@@ -75,25 +75,24 @@ class Source:
     @cached_property
     def survey(self) -> Survey:
         digest, lines, quotes, beyond_ascii = hashlib.sha256(), 0, 0, b""
-        outside = np.zeros(256, bool)
+        outside, before = np.zeros(256, bool), ord("\n")
         with self.open() as stream:
             while block := stream.read(BLOCK):
-                # Ending at a line's end keeps each character whole, and each quote by its cell.
-                rest = stream.readline(limits.ROW_BYTES.most)
-                if not beyond_ascii and not (block.isascii() and rest.isascii()):
-                    beyond_ascii = block + rest
+                if not beyond_ascii and not block.isascii():
+                    # Ending at a line's end keeps its last character whole.
+                    beyond_ascii = block = block + stream.readline(limits.ROW_BYTES.most)
                 digest.update(block)
-                digest.update(rest)
-                has_quotes = b'"' in block or b'"' in rest
-                skipped = len(BOM) * (not lines and block.startswith(BOM))
-                data = np.frombuffer(b"".join([b"\n", block, rest, b"\n"]), np.uint8)
-                lines += int(np.count_nonzero(data == ord("\n"))) - 2
-                if has_quotes:
+                data = np.frombuffer(block, np.uint8)[len(BOM) * block.startswith(BOM) :]
+                lines += int(np.count_nonzero(data == ord("\n")))
+                if before == ord('"') and quotes % 2 == 0:
+                    outside[block[0]] = True
+                if b'"' in block:
                     places = np.flatnonzero(data == ord('"'))
                     opening, closing = places[quotes % 2 :: 2], places[1 - quotes % 2 :: 2]
-                    outside[data[opening[opening > skipped + 1] - 1]] = True
-                    outside[data[closing + 1]] = True
+                    outside[np.where(opening > 0, data[opening - 1], before)] = True
+                    outside[data.take(closing + 1, mode="clip")] = True
                     quotes += len(places)
+                before = block[-1]
         return Survey(
             digest.hexdigest(), lines, beyond_ascii, set(np.flatnonzero(outside).tolist()), quotes
         )

@@ -132,8 +132,8 @@ class Table:
 
     def lacks(self, wanted: str, flag: str) -> InputError:
         return InputError(
-            f"{self.name} has no column {quote(wanted)} for {flag}. "
-            f"Its columns are {first_few(self.header, 20)}."
+            f"{self.name} has no column {quote(wanted)} for {flag}. Its columns are "
+            f"{first_few(self.header, 20)}."
         )
 
     def require(self, wanted: str, flag: str) -> str:

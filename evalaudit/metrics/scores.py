@@ -83,8 +83,8 @@ class PassAtK(Accuracy):
         if short := int(np.sum(draws < self.cutoff)):
             raise InputError(
                 f"{self.name} needs {self.cutoff} draws of every example, and "
-                f"{counted(short, 'example')} had fewer (as few as {draws.min():.0f}). "
-                "Lower K, or name the column that numbers the draws with --sample."
+                f"{counted(short, 'example')} had fewer (as few as {draws.min():.0f}). Lower K, or "
+                "name the column that numbers the draws with --sample."
             )
         all_wrong = np.ones(n)
         for drawn in range(self.cutoff):

@@ -92,8 +92,8 @@ def worse_groups(groups: Sequence[Group], units: dict[str, Units]) -> list[str]:
             if oriented(pair, own)[1] < -(pair.margin or 0):
                 span = own.interval(pair.low, pair.high, own.digits(pair.low, pair.high), True)
                 reasons.append(
-                    f"{pair.candidate} ({pair.metric}) is worse where {group.by} is "
-                    f"{group.value}: {span}."
+                    f"{pair.candidate} ({pair.metric}) is worse where {group.by} is {group.value}: "
+                    f"{span}."
                 )
     return reasons
 

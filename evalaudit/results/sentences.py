@@ -57,8 +57,8 @@ def of_comparison(pair: Comparison, units: Units, confidence: float) -> str:
         )
     if low is None or high is None:
         return (
-            f"Inconclusive: {candidate} and {baseline} differ in {pair.metric} by {size}, and "
-            "this data cannot bound that."
+            f"Inconclusive: {candidate} and {baseline} differ in {pair.metric} by {size}, and this "
+            "data cannot bound that."
         )
 
     def end(bound: float) -> str:

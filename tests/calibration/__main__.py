@@ -37,8 +37,8 @@ def main():
             missed += not met
             print(lines[-1], flush=True)
     total = (
-        f"{len(chosen) - missed} of {len(chosen)} scenarios meet their goals, at {trials:,} "
-        "trials each."
+        f"{len(chosen) - missed} of {len(chosen)} scenarios meet their goals, at {trials:,} trials "
+        "each."
     )
     print(total)
     if pattern is None:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import evalaudit
 from evalaudit import InputError, limits
+from evalaudit.inputs import source
 from tests.helpers import TOOLS, codes, frame
 
 CLEAN = """id,label,prediction,score
@@ -58,8 +59,8 @@ SAVED = {
 }
 
 
-def scores(source, **options):
-    models = evalaudit.summarize(source, metric=["accuracy", "mean"], **options).models
+def scores(given, **options):
+    models = evalaudit.summarize(given, metric=["accuracy", "mean"], **options).models
     return [(model.n, round(model.estimate, 12)) for model in models]
 
 
@@ -306,3 +307,11 @@ def test_any_bytes_give_a_result_or_an_input_error(write, name, edits, noise):
         assert str(error).endswith(".")
     else:
         assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["models"]
+
+
+@pytest.mark.parametrize("block", range(1, 12))
+def test_a_stray_quote_is_caught_wherever_a_block_ends(write, monkeypatch, block):
+    monkeypatch.setattr(source, "BLOCK", block)
+    with pytest.raises(InputError, match="line 2: a quote opens"):
+        evalaudit.summarize(write("a.csv", 'id,label,pred / a,x,"x / b,y,y / c,y,"y / d,x,x'))
+    assert scores(write("b.csv", SAVED["cell over lines"])) == [(4, 0.5), (4, 0.65)]

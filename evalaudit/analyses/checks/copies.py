@@ -95,8 +95,8 @@ def contamination(audit: Audit) -> Check:
     scores = audit.with_and_without(found, "overlapping")
     message = (
         f"{_share(found) if found.any() else 'No test examples'} share {corpus.LONGEST_RUN} words "
-        f"in a row, or their whole text, with the corpus.{audit.effect(scores)} This finds "
-        "copies, not paraphrases."
+        f"in a row, or their whole text, with the corpus.{audit.effect(scores)} This finds copies, "
+        "not paraphrases."
     )
     if short:
         message += (

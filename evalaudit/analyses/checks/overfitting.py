@@ -5,13 +5,25 @@ from __future__ import annotations
 import math
 
 from evalaudit.analyses.checks.audit import Audit, has_answers, skipped
-from evalaudit.analyses.evidence import example_evidence
+from evalaudit.analyses.evidence import ExampleEvidence, example_evidence
 from evalaudit.inputs.aligned import Aligned
 from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.members import split_models
+from evalaudit.inputs.members import Member, split_models
 from evalaudit.inputs.reader import Input
 from evalaudit.metrics.registry import find_metric
 from evalaudit.results.types import Check
+
+
+def _trained(audit: Audit, train: Member, test: ExampleEvidence) -> ExampleEvidence:
+    """The same model and metric on the training set, which need not have every flagged column."""
+    design = ("cluster", "weight", "macro", "run", "sample", "fold", "model")
+    dropped = [role for role in design if not train.table.find(getattr(audit.options, role) or "")]
+    dropped += ["answers", "metadata", "where", "ignore", *["id"] * (not train.roles.ids)]
+    options = audit.options.but(repeats=True, **dict.fromkeys(dropped))
+    models = split_models([Input(None)], [train.table], options)
+    own = [model for model in models if model.name == test.names[0]] or models[:1]
+    dataset = Dataset(Aligned(own, None, None, options), [find_metric(test.metric.name)])
+    return example_evidence(dataset)[0]
 
 
 def overfitting(audit: Audit) -> Check:
@@ -20,44 +32,23 @@ def overfitting(audit: Audit) -> Check:
         return skipped("overfitting", "predictions in both the test file and --train")
     if test.metric.needs == "ranking":
         return skipped("overfitting", "a metric other than a ranking one")
-    absent = {
-        name: None
-        for name in ("cluster", "weight", "macro", "run", "sample", "fold", "model")
-        if not train.table.find(getattr(audit.options, name) or "")
-    }
-    options = audit.options.but(
-        answers=None, metadata=None, where=None, ignore=None, repeats=True, **absent
-    )
-    if options.id and not train.roles.ids:
-        options = options.but(id=None)
-    models = split_models([Input(None, "train")], [train.table], options)
-    own = [
-        model for model in models if model.name.removeprefix("train/") == test.names[0]
-    ] or models[:1]
-    (trained,) = example_evidence(
-        Dataset(Aligned(own, None, None, options), [find_metric(test.metric.name)])
-    )
+    trained = _trained(audit, train, test)
     first, second = trained.estimate(0), test.estimate(0)
-    if not all(map(math.isfinite, [*first.interval(test.z), *second.interval(test.z)])):
+    (low, high), (test_low, test_high) = first.interval(test.z), second.interval(test.z)
+    if not math.isfinite(high - low + test_high - test_low):
         return skipped("overfitting", "a score that has an interval, on both sets")
     # The two sets are independent, so each side of the gap adds the sides that feed it.
-    (low, high), (test_low, test_high) = first.interval(test.z), second.interval(test.z)
     gap, units = first.value - second.value, test.units
     low = gap - math.hypot(first.value - low, test_high - second.value)
     high = gap + math.hypot(high - first.value, second.value - test_low)
-    digits, real = units.digits(gap, low, high), low > 0 or high < 0
+    digits, is_real = units.digits(gap, low, high), low > 0 or high < 0
     message = (
         f"Training {units.name} is {units.score(first.value, digits)} and test "
-        f"{units.score(second.value, digits)}: "
-        f"a gap of {units.amount(gap, digits, True)} ({units.interval(low, high, digits, True)})."
-        + " Some gap is healthy; the test score is the one to report."
-        * real
+        f"{units.score(second.value, digits)}: a gap of {units.amount(gap, digits, True)} "
+        f"({units.interval(low, high, digits, True)})."
     )
+    if is_real:
+        message += " Some gap is healthy; the test score is the one to report."
     scores = audit.scores(trained, "training") + audit.scores(test, "test")
-    return Check(
-        "overfitting",
-        "note" if real else "ok",
-        message,
-        {"gap": gap, "low": low, "high": high},
-        scores,
-    )
+    figures = {"gap": gap, "low": low, "high": high}
+    return Check("overfitting", "note" if is_real else "ok", message, figures, scores)

@@ -47,8 +47,8 @@ def row_order(audit: Audit) -> Check:
         evidence and evidence.subset(first), f"first {count:,}"
     )
     message = (
-        f"The rows are ordered by {' and '.join(causes)}, so taking the first few would mislead."
-        f"{audit.effect(scores, f'On the first {count:,}')} Shuffle before taking a part."
+        f"The rows are ordered by {' and '.join(causes)}, so taking the first few would "
+        f"mislead.{audit.effect(scores, f'On the first {count:,}')} Shuffle before taking a part."
     )
     return Check("row-order", "note", message, figures, scores)
 
@@ -98,8 +98,7 @@ def drift(audit: Audit) -> Check:
     if status != "ok":
         message = (
             f"The score moves over time by {units.amount(swing, digits)}, beyond noise (p "
-            f"{p_text(p)}): "
-            f"{course}. Trust the latest period over the average."
+            f"{p_text(p)}): {course}. Trust the latest period over the average."
         )
     return Check(
         "drift", status, message, {"p_value": p, "swing": swing, "periods": len(parts)}, scores

@@ -83,8 +83,8 @@ def cells_of(record: Record, layout: Layout, place: str) -> list[str]:
     if len(record.cells) < named or any(cell.strip() for cell in record.cells[width:]):
         raise InputError(
             f"{place} {record.line}: this row has {counted(len(record.cells), 'cell')}, and the "
-            f"header has {width}. Quote any cell that holds the separator, and complete or "
-            "remove a row that was cut short."
+            f"header has {width}. Quote any cell that holds the separator, and complete or remove "
+            "a row that was cut short."
         )
     return record.cells + [""] * (width - len(record.cells))
 

@@ -76,8 +76,8 @@ def _rows_within(document: Record, name: str) -> list[Any]:
     """A list of rows under one key, a list or mapping for each column, or a single row."""
     if "results" in document and "configs" in document:
         raise InputError(
-            f"{name} has only lm-evaluation-harness's totals. Run it with --log_samples, and "
-            "give the samples_*.jsonl file or the output folder."
+            f"{name} has only lm-evaluation-harness's totals. Run it with --log_samples, and give "
+            "the samples_*.jsonl file or the output folder."
         )
     if lm_eval.is_sample(document):
         return [document]
