@@ -30,7 +30,7 @@ from evalaudit.stats.profile import Profile
 from evalaudit.stats.proportions import count_changes
 from evalaudit.stats.selection import FEWEST_DRAWS
 
-MOST_NOISE = 1_000_000
+MOST_NOISE = 500_000
 
 
 class Evidence(ABC):

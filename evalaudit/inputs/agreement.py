@@ -60,7 +60,7 @@ def _same_text(aligned: Aligned, own: Holder, other: Holder, must_agree: bool) -
     if not differs.any():
         return telling
     if must_agree or (telling and differs.sum() > 1 and _is_shuffled(own.text, other.text)):
-        raise aligned.disagreement([own, other], other, differs, f"{quote(own.column)} text")
+        raise aligned.disagreement([own, other], other, differs, quote(own.column))
     return False
 
 
@@ -74,7 +74,7 @@ def _differing(first: Column, second: Column) -> Mask:
     if len(suspects := np.flatnonzero(differs)):
         texts = (arrow.composed(arrow.take(text, suspects)) for text in (first, second))
         differs[suspects] = arrow.to_numpy(
-            pc.not_equal(*(pc.replace_substring_regex(t, r"\s+", " ") for t in texts))
+            pc.not_equal(*(pc.replace_substring_regex(t, r"[\s\pZ]+", " ") for t in texts))
         )
     return differs
 

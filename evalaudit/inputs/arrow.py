@@ -52,8 +52,16 @@ def as_text(column: Column) -> Column:
     return pc.coalesce(column, strings([""])[0]) if column.null_count else column
 
 
+def _offsets(text: Column) -> Ints:
+    """Where each cell's bytes start, and where the last cell's end."""
+    if not len(text):
+        return np.zeros(1, np.int64)
+    return np.frombuffer(text.buffers()[1], np.int64, len(text) + 1, 8 * text.offset)
+
+
 def is_blank(text: Column) -> Mask:
-    return np.asarray(to_numpy(pc.binary_length(text)) == 0)
+    offsets = _offsets(text)
+    return np.asarray(offsets[1:] == offsets[:-1])
 
 
 def matches(text: Column, pattern: str) -> Mask:
@@ -66,11 +74,8 @@ def is_in(text: Column, values: Column) -> Mask:
 
 def bytes_of(text: Column) -> NDArray[np.int8]:
     """Every cell's bytes, end to end. Those beyond ASCII are negative."""
-    _, offsets, data = text.buffers()
-    if not data or not len(text):
-        return np.zeros(0, np.int8)
-    ends = np.frombuffer(offsets, np.int64, text.offset + len(text) + 1)
-    return np.frombuffer(data, np.int8)[ends[text.offset] : ends[-1]]
+    offsets = _offsets(text)
+    return np.frombuffer(text.buffers()[2] or b"", np.int8)[offsets[0] : offsets[-1]]
 
 
 def is_ascii(text: Column) -> bool:

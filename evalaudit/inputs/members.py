@@ -150,12 +150,13 @@ def _models_in(table: Table, options: Options, wide: list[str]) -> Iterator[Memb
     column = roles.optional("model")
     groups: list[tuple[str, Ints | None]] = [("", None)]
     if column is not None:
-        (codes,), distinct = arrow.encode([table.text(column)])
+        (codes,), distinct = arrow.encode([arrow.composed(table.text(column))])
         limits.MODELS.check(len(distinct), f"Use --ignore {column} if it is not one.", table.name)
         labels = distinct.to_pylist()
         if "" in labels:
             row = int(np.argmax(codes == labels.index("")))
             raise table.error(row, f"the model in column {quote(column)} is blank. Fill it in.")
+        _check_spellings(table, labels, codes)
         several = len(labels) > 1
         groups = list(zip(labels, split_by(codes, len(labels)) if several else [None], strict=True))
     fixed: dict[str, str] = {}
@@ -178,6 +179,21 @@ def _models_in(table: Table, options: Options, wide: list[str]) -> Iterator[Memb
         for name in roles.candidates(wide[0]) if wide else ():
             title = f"{label}/{name}" if len(groups) > 1 else name
             yield Member(title, part, options, {**fixed, wide[0]: name}, kept)
+
+
+def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:
+    """Names that are nearly one, on different numbers of rows, are a slip and not two models."""
+    sizes, first = np.bincount(codes), dict[str, int]()
+    for code, label in enumerate(labels):
+        other = first.setdefault(values.class_key(label), code)
+        if sizes[other] != sizes[code]:
+            rare, usual = sorted([code, other], key=sizes.__getitem__)
+            raise table.error(
+                int(np.argmax(codes == rare)),
+                f"the model {quote(labels[rare])} looks like {quote(labels[usual])} spelled "
+                "another "
+                "way. Write them alike, or rename one if they are two models.",
+            )
 
 
 def _check_unpooled(table: Table, keep: Mask | None, options: Options) -> None:

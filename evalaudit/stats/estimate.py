@@ -32,6 +32,8 @@ class Estimate(NamedTuple):
         return max(low, self.limits[0]), min(high, self.limits[1])
 
     def excludes_zero(self, z: float) -> bool:
+        if self.test is not None:
+            return self.test < p_from_z(z)
         low, high = self.interval(z)
         return low > 0 or high < 0
 

@@ -128,7 +128,7 @@ def run(scenario, trials, rng):
         if misses
         else "met"
     )
-    goal += f" ({trials - len(covered)} trials had no interval)" * (len(covered) < trials)
+    goal += f" (no interval in {trials - len(covered)})" * (len(covered) < trials)
     cells = [
         f"{covered.mean():.1%}",
         f"{passed.mean():.1%}",

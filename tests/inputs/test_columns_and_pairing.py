@@ -77,6 +77,10 @@ def test_default_metric(columns, metric, value):
             "row 2: the id 'a' is also at table 1, row 1.*--repeats",
         ),
         ({"id": ["a", "a", "b"], "epoch": [1, 2, 1], "correct": [1, 0, 1]}, "--sample"),
+        (
+            {"model": ["old", "OLD", "old"], "correct": [1, 0, 1]},
+            "row 2: the model 'OLD' looks like 'old'",
+        ),
         ({"speaker": ["a", ""], "correct": [1, 0]}, "row 2: the cluster"),
     ],
 )
@@ -325,3 +329,9 @@ def test_a_named_run_column_makes_a_table_of_runs():
         evalaudit.summarize(frame(trial=[1, 2, 3], score=[80, 82, 84]), run="trial").models[0].runs
         == 3
     )
+
+
+def test_accents_and_spaces_in_another_form_change_nothing():
+    model, text = ["né", "ne\u0301", "b", "b"], ["a b", "c d", "a\u00a0b", "c  d"]
+    result = evalaudit.compare(frame(model=model, id=list("xyxy"), text=text, correct=[1, 0, 1, 1]))
+    assert [(m.name, m.n) for m in result.models] == [("né", 2), ("b", 2)]
