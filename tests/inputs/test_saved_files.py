@@ -315,3 +315,21 @@ def test_a_stray_quote_is_caught_wherever_a_block_ends(write, monkeypatch, block
     with pytest.raises(InputError, match="line 2: a quote opens"):
         evalaudit.summarize(write("a.csv", 'id,label,pred / a,x,"x / b,y,y / c,y,"y / d,x,x'))
     assert scores(write("b.csv", SAVED["cell over lines"])) == [(4, 0.5), (4, 0.65)]
+
+
+def test_any_pandas_column_can_group():
+    table = frame(
+        correct=pd.array([True, None], "boolean"),
+        size=pd.cut([1, 9], [0, 5, 10]),
+        mixed=[1, "a"],
+        month=pd.period_range("2026-01", periods=2, freq="M"),
+    )
+    for by, names in (
+        ("size", ["(0, 5]", "(5, 10]"]),
+        ("mixed", ["1", "a"]),
+        ("month", ["2026-01", "2026-02"]),
+    ):
+        groups = evalaudit.summarize(table, by=by, missing="wrong").groups
+        assert [(g.value, g.models[0].estimate) for g in groups] == list(
+            zip(names, [1, 0], strict=True)
+        )

@@ -1,6 +1,8 @@
 """Parquet files, and frames that are already in memory."""
 
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -22,8 +24,8 @@ def flattened(table: pa.Table) -> pa.Table:
 
 
 def _castable(column: Column) -> Column:
-    """Lists and bytes have no text form in Arrow."""
-    if pa.types.is_nested(column.type) or "binary" in str(column.type):
+    """Lists, bytes and extension types have no text form in Arrow."""
+    if pa.types.is_nested(column.type) or re.search("binary|extension", str(column.type)):
         return arrow.strings(["" if value is None else str(value) for value in column.to_pylist()])
     return arrow.joined(column) if isinstance(column, pa.ChunkedArray) else column
 
@@ -64,6 +66,7 @@ def read_parquet(source: Source, selection: Selection) -> Table:
             paths = enumerate(".".join(path) + "." for path in file.column_paths)
             leaves = [i for i, path in paths if path.startswith(tuple(f"{w}." for w in wanted))]
             table = flattened(file.read_all(column_indices=leaves))
+            table.validate(full=True)
             return [table.column(table.column_names.index(name)) for name in wanted]
 
         return _select(source.name, head.column_names, head.column, whole, selection)
@@ -95,11 +98,13 @@ def read_frame(frame: Any, name: str, selection: Selection) -> Table:
     series = (named or ([("", index)] if index.nlevels == 1 and index.is_unique else [])) + series
 
     def convert(values: Any) -> Column:
-        try:
-            return pa.array(values, from_pandas=True)
-        except (pa.ArrowException, OverflowError):
-            pairs = zip(values, values.isna(), strict=True)
-            return arrow.strings(["" if absent else str(value) for value, absent in pairs])
+        with suppress(pa.ArrowException, OverflowError):
+            column = pa.array(values, from_pandas=True)
+            if "extension" not in str(column.type):
+                return column
+        # Mixed objects, intervals and periods read best as pandas writes them.
+        pairs = zip(values, values.isna(), strict=True)
+        return arrow.strings(["" if absent else str(value) for value, absent in pairs])
 
     return _select(
         name,

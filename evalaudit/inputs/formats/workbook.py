@@ -26,7 +26,7 @@ def read_workbook(source: Source, selection: Selection) -> Table:
             grids = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in found}
         except CalamineError as error:
             raise InputError(
-                f"{source.name} is not a workbook ({error}). Save it as CSV."
+                f"{source.name} cannot be read as a workbook ({error}). Save it as CSV."
             ) from None
     if not names:
         raise InputError(
