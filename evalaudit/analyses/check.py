@@ -51,7 +51,7 @@ def check(*inputs: Any, **options: Any) -> CheckResult:
     )
     summary = f"{found}. {ran} of {len(checks)} checks ran."
     evidence, dataset = audit.evidence, audit.dataset
-    notes = [f"text from '{audit.texts[1]}'"] if audit.texts else []
+    notes = [f"text from '{audit.texts.column}'"] if audit.texts else []
     if evidence is not None and len(evidence.names) > 1:
         notes.append(f"tests of the score use the first model, {evidence.names[0]}")
     warnings = dataset.cautions() if dataset else audit.member.table.cautions

@@ -19,7 +19,7 @@ from evalaudit.inputs.scoring import Fill
 from evalaudit.options import COMPARE
 from evalaudit.render.files import as_csv
 from evalaudit.results import sentences
-from evalaudit.results.gate import Trial, decide, outcome_of, worse_groups
+from evalaudit.results.gate import Trial, decide, is_open, worse_groups
 from evalaudit.results.types import Comparison, Result
 
 
@@ -60,7 +60,7 @@ def compare(*inputs: Any, **options: Any) -> Result:
     changed = None
     if settings.flips and isinstance(study, Dataset):
         pairs = [pair for evidence in overall for pair in against(evidence, baseline)]
-        changed = as_csv(flips.all_flips(study, pairs), flips.COLUMNS[:7]).encode()
+        changed = as_csv(flips.all_flips(study, pairs), flips.COLUMNS).encode()
     result = Result(
         models=models,
         comparisons=comparisons,
@@ -109,9 +109,10 @@ def _trials(
     for pair, result, worst_case in zip(
         against(evidence, baseline), results, worst_cases, strict=True
     ):
-        is_open = outcome_of(result, units, bar) == "inconclusive" and result.estimate != bar
         needed = (
-            examples_to_settle(*pair, bar, family.critical(evidence.alpha)) if is_open else None
+            examples_to_settle(*pair, bar, family.critical(evidence.alpha))
+            if is_open(result, units, bar)
+            else None
         )
         same = isinstance(evidence, ExampleEvidence) and evidence.is_unchanged(pair.model, baseline)
         yield Trial(

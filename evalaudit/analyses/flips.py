@@ -18,18 +18,9 @@ from evalaudit.results.types import Figures
 
 FIRST_BROKEN = 10
 LONGEST_ANSWER = 200
-COLUMNS = [
-    "id",
-    "change",
-    "baseline",
-    "candidate",
-    "metric",
-    "baseline_score",
-    "candidate_score",
-    "label",
-    "baseline_answer",
-    "candidate_answer",
-]
+PAIR_COLUMNS = ["change", "baseline", "candidate", "metric"]
+ANSWER_COLUMNS = ["label", "baseline_answer", "candidate_answer"]
+COLUMNS = ["id", *PAIR_COLUMNS, "baseline_score", "candidate_score"]
 
 
 def first_broken(dataset: Dataset, pair: Pair) -> list[Figures] | None:
@@ -40,9 +31,9 @@ def first_broken(dataset: Dataset, pair: Pair) -> list[Figures] | None:
     rows = _rows(dataset, pair, np.flatnonzero(gains < 0), FIRST_BROKEN)
     return [
         {
-            name: row[name][:LONGEST_ANSWER] if name in COLUMNS[-3:] else row[name]
+            name: row[name][:LONGEST_ANSWER] if name in ANSWER_COLUMNS else row[name]
             for name in row
-            if name not in COLUMNS[1:5]
+            if name not in PAIR_COLUMNS
         }
         for row in rows
     ]

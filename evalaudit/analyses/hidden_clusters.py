@@ -26,7 +26,7 @@ def hidden_clustering(
     dataset: Dataset, evidence: ExampleEvidence, contrasts: Sequence[tuple[int, int | None]]
 ) -> Iterator[Caution]:
     options = dataset.options
-    if dataset.clusters is not None or options.no_cluster or options.command == "check":
+    if dataset.clusters is not None or options.no_cluster:
         return
     for column, group in _groupings(dataset, evidence):
         is_named = leaf(column) in names.GROUPING

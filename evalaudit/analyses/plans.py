@@ -203,7 +203,7 @@ def from_pilot(loaded: Loaded) -> Plan:
         what = (
             counted(units, "cluster")
             if units < min(events, n)
-            else f"{counted(events, 'informative example')}"
+            else counted(events, "informative example")
         )
         message = (
             f"The pilot has only {what}, so its spread is read near the top of what it allows, and "

@@ -20,7 +20,7 @@ from evalaudit.inputs.dataset import Dataset
 from evalaudit.inputs.loading import Loaded, Study
 from evalaudit.options import SUMMARIZE
 from evalaudit.results import sentences
-from evalaudit.results.gate import Trial, decide, outcome_of
+from evalaudit.results.gate import Trial, decide, is_open
 from evalaudit.results.types import Group, Result
 
 
@@ -102,10 +102,11 @@ def _trials(study: Study, overall: Sequence[Evidence]) -> Iterator[Trial]:
         if isinstance(study, Dataset) and study.has_gaps:
             worst = ExampleEvidence.of(study, study.readings[place], ["worst"] * len(study.names))
         for model, figure in enumerate(evidence.models()):
-            is_open = (
-                outcome_of(figure, evidence.units, bar) == "inconclusive" and figure.estimate != bar
+            needed = (
+                examples_to_settle(evidence, model, None, bar, evidence.z)
+                if is_open(figure, evidence.units, bar)
+                else None
             )
-            needed = examples_to_settle(evidence, model, None, bar, evidence.z) if is_open else None
             yield Trial(
                 figure.name,
                 figure,

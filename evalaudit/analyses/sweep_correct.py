@@ -19,7 +19,7 @@ from evalaudit.errors import InputError, counted, first_few
 from evalaudit.inputs.dataset import Dataset
 from evalaudit.inputs.folders import data_files
 from evalaudit.inputs.loading import Loaded
-from evalaudit.inputs.overlap import shared_examples
+from evalaudit.inputs.overlap import example_texts, shared_examples
 from evalaudit.inputs.reader import Input, as_inputs
 from evalaudit.options import SWEEP
 from evalaudit.results import sentences
@@ -203,7 +203,8 @@ def _holdout(call: Call, sweep: Dataset, best: int, metric: str) -> tuple[Figure
         )
     dataset = Dataset(loaded.align(named or loaded.models), loaded.chosen)
     (evidence,) = example_evidence(dataset)
-    shared = shared_examples(dataset.aligned, sweep.aligned.models[best].member).mask
+    texts = example_texts(dataset.aligned)
+    shared = shared_examples(dataset.aligned, texts, sweep.aligned.models[best].member).mask
     count = 0 if shared is None else int(shared.sum())
     fresh = evidence if shared is None else evidence.subset(~shared)
     message = (

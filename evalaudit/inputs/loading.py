@@ -24,10 +24,8 @@ Study = Dataset | Replicates
 class Loaded:
     """The models in some inputs, with their key and metadata, before they are lined up."""
 
-    def __init__(
-        self, items: Sequence[Any], options: Options, reader: Reader | None = None
-    ) -> None:
-        self.options, self.reader = options, reader or Reader(options)
+    def __init__(self, items: Sequence[Any], options: Options, reader: Reader) -> None:
+        self.options, self.reader = options, reader
         names = [part for listed in options.metric for part in listed.split(",")]
         self.chosen = list(dict.fromkeys(map(find_metric, names)))
         self.inputs = as_inputs(items)

@@ -191,8 +191,7 @@ def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:
             raise table.error(
                 int(np.argmax(codes == rare)),
                 f"the model {quote(labels[rare])} looks like {quote(labels[usual])} spelled "
-                "another "
-                "way. Write them alike, or rename one if they are two models.",
+                "another way. Write them alike, or rename one if they are two models.",
             )
 
 

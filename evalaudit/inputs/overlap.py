@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,16 @@ class Overlap(NamedTuple):
     by: str = ""
 
 
+@dataclass(frozen=True)
+class Texts:
+    written: Column
+    column: str
+
+    @cached_property
+    def plain(self) -> Column:
+        return normalised(self.written)
+
+
 def text_column(member: Member) -> str | None:
     if (named := member.roles.options.text) is not None:
         return member.table.find(named)
@@ -38,13 +50,13 @@ def text_column(member: Member) -> str | None:
     return None
 
 
-def example_texts(aligned: Aligned) -> tuple[Column, str] | None:
-    """Each example's text, from the first file that has any; and its column."""
+def example_texts(aligned: Aligned) -> Texts | None:
+    """Each example's text, from the first file that has any."""
     if aligned.options.text is not None:
         aligned.holders(aligned.options.text, "--text")
     for member, example in aligned.everyone:
         if name := text_column(member):
-            return Holder(member, example, name).by_example(aligned.n), name
+            return Texts(Holder(member, example, name).by_example(aligned.n), name)
     return None
 
 
@@ -67,11 +79,11 @@ def are_row_numbers(ids: Column) -> bool:
     return bool(numbers.min() <= 1 and np.ptp(numbers) == len(numbers) - 1)
 
 
-def shared_examples(aligned: Aligned, other: Member) -> Overlap:
-    texts, column = example_texts(aligned), text_column(other)
+def shared_examples(aligned: Aligned, texts: Texts | None, other: Member) -> Overlap:
+    column = text_column(other)
     member, ids, by_text = aligned.models[0].member, aligned.ids(np.arange(aligned.n)), None
     if texts is not None and column is not None:
-        ours = normalised(texts[0])
+        ours = texts.plain
         by_text = arrow.is_in(ours, normalised(other.table.text(column))) & ~arrow.is_blank(ours)
     if member.ids is None or other.ids is None:
         return Overlap(by_text, "text" * (by_text is not None))

@@ -154,5 +154,5 @@ def _trimmed(column: Column) -> Column:
     return pc.utf8_trim(column, PADDING) if may_be_padded else column
 
 
-def by_number(name: str, noun: str, first: int = 1) -> Callable[[int], str]:
-    return lambda row: f"{name}, {noun} {row + first}"
+def by_number(name: str, noun: str) -> Callable[[int], str]:
+    return lambda row: f"{name}, {noun} {row + 1}"

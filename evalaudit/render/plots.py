@@ -18,7 +18,7 @@ from evalaudit.render import layout
 from evalaudit.render.grids import Grid, Row
 from evalaudit.render.text import harmless
 from evalaudit.results.types import PowerResult, Result, SweepResult
-from evalaudit.results.units import Units, percent
+from evalaudit.results.units import percent
 
 BLUE, GREY, ORANGE = "#2b5c8a", "#777777", "#c96a00"
 COLOURS = {
@@ -108,13 +108,9 @@ def _forests(result: Result) -> Iterator[Grid]:
         yield Grid(title, [], rows, units)
 
 
-def _scale(units: Units) -> float:
-    return 100 if units.is_rate else 1
-
-
 def _forest(axes: Axes, grid: Grid, confidence: float) -> None:
     assert grid.units is not None
-    scale, has_intervals = _scale(grid.units), False
+    scale, has_intervals = grid.units.scale, False
     for place, row in enumerate(grid.rows):
         low, estimate, high = row.span or (None, None, None)
         colour = COLOURS.get(row.tone, BLUE)
@@ -156,7 +152,7 @@ def _log_counts(axes: Axes, label: str) -> None:
 def _power_curve(axes: Axes, result: PowerResult) -> None:
     answer, units = result.power, result.metrics[0]
     by_width = any(point["power"] is None for point in answer.curve)
-    field, scale = ("half_width", _scale(units)) if by_width else ("power", 100)
+    field, scale = ("half_width", units.scale) if by_width else ("power", 100)
     axes.plot(
         [point["n"] for point in answer.curve],
         [point[field] * scale for point in answer.curve],
@@ -174,7 +170,7 @@ def _power_curve(axes: Axes, result: PowerResult) -> None:
 
 def _budget_curve(axes: Axes, result: SweepResult) -> None:
     units, curve, winner = result.metrics[0], result.expected_best, result.winner
-    scale = _scale(units)
+    scale = units.scale
     axes.plot(
         [point["budget"] for point in curve],
         [point["estimate"] * scale for point in curve],

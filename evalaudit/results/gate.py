@@ -38,6 +38,11 @@ def outcome_of(figure: Figure, units: Units, bar: float) -> Outcome:
     )
 
 
+def is_open(figure: Figure, units: Units, bar: float) -> bool:
+    """Whether more examples could decide it, if the estimate is the truth."""
+    return outcome_of(figure, units, bar) == "inconclusive" and figure.estimate != bar
+
+
 class _Judgment(NamedTuple):
     outcome: Outcome
     reason: str
@@ -77,7 +82,7 @@ def _judge(trial: Trial) -> _Judgment:
         return _Judgment("inconclusive", reason)
     margin = max(-least, 0)
     digits = units.digits(0, margin)
-    step = 10.0**-digits / (100 if units.is_rate else 1)
+    step = 10.0**-digits / units.scale
     enough = units.amount((math.floor(margin / step) + 1) * step, digits)
     reason += f" This set would pass --gate no-worse with a margin of {enough}."
     return _Judgment("inconclusive", reason, smallest_margin=margin)

@@ -16,22 +16,24 @@ class Units(NamedTuple):
         """Multiplying by this makes higher better."""
         return -1 if self.higher_is_better is False else 1
 
+    @property
+    def scale(self) -> int:
+        """Rates are shown in percent."""
+        return 100 if self.is_rate else 1
+
     def digits(self, *numbers: float | None) -> int:
         """Decimals that show the numbers' range to two figures, and none of them as a false 0."""
-        scaled = [self._scaled(number) for number in numbers if number is not None]
+        scaled = [number * self.scale for number in numbers if number is not None]
         sizes = [abs(number) for number in scaled if number]
         width = (max(scaled) - min(scaled)) / 2 or max(sizes, default=10) / 10 if scaled else 1
         digits = max(1 - math.floor(math.log10(width)), int(self.is_rate))
         smallest = -math.floor(math.log10(2 * min(sizes, default=1)))
         return max(digits, min(smallest, digits + 2))
 
-    def _scaled(self, number: float) -> float:
-        return number * 100 if self.is_rate else number
-
     def number(self, number: float | None, digits: int | None = None, signed: bool = False) -> str:
         if number is None:
             return UNKNOWN
-        scaled, sign = self._scaled(number), "+" if signed and number else ""
+        scaled, sign = number * self.scale, "+" if signed and number else ""
         if digits is None or digits > 8 or abs(scaled) >= 1e12:
             return f"{scaled:{sign}.4g}"
         return f"{scaled:{sign},.{digits}f}"

@@ -8,7 +8,7 @@ from evalaudit.analyses.checks.audit import Audit, skipped
 from evalaudit.arrays import Mask, renumber
 from evalaudit.errors import counted, quote
 from evalaudit.inputs import arrow
-from evalaudit.inputs.overlap import normalised, shared_examples
+from evalaudit.inputs.overlap import shared_examples
 from evalaudit.results.types import Check, Status
 from evalaudit.results.units import percent
 
@@ -18,6 +18,8 @@ FIRST_IDS = 10
 
 
 def _share(marked: Mask) -> str:
+    if not marked.any():
+        return "No test examples"
     return (
         f"{int(marked.sum()):,} of {counted(len(marked), 'test example')} "
         f"({percent(float(marked.mean()))})"
@@ -34,7 +36,7 @@ def leakage(audit: Audit) -> Check:
         return skipped("leakage", "the training set (--train)")
     if audit.options.text:
         train.table.require(audit.options.text, "--text")
-    overlap, theirs = shared_examples(audit.aligned, train), audit.clusters_of(train)
+    overlap, theirs = shared_examples(audit.aligned, audit.texts, train), audit.clusters_of(train)
     if overlap.mask is None and theirs is None:
         return skipped(
             "leakage",
@@ -49,10 +51,7 @@ def leakage(audit: Audit) -> Check:
     if overlap.mask is not None:
         leaked |= overlap.mask
         figures["shared_examples"] = int(leaked.sum())
-        findings.append(
-            f"{_share(leaked) if leaked.any() else 'No test examples'} are also in the training "
-            f"set, by {overlap.by}."
-        )
+        findings.append(f"{_share(leaked)} are also in the training set, by {overlap.by}.")
     if clusters is not None and theirs is not None:
         both = arrow.is_in(clusters.names, arrow.composed(theirs))
         leaked |= both[clusters.codes]
@@ -85,7 +84,7 @@ def contamination(audit: Audit) -> Check:
         return skipped("contamination", NEEDS_TEXT)
     from evalaudit.inputs import corpus
 
-    index = corpus.Index(audit.texts[0].to_pylist())
+    index = corpus.Index(audit.texts.written.to_pylist())
     if not index.searchable.any():
         return skipped(
             "contamination", f"test items with {corpus.SHORTEST_RUN} or more words of their own"
@@ -94,9 +93,8 @@ def contamination(audit: Audit) -> Check:
     found, short = index.matched(), int(np.sum(~index.searchable))
     scores = audit.with_and_without(found, "overlapping")
     message = (
-        f"{_share(found) if found.any() else 'No test examples'} share {corpus.LONGEST_RUN} words "
-        f"in a row, or their whole text, with the corpus.{audit.effect(scores)} This finds copies, "
-        "not paraphrases."
+        f"{_share(found)} share {corpus.LONGEST_RUN} words in a row, or their whole text, with "
+        f"the corpus.{audit.effect(scores)} This finds copies, not paraphrases."
     )
     if short:
         message += (
@@ -116,7 +114,7 @@ def contamination(audit: Audit) -> Check:
 def duplicates(audit: Audit) -> Check:
     if audit.texts is None:
         return skipped("duplicates", NEEDS_TEXT)
-    texts = normalised(audit.texts[0])
+    texts = audit.texts.plain
     (codes,), _ = arrow.encode([texts])
     repeated = (np.bincount(codes)[codes] > 1) & ~arrow.is_blank(texts)
     rows = np.flatnonzero(repeated)
@@ -131,7 +129,7 @@ def duplicates(audit: Audit) -> Check:
             np.bincount(pairs // len(labels), minlength=len(codes))[codes] > 1
         )
     scores = audit.with_and_without(extra, "copies")
-    message = f"{_share(extra) if extra.any() else 'No test examples'} repeat the text of another."
+    message = f"{_share(extra)} repeat the text of another."
     groups = len(np.unique(codes[conflicting]))
     message += f" The labels conflict for {counted(groups, 'text')}." * bool(groups) + audit.effect(
         scores

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -56,10 +57,8 @@ def read_parquet(source: Source, selection: Selection) -> Table:
         file = ParquetReader()
         file.open(source.arrow_stream())
         limits.ROWS.check(file.metadata.num_rows, "Split it, or take a sample.", source.name)
-        first = list(
-            zip(range(1), file.iter_batches(PREVIEW_ROWS, range(file.num_row_groups)), strict=False)
-        )
-        head = flattened(pa.Table.from_batches([batch for _, batch in first], file.schema_arrow))
+        first = islice(file.iter_batches(PREVIEW_ROWS, range(file.num_row_groups)), 1)
+        head = flattened(pa.Table.from_batches(list(first), file.schema_arrow))
 
         def whole(chosen: list[int]) -> list[Column]:
             wanted = [head.column_names[place] for place in chosen]
