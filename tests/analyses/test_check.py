@@ -166,6 +166,15 @@ def test_label_shift_recovers_the_live_mix():
     )
 
 
+@pytest.mark.parametrize("column", ["prediction", "probability"])
+def test_label_shift_takes_no_blank_for_a_class(column):
+    answers = [0, 1] if column == "prediction" else [0.1, 0.9]
+    test = frame(label=[0, 1] * 200, **{column: answers * 180 + answers[::-1] * 20})
+    live = frame(**{column: [*answers, None] * 200})
+    with pytest.raises(InputError, match=r"row 3: the prediction is blank \(200 rows"):
+        evalaudit.check(test, target=live)
+
+
 def test_label_shift_says_when_it_cannot_tell():
     table = drawn(0).assign(prediction=np.random.default_rng(5).integers(3, size=600))
     check = checked("label-shift", table, target=table[["prediction"]])

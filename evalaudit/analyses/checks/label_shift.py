@@ -14,6 +14,7 @@ from evalaudit.analyses.checks.live import (
 )
 from evalaudit.analyses.evidence import ExampleEvidence
 from evalaudit.arrays import Ints, renumber
+from evalaudit.errors import counted
 from evalaudit.inputs import arrow, values
 from evalaudit.inputs.choice import is_probability
 from evalaudit.inputs.members import Member
@@ -42,6 +43,14 @@ def label_shift(audit: Audit) -> Check:
     answer = by_row[np.argsort(example)][evidence.examples]
     if len(kinds) > 2 * MOST_CLASSES or not np.isin(live_answer, answer).any():
         return skipped(NAME, "predictions in --target that are written like the test file's")
+    blank = arrow.is_blank(live)
+    # A blank says something of the class only if the test set shows which classes draw one.
+    if blank.any() and live_answer[blank.argmax()] not in answer:
+        raise target.table.error(
+            int(blank.argmax()),
+            f"the prediction is blank ({counted(int(blank.sum()), 'row')} in all), so the live "
+            "class mix is unknown. Fill in or remove such rows.",
+        )
     present, label = renumber(audit.classes[evidence.examples])
     weight = np.ones(evidence.n) if evidence.sample.weight is None else evidence.sample.weight
     confusion = Confusion.of(label, answer, weight, len(kinds))
@@ -69,8 +78,9 @@ def _answers(member: Member, column: str | None) -> arrow.Column | None:
     if (column := column or member.roles.one("probability")) is None:
         return None
     threshold = member.roles.options.threshold
-    called = values.numbers(member.table, column) >= (0.5 if threshold is None else threshold)
-    return arrow.as_text(arrow.from_numpy(called.astype(np.int8)))
+    probability = values.numbers(member.table, column)
+    called = probability >= (0.5 if threshold is None else threshold)
+    return arrow.take(arrow.strings(["0", "1", ""]), np.where(np.isnan(probability), 2, called))
 
 
 def _cannot_tell(p: float, alpha: float) -> Check:
