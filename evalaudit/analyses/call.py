@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 from evalaudit import __version__
 from evalaudit.cautions import Caution
-from evalaudit.inputs.reader import Reader
+from evalaudit.io.reader import Reader
 from evalaudit.options import OPTIONS, Options
 from evalaudit.render import files
 from evalaudit.results.types import Result

@@ -11,9 +11,9 @@ from evalaudit.analyses.checks.covariate_shift import covariate_shift
 from evalaudit.analyses.checks.label_shift import label_shift
 from evalaudit.analyses.checks.overfitting import overfitting
 from evalaudit.errors import counted
-from evalaudit.inputs.loading import Loaded
 from evalaudit.options import CHECK
 from evalaudit.progress import track
+from evalaudit.reading.loading import Loaded
 from evalaudit.results.types import CheckResult
 
 CHECKS = (

@@ -14,9 +14,9 @@ from evalaudit.analyses.diagnostics import diagnose
 from evalaudit.analyses.evidence import ExampleEvidence, example_evidence
 from evalaudit.arrays import renumber
 from evalaudit.errors import InputError, first_few
-from evalaudit.inputs.aligned import Groups
-from evalaudit.inputs.loading import Loaded
 from evalaudit.options import CLUSTER
+from evalaudit.reading.aligned import Groups
+from evalaudit.reading.loading import Loaded
 from evalaudit.results import sentences
 from evalaudit.results.types import Figure, Model, Result, known
 from evalaudit.stats import clustering

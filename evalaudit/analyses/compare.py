@@ -13,10 +13,10 @@ from evalaudit.analyses.diagnostics import diagnose
 from evalaudit.analyses.evidence import Evidence, ExampleEvidence, gather_evidence
 from evalaudit.analyses.groups import group_results
 from evalaudit.errors import InputError
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.loading import Loaded, Study
-from evalaudit.inputs.scoring import Fill
 from evalaudit.options import COMPARE
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.loading import Loaded, Study
+from evalaudit.reading.scoring import Fill
 from evalaudit.render.files import as_csv
 from evalaudit.results import sentences
 from evalaudit.results.gate import Trial, decide, is_open, worse_groups

@@ -12,8 +12,8 @@ from evalaudit.analyses.hidden_clusters import hidden_clustering
 from evalaudit.arrays import is_binary, total_by
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted, quote
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.loading import Study
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.loading import Study
 from evalaudit.results.units import percent
 from evalaudit.stats.contrast import FEWEST_CLUSTERS
 from evalaudit.stats.distributions import z_from_p

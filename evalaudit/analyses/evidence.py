@@ -13,12 +13,12 @@ import numpy as np
 from evalaudit.arrays import Floats, Ints, is_binary, renumber, split_by
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError
-from evalaudit.inputs import scoring
-from evalaudit.inputs.answers import Reading
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.replicates import Replicates
 from evalaudit.metrics.base import Metric
 from evalaudit.options import Options
+from evalaudit.reading import scoring
+from evalaudit.reading.answers import Reading
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.replicates import Replicates
 from evalaudit.results.types import Figures, Model, known
 from evalaudit.results.units import Units
 from evalaudit.stats import multiplicity, replicates, textbook

@@ -11,9 +11,9 @@ from evalaudit.analyses.comparing import Pair
 from evalaudit.analyses.evidence import ExampleEvidence
 from evalaudit.arrays import Ints
 from evalaudit.errors import InputError
-from evalaudit.inputs import arrow
-from evalaudit.inputs.aligned import Holder
-from evalaudit.inputs.dataset import Dataset
+from evalaudit.io import arrow
+from evalaudit.reading.aligned import Holder
+from evalaudit.reading.dataset import Dataset
 from evalaudit.results.types import Figures
 
 FIRST_BROKEN = 10

@@ -15,15 +15,15 @@ from evalaudit.analyses.evidence import Evidence, ExampleEvidence, evidence_of
 from evalaudit.arrays import Ints, renumber, split_by
 from evalaudit.cautions import Caution
 from evalaudit.errors import counted, first_few, quote
-from evalaudit.inputs.aligned import Groups
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.loading import Study
-from evalaudit.inputs.values import natural_order
+from evalaudit.io.values import natural_order
 from evalaudit.metrics.base import Answers, Metric, Task
 from evalaudit.metrics.classification import F1, MacroF1, Precision, Recall
 from evalaudit.metrics.registry import Choice
 from evalaudit.metrics.scores import Accuracy
 from evalaudit.progress import track
+from evalaudit.reading.aligned import Groups
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.loading import Study
 from evalaudit.results.types import Comparison, Group, Model
 from evalaudit.results.units import Units
 from evalaudit.stats.multiplicity import Family

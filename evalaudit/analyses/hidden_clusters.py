@@ -10,9 +10,10 @@ from evalaudit.analyses.evidence import ExampleEvidence
 from evalaudit.arrays import Ints, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, quote
-from evalaudit.inputs import arrow, names
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.table import leaf
+from evalaudit.io import arrow
+from evalaudit.io.table import leaf
+from evalaudit.reading import names
+from evalaudit.reading.dataset import Dataset
 from evalaudit.stats.calibrated import calibrated
 from evalaudit.stats.clustering import design_effect, resemblance
 from evalaudit.stats.contrast import FEWEST_CLUSTERS

@@ -11,11 +11,11 @@ from evalaudit.analyses.diagnostics import diagnose
 from evalaudit.analyses.evidence import example_evidence
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.loading import Loaded
 from evalaudit.metrics.base import Metric, Task
 from evalaudit.metrics.scores import Accuracy, Mean
 from evalaudit.options import PANELS, Options
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.loading import Loaded
 from evalaudit.results.types import Power
 from evalaudit.results.units import Units, percent
 from evalaudit.stats.clustering import draw_variance

@@ -13,8 +13,8 @@ from evalaudit.analyses.call import Call
 from evalaudit.analyses.comparing import PLANNED_POWER
 from evalaudit.analyses.plans import ASSUMED_CORRELATION, Plan, from_numbers, from_pilot
 from evalaudit.errors import InputError, counted
-from evalaudit.inputs.loading import Loaded
 from evalaudit.options import POWER, Options
+from evalaudit.reading.loading import Loaded
 from evalaudit.results.types import Figures, Power, PowerResult
 from evalaudit.results.units import percent
 from evalaudit.stats.power import LARGEST_N, Design, smallest_delta

@@ -15,10 +15,10 @@ from evalaudit.analyses.evidence import Evidence, ExampleEvidence, gather_eviden
 from evalaudit.analyses.groups import group_results
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError
-from evalaudit.inputs import arrow
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.loading import Loaded, Study
+from evalaudit.io import arrow
 from evalaudit.options import SUMMARIZE
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.loading import Loaded, Study
 from evalaudit.results import sentences
 from evalaudit.results.gate import Trial, decide, is_open
 from evalaudit.results.types import Group, Result

@@ -16,12 +16,12 @@ from evalaudit.analyses.sweep_tables import budget_curve, multiplicity_of
 from evalaudit.arrays import Floats, Mask
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted, first_few
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.folders import data_files
-from evalaudit.inputs.loading import Loaded
-from evalaudit.inputs.overlap import example_texts, shared_examples
-from evalaudit.inputs.reader import Input, as_inputs
+from evalaudit.io.folders import data_files
+from evalaudit.io.reader import Input, as_inputs
 from evalaudit.options import SWEEP
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.loading import Loaded
+from evalaudit.reading.overlap import example_texts, shared_examples
 from evalaudit.results import sentences
 from evalaudit.results.types import Figures, SweepResult, Winner, known, plain
 from evalaudit.results.units import percent

@@ -12,8 +12,8 @@ from evalaudit.analyses.call import Call
 from evalaudit.arrays import Floats
 from evalaudit.cautions import caution
 from evalaudit.errors import InputError, counted
-from evalaudit.inputs.loading import Loaded
-from evalaudit.inputs.trials import Trials, read_trials
+from evalaudit.reading.loading import Loaded
+from evalaudit.reading.trials import Trials, read_trials
 from evalaudit.results.types import Comparison, Figures, Model, SweepResult, Winner, known
 from evalaudit.results.units import Units, percent
 from evalaudit.stats import selection

@@ -9,7 +9,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 import evalaudit
 from evalaudit import InputError
-from evalaudit.inputs import corpus
+from evalaudit.io import corpus
 from tests.calibration import audits
 from tests.helpers import frame
 

@@ -8,14 +8,14 @@ from functools import cached_property
 from evalaudit.analyses.evidence import ExampleEvidence, example_evidence
 from evalaudit.arrays import Ints, Mask
 from evalaudit.errors import InputError
-from evalaudit.inputs import arrow
-from evalaudit.inputs.aligned import Groups
-from evalaudit.inputs.dataset import Dataset, find_clusters
-from evalaudit.inputs.labels import Labels
-from evalaudit.inputs.loading import Loaded
-from evalaudit.inputs.members import Member, side_member
-from evalaudit.inputs.overlap import example_texts
-from evalaudit.inputs.roles import ANSWER_ROLES
+from evalaudit.io import arrow
+from evalaudit.reading.aligned import Groups
+from evalaudit.reading.dataset import Dataset, find_clusters
+from evalaudit.reading.labels import Labels
+from evalaudit.reading.loading import Loaded
+from evalaudit.reading.members import Member, side_member
+from evalaudit.reading.overlap import example_texts
+from evalaudit.reading.roles import ANSWER_ROLES
 from evalaudit.results.types import Check, Model, Status
 
 # Three checks rest on a test, and together they may raise a false alarm 5% of the time.

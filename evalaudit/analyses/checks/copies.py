@@ -7,8 +7,8 @@ import numpy as np
 from evalaudit.analyses.checks.audit import Audit, skipped
 from evalaudit.arrays import Mask, renumber
 from evalaudit.errors import counted, quote
-from evalaudit.inputs import arrow
-from evalaudit.inputs.overlap import shared_examples
+from evalaudit.io import arrow
+from evalaudit.reading.overlap import shared_examples
 from evalaudit.results.types import Check, Status
 from evalaudit.results.units import percent
 
@@ -82,7 +82,7 @@ def contamination(audit: Audit) -> Check:
         return skipped("contamination", "a corpus to search (--corpus)")
     if audit.texts is None:
         return skipped("contamination", NEEDS_TEXT)
-    from evalaudit.inputs import corpus
+    from evalaudit.io import corpus
 
     index = corpus.Index(audit.texts.written.to_pylist())
     if not index.searchable.any():

@@ -15,8 +15,8 @@ from evalaudit.analyses.checks.live import (
 )
 from evalaudit.arrays import Floats, Ints, ratio, renumber, shares, total_by
 from evalaudit.errors import first_few, quote
-from evalaudit.inputs import arrow
-from evalaudit.inputs.aligned import BLANK
+from evalaudit.io import arrow
+from evalaudit.reading.aligned import BLANK
 from evalaudit.results.types import Check, Model
 from evalaudit.results.units import percent
 from evalaudit.stats.trend import mix_p

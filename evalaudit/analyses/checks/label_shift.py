@@ -15,9 +15,9 @@ from evalaudit.analyses.checks.live import (
 from evalaudit.analyses.evidence import ExampleEvidence
 from evalaudit.arrays import Ints, renumber
 from evalaudit.errors import counted
-from evalaudit.inputs import arrow, values
-from evalaudit.inputs.choice import is_probability
-from evalaudit.inputs.members import Member
+from evalaudit.io import arrow, values
+from evalaudit.reading.choice import is_probability
+from evalaudit.reading.members import Member
 from evalaudit.results.types import Check
 from evalaudit.results.units import p_text
 from evalaudit.stats.shift import Confusion

@@ -12,8 +12,8 @@ from evalaudit.analyses.checks.audit import Audit
 from evalaudit.analyses.evidence import ExampleEvidence
 from evalaudit.arrays import Floats, Ints, total_by
 from evalaudit.errors import quote
-from evalaudit.inputs import arrow
-from evalaudit.inputs.members import Member
+from evalaudit.io import arrow
+from evalaudit.reading.members import Member
 from evalaudit.results.types import Figures, Model, known
 from evalaudit.results.units import p_text, percent
 

@@ -6,11 +6,11 @@ import math
 
 from evalaudit.analyses.checks.audit import Audit, has_answers, skipped
 from evalaudit.analyses.evidence import ExampleEvidence, example_evidence
-from evalaudit.inputs.aligned import Aligned
-from evalaudit.inputs.dataset import Dataset
-from evalaudit.inputs.members import Member, split_models
-from evalaudit.inputs.reader import Input
+from evalaudit.io.reader import Input
 from evalaudit.metrics.registry import find_metric
+from evalaudit.reading.aligned import Aligned
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.members import Member, split_models
 from evalaudit.results.types import Check
 
 

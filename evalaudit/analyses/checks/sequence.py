@@ -8,7 +8,7 @@ import numpy as np
 
 from evalaudit.analyses.checks.audit import Audit, skipped
 from evalaudit.errors import quote
-from evalaudit.inputs.times import times
+from evalaudit.reading.times import times
 from evalaudit.results.types import Check
 from evalaudit.results.units import p_text
 from evalaudit.stats import trend

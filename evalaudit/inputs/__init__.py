@@ -1,1 +1,0 @@
-"""Files and frames to one typed, aligned table."""

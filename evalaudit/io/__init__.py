@@ -1,0 +1,1 @@
+"""Bytes to tables. Nothing here knows a command or a metric."""

@@ -1,0 +1,132 @@
+"""JSON and JSON Lines: plain rows, or the log of a tool that is known by its fields."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.json
+
+from evalaudit.errors import InputError, first_few
+from evalaudit.io import arrow
+from evalaudit.io.formats.columnar import flattened
+from evalaudit.io.formats.records import Record, choose_fields, flatten, from_records
+from evalaudit.io.source import Source
+from evalaudit.io.table import Table, by_number
+from evalaudit.io.tools import inspect_logs, lm_eval, promptfoo
+from evalaudit.reading.selection import PREVIEW_ROWS, Selection
+
+_ARROW_TYPES = {str: arrow.TEXT, bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
+
+
+def _parse(text: str, name: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
+        raise InputError(
+            f"{name}, line {line}: this is not valid JSON ({error.msg}). Correct it, or remove a "
+            "line that was cut short."
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(
+            f"{name}, line {first_line}: the JSON is too deep, or a number too long."
+        ) from None
+
+
+def _filled_lines(source: Source) -> Iterator[tuple[int, str]]:
+    with source.text(newline=None) as stream:
+        for number, line in enumerate(stream, 1):
+            if not line.isspace() and not line.startswith("```"):
+                yield number, line
+
+
+def _objects(source: Source) -> Iterator[Record]:
+    for number, line in _filled_lines(source):
+        record = _parse(line, source.name, number)
+        if not isinstance(record, dict):
+            raise InputError(f"{source.name}, line {number}: each line must be a JSON object.")
+        yield record
+
+
+def read_json(source: Source, selection: Selection) -> Table:
+    lines = [line.strip() for _, line in islice(_filled_lines(source), 2)]
+    if not lines:
+        raise InputError(f"{source.name} is empty. It needs an object for each example.")
+    if len(lines) > 1 and lines[0].startswith("{") and lines[0].endswith("}"):
+        return _read_lines(source, selection)
+    with source.text() as stream:
+        document = _parse(stream.read(), source.name)
+    if isinstance(document, dict):
+        if inspect_logs.is_log(document):
+            return inspect_logs.read_log(source.name, document, selection)
+        if promptfoo.is_output(document):
+            return promptfoo.read_output(source.name, document, selection)
+        document = _rows_within(document, source.name)
+    if not isinstance(document, list) or not all(isinstance(item, dict) for item in document):
+        raise InputError(f"{source.name} must hold a list of JSON objects, one for each example.")
+    locate = by_number(source.name, "item")
+    if document and lm_eval.is_sample(document[0]):
+        return lm_eval.read_samples(source, document, locate, selection)
+    return from_records(source.name, map(flatten, document), locate, selection)
+
+
+def _rows_within(document: Record, name: str) -> list[Any]:
+    """A list of rows under one key, a list or mapping for each column, or a single row."""
+    if "results" in document and "configs" in document:
+        raise InputError(
+            f"{name} has only lm-evaluation-harness's totals. Run it with --log_samples, and give "
+            "the samples_*.jsonl file or the output folder."
+        )
+    if lm_eval.is_sample(document):
+        return [document]
+    lists = [k for k, v in document.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    if len(lists) > 1:
+        raise InputError(f"{name} has several lists of rows: {first_few(lists)}. Save just one.")
+    if lists:
+        return list(document[lists[0]])
+    columns = list(document.values())
+    if all(isinstance(c, list) and len(c) == len(columns[0]) for c in columns):
+        return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+    if all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
+        return [{field: c[row] for field, c in document.items()} for row in columns[0]]
+    return [document]
+
+
+def _read_lines(source: Source, selection: Selection) -> Table:
+    def locate(row: int) -> str:
+        return f"{source.name}, line {next(islice(_filled_lines(source), row, None))[0]}"
+
+    objects = _objects(source)
+    head = list(islice(objects, PREVIEW_ROWS))
+    if lm_eval.is_sample(head[0]):
+        return lm_eval.read_samples(source, chain(head, objects), locate, selection)
+    if len(head) == PREVIEW_ROWS:
+        names, kept = choose_fields(source.name, list(map(flatten, head)), selection)
+        if (columns := _read_uniform(source, head, kept)) is not None:
+            return Table(source.name, {n: columns[n] for n in kept}, len(columns), locate, names)
+    return from_records(source.name, map(flatten, chain(head, objects)), locate, selection)
+
+
+def _read_uniform(source: Source, head: list[Record], kept: list[str]) -> pa.Table | None:
+    """Arrow reads a long file many times faster, if each field keeps to one type."""
+
+    def fields(records: list[Record], prefix: str) -> Iterator[pa.Field]:
+        for name in dict.fromkeys(chain.from_iterable(records)):
+            values = [record[name] for record in records if record.get(name) is not None]
+            kinds = {type(value) for value in values}
+            if kinds == {dict} and (inner := list(fields(values, f"{prefix}{name}."))):
+                yield pa.field(name, pa.struct(inner))
+            elif prefix + name in kept:
+                kind = kinds.pop() if len(kinds) == 1 else float if kinds == {int, float} else str
+                yield pa.field(name, _ARROW_TYPES.get(kind, arrow.TEXT))
+
+    try:
+        schema = pa.schema(list(fields(head, "")))
+        parse = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
+        table = flattened(pyarrow.json.read_json(source.arrow_stream(), parse_options=parse))
+        table.validate(full=True)
+    except (pa.ArrowInvalid, UnicodeError):
+        return None
+    return table if kept and sorted(table.column_names) == sorted(kept) else None

@@ -1,0 +1,65 @@
+"""Files with no header: one segment a line, TREC runs and qrels, and WMT's document lists."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evalaudit.errors import InputError
+from evalaudit.io import arrow
+from evalaudit.io.arrow import Column
+from evalaudit.io.source import Source
+from evalaudit.io.table import SEGMENT, Table, by_number
+
+_RUN = re.compile(r"\S+\s+(Q?0|q0)\s+\S+\s+\d+\s+[-+]?[\d.]+(e[-+]?\d+)?\s+\S+.*", re.I)
+_QRELS = re.compile(r"\S+\s+(Q?[\d.]+)\s+\S+\s+-?\d+\s*", re.I)
+_FIELDS = {
+    "trec-run": {"query": 0, "document": 2, "score": 4},
+    "trec-qrels": {"query": 0, "document": 2, "relevance": 3},
+    "wmt-docs": {"domain": 0, "document": 1},
+}
+
+
+def trec_format(lines: list[str]) -> str | None:
+    filled = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+    for name, pattern in (("trec-run", _RUN), ("trec-qrels", _QRELS)):
+        if filled and all(pattern.fullmatch(line) for line in filled):
+            return name
+    return None
+
+
+def _lines(source: Source) -> Column:
+    """Split at line feeds only, as sacrebleu does, unless the file has none."""
+    with source.text() as stream:
+        text = stream.read()
+    end = "\n" if "\n" in text else "\r"
+    return pc.split_pattern(arrow.strings([text.removesuffix(end)]), end).flatten()
+
+
+def read_segments(source: Source) -> Table:
+    """An empty line is a segment."""
+    lines = _lines(source)
+    rows = len(lines) if source.head(1) else 0
+    table = Table(source.name, {SEGMENT: lines[:rows]}, rows, by_number(source.name, "line"))
+    table.format = "segments"
+    return table
+
+
+def read_fields(source: Source, kind: str) -> Table:
+    """Fields apart by white space. As in trec_eval, any after the last needed one are ignored."""
+    lines = pc.ascii_trim_whitespace(_lines(source))
+    numbers = np.flatnonzero(~(arrow.is_blank(lines) | arrow.to_numpy(pc.starts_with(lines, "#"))))
+    fields, places = pc.ascii_split_whitespace(arrow.take(lines, numbers)), _FIELDS[kind]
+    starts = arrow.to_numpy(fields.offsets)
+    short = np.diff(starts) <= max(places.values())
+    if short.any():
+        raise InputError(
+            f"{source.name}, line {numbers[short.argmax()] + 1}: too few fields to give the "
+            f"{', '.join(places)}. Complete the line, or remove it."
+        )
+    columns = {name: arrow.take(fields.values, starts[:-1] + at) for name, at in places.items()}
+    table = Table(
+        source.name, columns, len(numbers), lambda row: f"{source.name}, line {numbers[row] + 1}"
+    )
+    table.format = kind
+    return table

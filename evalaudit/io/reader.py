@@ -1,0 +1,179 @@
+"""From a path, a folder or a frame to a table, by whichever reader fits."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+from evalaudit.errors import InputError, quote
+from evalaudit.io import folders
+from evalaudit.io.formats import columnar, delimited, plain_text
+from evalaudit.io.source import DELIMITED, JSON, Source
+from evalaudit.io.table import Table, key
+from evalaudit.options import Options
+from evalaudit.progress import track
+from evalaudit.reading.selection import Selection
+
+
+class Input(NamedTuple):
+    """A path or a frame, and the name that the user gave it."""
+
+    item: Any
+    name: str | None = None
+
+    @property
+    def path(self) -> str | None:
+        return self.item if isinstance(self.item, str) else None
+
+
+def as_inputs(items: Sequence[Any]) -> list[Input]:
+    inputs: list[Input] = []
+    for item in items:
+        if isinstance(item, Mapping):
+            inputs += [
+                as_inputs([value])[0]._replace(name=str(name)) for name, value in item.items()
+            ]
+        elif isinstance(item, list | tuple) and item:
+            inputs += as_inputs(item)
+        elif isinstance(item, str | os.PathLike):
+            text = os.fspath(item)
+            name, equals, path = text.partition("=")
+            named = equals and name and path and not os.path.exists(text)
+            inputs.append(Input(path, name) if named else Input(text))
+        elif columnar.is_frame(item):
+            inputs.append(Input(item))
+        else:
+            raise InputError(f"Expected a path or a DataFrame, not {type(item).__name__}.")
+    return inputs
+
+
+class Reader:
+    """Reads each input of one call, and records what it read."""
+
+    def __init__(self, options: Options) -> None:
+        self.options, self.selection = options, Selection(options)
+        self._asked: list[str] = []
+        self._digests: dict[str, dict[str, str | None]] = {}
+
+    @property
+    def digests(self) -> dict[str, str | None]:
+        """The SHA-256 of each file, in the order asked for. A frame or a corpus has none."""
+        found = (self._digests.get(name, {name: None}) for name in self._asked)
+        return {path: digest for files in found for path, digest in files.items()}
+
+    def note(self, names: Iterable[str]) -> None:
+        self._asked += names
+
+    def read_all(self, inputs: Sequence[Input]) -> list[Table]:
+        if sum(item.path == "-" for item in inputs) > 1:
+            raise InputError(
+                "Standard input can be read only once. Save one of the inputs to a file."
+            )
+        names = [item.name or f"table {place}" for place, item in enumerate(inputs, 1)]
+        self.note(item.path or name for item, name in zip(inputs, names, strict=True))
+        items = [item.item for item in inputs]
+        if len(inputs) == 1 or not any(item.path for item in inputs):
+            return list(map(self.read, track(items, "Reading"), names))
+        with ThreadPoolExecutor(2) as pool:
+            return list(track(pool.map(self.read, items, names), "Reading", len(inputs)))
+
+    def read_option(self, name: str) -> Table | None:
+        if (given := getattr(self.options, name)) is None:
+            return None
+        return self.read_all([as_inputs([given])[0]._replace(name=f"--{name}")])[0]
+
+    def read(self, item: Any, name: str) -> Table:
+        if not isinstance(item, str):
+            table = columnar.read_frame(item, name, self.selection)
+        else:
+            table = self._read_folder(item) if os.path.isdir(item) else self._read_file(item)
+        if not table.rows:
+            raise InputError(f"{table.name} has no rows of data. It needs one for each example.")
+        return table
+
+    def _read_file(self, path: str) -> Table:
+        try:
+            source = Source.at(path)
+            self._digests[path] = {path: source.survey.sha256}
+            return self._read_source(source.unpacked())
+        except FileNotFoundError:
+            raise InputError(f"There is no file {quote(path, 300)}. Check the path.") from None
+        except OSError as error:
+            raise InputError(
+                f"Cannot read {quote(path, 300)}: {error.strerror or error}."
+            ) from None
+        except UnicodeError:
+            raise InputError(f"{path} is not text, or mixes encodings. Save it as UTF-8.") from None
+
+    def _read_source(self, source: Source) -> Table:
+        start = source.head(4)
+        if start == b"PAR1" or source.suffix == ".parquet":
+            return columnar.read_parquet(source, self.selection)
+        if start == b"PK\3\4" or source.suffix in (".xlsx", ".eval"):
+            return self._read_structured(source, is_zip=True)
+        if start == b"\xd0\xcf\x11\xe0":
+            raise InputError(
+                f"{source.name} is an old or locked workbook. Save it as .xlsx or CSV."
+            )
+        source = source.as_utf8()
+        with source.text(newline=None) as stream:
+            head = stream.read(4096)
+        if source.suffix in JSON or re.match(r'\s*(\[\s*)?\{\s*"', head):
+            return self._read_structured(source, is_zip=False)
+        if source.suffix not in DELIMITED:
+            lines = head.splitlines()[: -1 if len(head) == 4096 else None] or [head]
+            if kind := "wmt-docs" if source.suffix == ".docs" else plain_text.trec_format(lines):
+                return plain_text.read_fields(source, kind)
+            if self.options.answers is not None and not self._is_header(lines[0]):
+                return plain_text.read_segments(source)
+        return delimited.read_delimited(source, self.selection)
+
+    def _is_header(self, line: str) -> bool:
+        cells = re.split(f"[{delimited.SEPARATORS}]", line)
+        # One known word is not enough in a line that reads like a sentence.
+        is_terse = re.fullmatch(r"[a-z0-9_,;|\t]+", line) or self.selection.named.intersection(
+            map(key, cells)
+        )
+        return self.selection.recognised(cells) >= (1 if is_terse else 2)
+
+    def _read_structured(self, source: Source, is_zip: bool) -> Table:
+        """These readers walk nested data, in which any part may be absent or of the wrong type."""
+        import zipfile
+
+        from evalaudit.io.formats import json_files
+        from evalaudit.io.tools import inspect_logs
+
+        try:
+            if not is_zip:
+                return json_files.read_json(source, self.selection)
+            with source.open() as stream:
+                members = zipfile.ZipFile(stream).namelist()
+            if "header.json" in members or "_journal/start.json" in members:
+                return inspect_logs.read_archive(source, self.selection)
+            from evalaudit.io.formats.workbook import read_workbook
+
+            return read_workbook(source, self.selection)
+        except (InputError, UnicodeError):
+            raise
+        except (
+            zipfile.BadZipFile,
+            NotImplementedError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            ValueError,
+            RecursionError,
+        ) as error:
+            raise InputError(
+                f"{source.name} is damaged, or not laid out as its format should be "
+                f"({type(error).__name__}: {error}). Save it again, or export it as CSV."
+            ) from None
+
+    def _read_folder(self, folder: str) -> Table:
+        files = folders.data_files(folder)
+        tables = [self.read(str(path), "") for path in files]
+        self._digests[folder] = {str(path): self._digests[str(path)][str(path)] for path in files}
+        return folders.joined(folder, files, tables, self.selection)

@@ -1,0 +1,1 @@
+"""The logs and tables that evaluation tools write, one module a tool."""

@@ -1,0 +1,126 @@
+"""Inspect's logs: one JSON document, or a zip archive of them (.eval)."""
+
+import json
+import sys
+from typing import Any
+
+from evalaudit import limits
+from evalaudit.cautions import caution
+from evalaudit.errors import InputError
+from evalaudit.io.formats.records import Record, flatten, from_records
+from evalaudit.io.source import Source
+from evalaudit.io.table import Table
+from evalaudit.reading.selection import Selection
+
+# Correct, partial, incorrect and no answer, as Inspect's value_to_float maps them.
+_GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
+_USED = ("id", "epoch", "input", "metadata", "scores", "error")
+
+
+def is_log(document: Record) -> bool:
+    return isinstance(document.get("eval"), dict) and "task" in document["eval"]
+
+
+def read_archive(source: Source, selection: Selection) -> Table:
+    if sys.version_info >= (3, 14):
+        import zipfile
+    else:
+        from backports.zstd import zipfile
+
+    with source.open() as stream:
+        try:
+            archive = zipfile.ZipFile(stream)
+            names, unpacked = archive.namelist(), 0
+
+            def load(name: str) -> Any:
+                nonlocal unpacked
+                unpacked += archive.getinfo(name).file_size
+                limits.UNPACKED_BYTES.check(unpacked, "Export its scores as CSV.", source.name)
+                return json.loads(archive.read(name))
+
+            # A run that was killed leaves only its journal.
+            log = load("header.json" if "header.json" in names else "_journal/start.json")
+            samples = load("summaries.json") if "summaries.json" in names else []
+            if not any("metadata" in sample for sample in samples):
+                whole = (load(name) for name in names if name.startswith("samples/"))
+                samples = [{field: s.get(field) for field in _USED} for s in whole] or samples
+        except InputError:
+            raise
+        except Exception as error:  # each decompressor has errors of its own
+            raise InputError(f"{source.name} is a damaged Inspect log ({error}).") from None
+    return read_log(source.name, {**log, "samples": samples}, selection)
+
+
+def read_log(name: str, log: Record, selection: Selection) -> Table:
+    spec, status = log["eval"], log.get("status", "started")
+    samples = {(str(s["id"]), s.get("epoch", 1)): s for s in log.get("samples") or []}
+    if not samples:
+        raise InputError(
+            f"{name} has no samples (the run's status is '{status}'). Run the evaluation to the "
+            "end, without --no-log-samples."
+        )
+    config = spec.get("config") or {}
+    planned, epochs = spec.get("dataset", {}).get("sample_ids") or [], config.get("epochs") or 1
+    limits.ROWS.check(len(planned) * epochs, "Split it.", name)
+    for sample_id in planned:
+        for epoch in range(1, epochs + 1):
+            samples.setdefault((str(sample_id), epoch), {})
+    grades = [_grades(sample) for sample in samples.values()]
+    scores = list(dict.fromkeys(score for grade in grades for score in grade))
+    if not scores:
+        raise InputError(
+            f"{name} has no scores. Add them with `inspect score`, or give the task a scorer."
+        )
+    rows = [
+        {
+            **flatten({"metadata": sample.get("metadata") or {}}),
+            **grade,
+            "id": sample_id,
+            "epoch": epoch,
+            "input": _text(sample.get("input")),
+            "model": spec.get("model"),
+            "task": spec["task"],
+        }
+        for ((sample_id, epoch), sample), grade in zip(samples.items(), grades, strict=True)
+    ]
+    places = list(samples)
+
+    def locate(row: int) -> str:
+        unfinished = "" if status == "success" else f" (a run with status '{status}')"
+        return f"{name}{unfinished}, sample {places[row][0]}, epoch {places[row][1]}"
+
+    table = from_records(name, rows, locate, selection, [*scores, "epoch"])
+    table.format, table.scores = "inspect", scores
+    table.roles = {"id": "id", "sample": "epoch", "model": "model"}
+    if status != "success":
+        message = (
+            f"{name} is from a run with status '{status}'. The samples that finished first may be "
+            "the easy ones: run it to the end."
+        )
+        table.cautions.append(caution("incomplete-run", message, status=status))
+    reducers = config.get("epochs_reducer") or ["mean"]
+    if epochs > 1 and "mean" not in reducers:
+        message = (
+            f"{name} combines epochs by {', '.join(reducers)}, and here they are averaged, so the "
+            f"scores differ. For 'any epoch right', use --metric pass@{epochs}."
+        )
+        table.cautions.append(caution("epoch-reducer", message, reducers=reducers))
+    return table
+
+
+def _grades(sample: Record) -> Record:
+    scores = sample.get("scores") or {}
+    values = flatten({name: score.get("value") for name, score in scores.items()})
+    return {
+        name: None if sample.get("error") else _GRADES.get(str(value), value)
+        for name, value in values.items()
+    }
+
+
+def _text(content: Any) -> str:
+    """A prompt may be text, chat messages, or parts of one."""
+    if isinstance(content, list):
+        return "\n".join(map(_text, content))
+    if isinstance(content, dict):
+        return _text(content.get("content", content.get("text")))
+    return str(content or "")

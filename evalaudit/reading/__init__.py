@@ -1,0 +1,1 @@
+"""Tables to a dataset: what the columns mean, which rows are whose, and how they pair."""

@@ -1,0 +1,239 @@
+"""Aligned predictions with their design: the sample, each model's runs, and what is missing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from evalaudit.arrays import Floats, Ints, Mask, renumber
+from evalaudit.cautions import Caution, caution
+from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.io.table import leaf
+from evalaudit.metrics.registry import Choice, find_metric
+from evalaudit.metrics.scores import PassAtK
+from evalaudit.reading import choice
+from evalaudit.reading.aligned import Aligned, Groups, Holder
+from evalaudit.reading.answers import AnswerReader
+from evalaudit.reading.draws import layout_of
+from evalaudit.reading.labels import Labels
+from evalaudit.stats.sample import Sample
+
+
+def find_clusters(aligned: Aligned) -> Groups | None:
+    """From --cluster, or from a column with a cluster's name that really groups the examples."""
+    options, column = aligned.options, aligned.options.cluster
+    if column is None and not options.no_cluster:
+        found = {leaf(name): name for m, _ in aligned.everyone if (name := m.roles.one("cluster"))}
+        # Groups that are averaged over are fixed, not a sample of clusters.
+        found.pop(leaf(options.macro or ""), None)
+        if len(found) > 1:
+            raise InputError(
+                f"The cluster could be any of {first_few(found.values())}. Choose with --cluster, "
+                "or use --no-cluster."
+            )
+        column = next(iter(found.values()), None)
+    if column is None:
+        return None
+    groups = aligned.groups(aligned.holders(column, "--cluster"), "cluster")
+    return groups if len(groups.names) < aligned.n or options.cluster else None
+
+
+class Dataset:
+    def __init__(self, aligned: Aligned, chosen: Sequence[Choice]) -> None:
+        self.aligned, self.options = aligned, aligned.options
+        self.names = [member.name for member, _ in aligned.models]
+        repeats = self.options.repeats or any(metric.kind is PassAtK for metric in chosen)
+        self.layouts = [layout_of(placed, aligned, repeats) for placed in aligned.models]
+        self.labels = Labels(aligned)
+        self.answers = AnswerReader(self.labels)
+        self._check_shared_ids()
+        chosen = chosen or [find_metric(choice.default_metric(self.labels))]
+        self.readings = [self.answers.read(metric) for metric in chosen]
+        self._check_options_apply()
+        self.blank = [
+            np.any(rows, axis=0) for rows in zip(*(r.blank for r in self.readings), strict=True)
+        ]
+        self.gaps = [self._gaps(model) for model in range(len(self.names))]
+        self.has_gaps = any(len(gaps) for gaps in self.gaps)
+        if self.has_gaps and self.options.missing is None:
+            raise self._missing_error()
+        if aligned.pairs_rows and aligned.key is None and "label" not in self.answers.used:
+            self.labels.check_agreement()
+        self.clusters = find_clusters(aligned)
+        self.strata = self.groups(self.options.macro, "--macro") if self.options.macro else None
+        self.sample = Sample(
+            aligned.n,
+            None if self.clusters is None else self.clusters.codes,
+            self._weights(),
+            None if self.strata is None else self.strata.codes,
+        )
+
+    def _check_shared_ids(self) -> None:
+        """Files with no id in common are the wrong files, whatever --missing says."""
+        first, *others = self.aligned.everyone
+        in_first = np.zeros(self.aligned.n, bool)
+        in_first[first.example] = True
+        for member, example in others:
+            if not in_first[example].any():
+                ids = "" if member.ids is None else first_few(member.ids[:3].to_pylist())
+                raise InputError(
+                    f"{member.name} and {first.member.name} have no id in common: one has "
+                    f"{self.aligned.describe(first.example[:3])}, the other {ids or 'others'}. Ids "
+                    "are text, so write them alike, or name the right column with --id."
+                )
+
+    def _check_options_apply(self) -> None:
+        used, options = self.answers.used, self.options
+        if "score" not in used:
+            options.refuse(["range"], "here: it is the scale of a score column, and none is in use")
+            for reading in self.readings:
+                contrary = (
+                    "lower_is_better" if reading.metric.higher_is_better else "higher_is_better"
+                )
+                options.refuse(
+                    [contrary], f"with {reading.metric.name}, which has its own direction"
+                )
+        if not self.answers.uses_classes:
+            options.refuse(["threshold"], "here: no metric in use takes predicted classes")
+        for reading in self.readings:
+            if reading.metric.is_median:
+                options.refuse(["macro"], "with the median. Use --by, or --metric mean")
+
+    def _gaps(self, model: int) -> Ints:
+        """The examples that this model lacks in some run, or on which a draw is blank."""
+        example = self.aligned.models[model].example
+        gaps = ~self._covered(model)
+        gaps[example[self.blank[model]]] = True
+        return np.flatnonzero(gaps)
+
+    def _covered(self, model: int, usable: Mask | None = None) -> Mask:
+        example, covered = self.aligned.models[model].example, np.ones(self.aligned.n, bool)
+        for rows in self.layouts[model].runs:
+            seen = np.zeros(self.aligned.n, bool)
+            seen[example[rows] if usable is None else example[rows][usable[rows]]] = True
+            covered &= seen
+        return covered
+
+    def _missing_error(self) -> InputError:
+        model = next(model for model, gaps in enumerate(self.gaps) if len(gaps))
+        table, gaps, blank = (
+            self.aligned.models[model].member.table,
+            self.gaps[model],
+            self.blank[model],
+        )
+        place = table.place(int(blank.argmax())) if blank.any() else table.name
+        cause = "a blank or non-finite score, or none," if blank.any() else "no row"
+        run = self.layouts[model].columns.get("run")
+        return InputError(
+            f"{place}: {self.names[model]} has {cause} for {len(gaps):,} of "
+            f"{counted(self.aligned.n, 'example')} "
+            f"({self.aligned.describe(gaps)}){f' in at least one {quote(run)}' if run else ''}. "
+            "Use --missing wrong to give them the worst score, or --missing drop to leave them "
+            "out."
+        )
+
+    def groups(self, column: str, flag: str) -> Groups:
+        holders = self.aligned.holders(column, flag)
+        if self.is_label(holders[0]):
+            return self.labels.groups()
+        return self.aligned.groups(holders, f"{flag} group", allow_blank=flag == "--by")
+
+    def is_label(self, holder: Holder) -> bool:
+        in_use = "label" in self.answers.used or holder.column in holder.member.roles.candidates(
+            "label"
+        )
+        return in_use and any(holder.column == own.column for own in self.labels.holders)
+
+    def _weights(self) -> Floats | None:
+        if self.options.weight is None:
+            return None
+        holders = self.aligned.holders(self.options.weight, "--weight")
+        weights = self.aligned.numbers(holders, "weight")
+        if weights.min() < 0:
+            place, cell = next(h for h in holders if weights.argmin() in h.example).cell(
+                int(weights.argmin())
+            )
+            raise InputError(
+                f"{place}: the weight {quote(cell)} is negative. Weights must be 0 or more."
+            )
+        if not weights.any():
+            raise InputError(
+                f"Every weight in column {quote(holders[0].column)} is 0. Some must be more."
+            )
+        return weights / float(np.sort(weights).mean())
+
+    @cached_property
+    def kept(self) -> Ints:
+        """The examples that count: all, less any that are dropped or have no weight."""
+        kept = (
+            np.ones(self.aligned.n, bool) if self.sample.weight is None else self.sample.weight > 0
+        )
+        if self.has_gaps and self.options.missing == "drop":
+            for model, blank in enumerate(self.blank):
+                kept &= self._covered(model, ~blank)
+        if not kept.any():
+            raise InputError(
+                "No example has a score from every model, so --missing drop leaves nothing."
+            )
+        return np.flatnonzero(kept)
+
+    def columns(self) -> dict[str, list[str]]:
+        """The columns in use, by role."""
+        models = [member for member, _ in self.aligned.models]
+        used = {
+            "id": [
+                " + ".join(m.roles.ids) for m in models if m.roles.ids and not self.aligned.by_row
+            ]
+        }
+        used["model"] = [name for member in models if (name := member.roles.one("model"))]
+        used |= self.answers.used
+        for layout in self.layouts:
+            for role, name in layout.columns.items():
+                used.setdefault(role, []).append(name)
+        for role, groups in (("cluster", self.clusters), ("macro", self.strata)):
+            used[role] = [] if groups is None else [groups.column]
+        used["weight"] = [self.options.weight] if self.options.weight else []
+        return {role: list(dict.fromkeys(names)) for role, names in used.items() if names}
+
+    def remarks(self) -> list[str]:
+        aligned, found = self.aligned, []
+        if aligned.pairs_rows:
+            found.append("paired by row" if aligned.by_row else "paired by id")
+        if self.clusters is not None:
+            count = len(renumber(self.clusters.codes[self.kept])[0])
+            found.append(f"{counted(count, 'cluster')} by {quote(self.clusters.column)}")
+        if (draws := max(layout.most_draws for layout in self.layouts)) > 1:
+            found.append(f"up to {draws} draws of an example, which count as one example")
+        if self.strata is not None:
+            found.append(f"equal-weight average of {counted(len(self.strata.names), 'group')}")
+        return [
+            *found,
+            *self.answers.remarks,
+            *(r for m, _ in aligned.everyone for r in m.table.remarks),
+        ]
+
+    def cautions(self) -> list[Caution]:
+        found = [c for member, _ in self.aligned.everyone for c in member.table.cautions]
+        counts = {
+            name: len(gaps) for name, gaps in zip(self.names, self.gaps, strict=True) if len(gaps)
+        }
+        if counts:
+            listed = ", ".join(f"{count:,} for {name}" for name, count in list(counts.items())[:5])
+            done = "given the worst score" if self.options.missing == "wrong" else "left out"
+            message = (
+                f"Missing or blank scores ({listed}) were {done}. Failures are seldom random, so "
+                "rerun them if you can."
+            )
+            found.append(caution("missing-data", message, missing=counts))
+        if any("fold" in layout.columns for layout in self.layouts):
+            message = (
+                "The predictions come from cross-validation. The interval covers the choice of "
+                "examples but not the overlap of the training sets, so it may be too narrow. "
+                "Confirm a close result on a held-out set."
+            )
+            found.append(caution("cross-validation", message))
+        if self.answers.uses_classes:
+            found += self.labels.cautions("prediction" in self.answers.used)
+        return found

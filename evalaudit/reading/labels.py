@@ -1,0 +1,242 @@
+"""The true answers, as classes, numbers or text, and each model's predictions in the same terms."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evalaudit.arrays import Floats, Ints
+from evalaudit.cautions import Caution, caution
+from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.io import arrow, values
+from evalaudit.io.table import SEGMENT, key
+from evalaudit.reading.aligned import Aligned, Groups, Holder, Placed
+from evalaudit.reading.members import Member
+from evalaudit.reading.names import ROLE_NAMES
+
+POSITIVE_NAMES = ("1", "yes", "positive", "pos")
+NEGATIVE_NAMES = ("0", "no", "negative", "neg")
+MANY_VALUES = 20
+Kind = Literal["classes", "real", "integers", "sentences"]
+
+
+def kind_of(member: Member, column: str) -> Kind:
+    """What a column of answers looks like."""
+    table = member.table
+    # A few rows tell whether parsing all of them as numbers is worth it.
+    is_text = values.parse_numbers(table.columns[column][:200]).unreadable.all()
+    numbers = None if is_text else values.if_numbers(table, column)
+    if numbers is not None and np.mean(numbers != np.round(numbers)) >= 0.25:
+        return "real"
+    if numbers is not None and np.ptp(numbers) <= MANY_VALUES:
+        return "classes"
+    distinct = arrow.as_text(arrow.encode([table.columns[column]])[1])
+    mostly_distinct = 2 * len(distinct) > table.rows
+    if numbers is not None:
+        return "integers" if mostly_distinct and len(distinct) > MANY_VALUES else "classes"
+    words = arrow.to_numpy(pc.count_substring(distinct, " ")).mean() + 1
+    # Scripts that are written without spaces take three bytes a character.
+    unspaced = arrow.to_numpy(pc.binary_length(distinct)) - arrow.to_numpy(pc.utf8_length(distinct))
+    # A class may have a long name too, but then it recurs.
+    is_long = words >= 6 or (mostly_distinct and (words >= 3 or unspaced.mean() >= 20))
+    is_named = key(column) in ("reference", "hypothesis") and words >= 2
+    return "sentences" if is_long or is_named else "classes"
+
+
+class Labels:
+    def __init__(self, aligned: Aligned) -> None:
+        self.aligned, self.options = aligned, aligned.options
+
+    @cached_property
+    def _key_column(self) -> str | None:
+        """The key's label column: by name, as named for the predictions, or the only other one."""
+        if self.aligned.key is None:
+            return None
+        member = self.aligned.key.member
+        others = [name for name in member.table.columns if name not in member.roles.ids]
+        named = member.table.find(self.options.prediction[0]) if self.options.prediction else None
+        only = others[0] if len(member.table.header) - len(member.roles.ids) == 1 else None
+        found = member.roles.one("label") or (None if self.options.label else named or only)
+        return found or member.roles.need("label", "--answers")
+
+    def prediction_column(self, member: Member) -> str | None:
+        """Beside a key, a model's label column is its prediction."""
+        roles = member.roles
+        if roles.has("prediction") or roles.flagged("prediction") or self._key_column is None:
+            return roles.optional("prediction")
+        return (
+            roles.one("label") or member.table.find(self._key_column) or member.table.find(SEGMENT)
+        )
+
+    @cached_property
+    def holders(self) -> list[Holder]:
+        found = []
+        if self.aligned.key is not None and self._key_column is not None:
+            found.append(Holder(*self.aligned.key, self._key_column))
+        for placed in self.aligned.everyone:
+            name = None if placed is self.aligned.key else placed.member.roles.one("label")
+            if name and (self._key_column is None or name != self.prediction_column(placed.member)):
+                found.append(Holder(*placed, name))
+        return found
+
+    @property
+    def exist(self) -> bool:
+        everyone = self.aligned.everyone
+        return self.aligned.key is not None or any(m.roles.has("label") for m, _ in everyone)
+
+    @property
+    def are_plainly_named(self) -> bool:
+        """Whether the column is surely the truth. One named `answer` may be the model's."""
+        columns = (name for m, _ in self.aligned.everyone for name in m.roles.candidates("label"))
+        return bool(self.options.label) or any(key(name) in ROLE_NAMES["label"] for name in columns)
+
+    def check_agreement(self) -> None:
+        """Labels that the score does not need still show whether rows were paired rightly."""
+        members = [member for member, _ in self.aligned.everyone]
+        if self.are_plainly_named and all(len(m.roles.candidates("label")) < 2 for m in members):
+            filled = not any(arrow.is_blank(holder.text).any() for holder in self.holders)
+            if filled and len(self.holders) > 1:
+                _ = self.numbers if self.kind == "real" else self.codes
+
+    def need(self, purpose: str) -> list[Holder]:
+        if not self.holders:
+            self.aligned.models[0].member.roles.need("label", purpose)
+        return self.holders
+
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.holders[0].member, self.holders[0].column)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return self.aligned.numbers(self.holders, "label")
+
+    @cached_property
+    def _classes(self) -> tuple[Ints, values.Classes]:
+        found = values.classes([holder.text for holder in self.holders])
+        has_blank = found.keys[0] == ""
+        codes = self.aligned.codes(
+            self.holders, [code - has_blank for code in found.codes], "label"
+        )
+        return codes, values.Classes([], found.keys[has_blank:], found.spellings[has_blank:])
+
+    @property
+    def codes(self) -> Ints:
+        return self._classes[0]
+
+    @property
+    def keys(self) -> list[str]:
+        return self._classes[1].keys
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [min(spellings, key=len) for spellings in self._classes[1].spellings]
+
+    def groups(self) -> Groups:
+        return Groups(self.holders[0].column, self.codes, arrow.strings(self.names))
+
+    def positive(self, purpose: str) -> int:
+        """A class that no label has is numbered after the others."""
+        keys, given = self.keys, self.options.positive
+        if given is not None:
+            wanted = values.class_key(given)
+            if wanted not in keys and len(keys) > 1:
+                raise InputError(
+                    f"--positive {quote(given)} is not among the labels: "
+                    f"{first_few(self.names, 20)}."
+                )
+            return keys.index(wanted) if wanted in keys else len(keys)
+        named = [place for place, name in enumerate(keys) if name in POSITIVE_NAMES]
+        # With 1 and 2, neither is plainly the positive one.
+        if len(named) == 1 and len(keys) <= 2 and "2" not in keys:
+            return named[0]
+        if len(keys) == 1 and keys[0] in NEGATIVE_NAMES:
+            return 1
+        several = " For several classes, use macro-f1 or --per-class." if len(keys) > 2 else ""
+        raise InputError(
+            f"{purpose} needs a positive class, and the labels are {first_few(self.names)}. Name "
+            f"one with --positive.{several}"
+        )
+
+    @cached_property
+    def _predicted(self) -> tuple[list[Ints], list[str]]:
+        """Each model's predicted classes. Answers that are no label are numbered after them."""
+        columns = [m.table.text(self.need_prediction(m)) for m, _ in self.aligned.models]
+        found = values.classes(columns)
+        code_of = {name: code for code, name in enumerate(self.keys)}
+        by_value = {_decimal(name): code for name, code in code_of.items() if _decimal(name)}
+        if len(self.keys) == 1:
+            # The class that the labels lack may still be the positive one.
+            absent = (
+                [values.class_key(self.options.positive)]
+                if self.options.positive
+                else POSITIVE_NAMES
+            )
+            code_of = dict.fromkeys(absent, 1) | code_of
+        recode, strays = [], []
+        for name, spellings in zip(found.keys, found.spellings, strict=True):
+            code = code_of.get(name, by_value.get(_decimal(name)))
+            strays += [spellings[0]] * (code is None)
+            recode.append(self._first_stray + len(strays) - 1 if code is None else code)
+        return [np.array(recode, np.int32)[codes] for codes in found.codes], strays
+
+    @property
+    def _first_stray(self) -> int:
+        return max(len(self.keys), 2)
+
+    def need_prediction(self, member: Member) -> str:
+        return self.prediction_column(member) or member.roles.need("prediction", "this metric")
+
+    def predicted(self, model: int) -> Ints:
+        return self._predicted[0][model]
+
+    def with_blanks_wrong(self, model: int, predicted: Ints) -> Ints:
+        """With two classes, a blank is the other one. Else it would pass for a right 'no'."""
+        member, example = self.aligned.models[model]
+        blank = arrow.is_blank(member.table.text(self.need_prediction(member)))
+        return np.where(blank, 1 - self.codes[example], predicted)
+
+    def share_in_labels(self, model: int) -> float:
+        return float(np.mean(self.predicted(model) < self._first_stray))
+
+    def cautions(self, with_predictions: bool) -> list[Caution]:
+        """About the classes, and the predictions of them."""
+        found = []
+        named = zip(self.keys, self._classes[1].spellings, strict=True)
+        merged = [
+            s
+            for name, s in named
+            if len(s) > len({*map(str.casefold, s)}) and name not in ("0", "1")
+        ]
+        if merged:
+            message = (
+                f"The labels {first_few(merged[0])} count as one class. Rename them if they are "
+                "not."
+            )
+            found.append(caution("merged-labels", message, classes=len(merged)))
+        # Where answers are open-ended, most wrong ones are no label.
+        if with_predictions and 10 * len(self.keys) <= max(self.aligned.n, 50):
+            for model, placed in enumerate(self.aligned.models):
+                found += self._strays(model, placed)
+        return found
+
+    def _strays(self, model: int, placed: Placed) -> list[Caution]:
+        strays = self.predicted(model)[self.predicted(model) >= self._first_stray]
+        if not len(strays):
+            return []
+        commonest = np.argsort(-np.bincount(strays), kind="stable")[: len(set(strays.tolist()))]
+        listed = first_few(self._predicted[1][code - self._first_stray] for code in commonest)
+        message = (
+            f"{placed.member.name} has {counted(len(strays), 'prediction')} that no label matches "
+            f"({listed}), counted as wrong. If they are labels spelled another way, correct them."
+        )
+        return [caution("stray-predictions", message, model=placed.member.name, count=len(strays))]
+
+
+def _decimal(name: str) -> float | None:
+    """So that a prediction of 2.50 matches a label of 2.5."""
+    whole, point, fraction = name.removeprefix("-").partition(".")
+    return float(name) if point and name.isascii() and (whole + fraction).isdigit() else None

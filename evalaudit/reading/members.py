@@ -1,0 +1,238 @@
+"""From tables to models: one a file, one a value of the model column, or one a column."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePath
+
+import numpy as np
+
+from evalaudit import limits
+from evalaudit.arrays import Ints, Mask, split_by
+from evalaudit.errors import InputError, first_few, quote
+from evalaudit.io import arrow, values
+from evalaudit.io.arrow import Column
+from evalaudit.io.reader import Input
+from evalaudit.io.table import INDEX, Table, key
+from evalaudit.options import Options
+from evalaudit.reading.roles import ANSWER_ROLES, Roles
+
+LONGEST_STEM = 30
+
+
+class Member:
+    """The rows of one model, or of the key or metadata beside the models.
+
+    `keep` marks the rows that pass --where, and is None where no condition applies to the table.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        table: Table,
+        options: Options,
+        fixed: dict[str, str] | None = None,
+        keep: Mask | None = None,
+    ) -> None:
+        self.name, self.table, self.keep = name, table, keep
+        self.roles = Roles(table, options, fixed)
+
+    def take(self, rows: Ints) -> Member:
+        return Member(self.name, self.table.take(rows), self.roles.options, self.roles.fixed)
+
+    def filtered(self) -> Member:
+        return self if self.keep is None else self.take(np.flatnonzero(self.keep))
+
+    @cached_property
+    def ids(self) -> Column | None:
+        parts = [arrow.composed(self.table.text(name)) for name in self.roles.ids]
+        for name, part in zip(self.roles.ids, parts, strict=True):
+            if (blank := arrow.is_blank(part)).any():
+                problem = f"the id in column {quote(name)} is blank. Fill it in, or remove the row."
+                raise self.table.error(int(blank.argmax()), problem)
+        return arrow.concatenated(parts) if parts else None
+
+    def grouping(self, role: str) -> tuple[Ints, list[str]] | None:
+        """The sample, run or fold of each row, unless the column does not divide the rows."""
+        name = self.roles.optional(role)
+        if name is None:
+            return None
+        (codes,), distinct = arrow.encode([self.table.columns[name]])
+        noise = len(distinct) == self.table.rows and self.roles.has_own_ids
+        if len(distinct) == 1 or (noise and not self.roles.flagged(role)):
+            return None
+        labels = arrow.as_text(distinct).to_pylist()
+        if "" in labels:
+            row = int(np.argmax(codes == labels.index("")))
+            raise self.table.error(row, f"the {role} in column {quote(name)} is blank. Fill it in.")
+        order = sorted(range(len(labels)), key=lambda code: values.natural_order(labels[code]))
+        return np.argsort(order)[codes], [labels[code] for code in order]
+
+
+def matching_rows(table: Table, options: Options) -> Mask | None:
+    """Which rows pass the --where conditions whose columns this table has."""
+    keep = None
+    for column, listed in options.conditions():
+        if name := table.find(column):
+            (codes,), distinct = arrow.encode([table.columns[name]])
+            seen = arrow.as_text(distinct).to_pylist()
+            passes = np.zeros(len(seen), bool)
+            for value in [listed] if listed in seen else map(str.strip, listed.split(",")):
+                spelling = str if value in seen else values.class_key
+                passes |= [spelling(cell) == spelling(value) for cell in seen]
+            keep = passes[codes] if keep is None else keep & passes[codes]
+    return keep
+
+
+def check_named(tables: Sequence[Table], options: Options) -> None:
+    """A mistyped column or value must not quietly match nothing."""
+    for role in ("label", *ANSWER_ROLES):
+        for column in Roles(tables[0], options).flagged(role):
+            if not any(table.find(column) for table in tables):
+                raise tables[0].lacks(column, f"--{role}")
+    for column, listed in options.conditions():
+        holders = [(table, name) for table in tables if (name := table.find(column))]
+        if not holders:
+            raise tables[0].lacks(column, "--where")
+        seen = arrow.encode([table.text(name) for table, name in holders])[1].to_pylist()
+        known = set(map(values.class_key, seen))
+        for value in [listed] if listed in seen else listed.split(","):
+            if values.class_key(value) not in known:
+                raise InputError(
+                    f"--where: no row has {quote(value)} in column {quote(column)}. Its values are "
+                    f"{first_few(sorted(seen), 20)}."
+                )
+
+
+def side_member(table: Table | None, options: Options) -> Member | None:
+    if table is None:
+        return None
+    return Member(table.name, table, options, keep=matching_rows(table, options))
+
+
+def split_models(
+    inputs: Sequence[Input], tables: Sequence[Table], options: Options
+) -> list[Member]:
+    for name in options.ignore:
+        if not any(key(name) in map(key, table.header) or table.find(name) for table in tables):
+            raise tables[0].lacks(name, "--ignore")
+    wide = [role for role in ANSWER_ROLES if len(getattr(options, role)) > 1]
+    if len(wide) > 1:
+        raise InputError(f"Repeat only one of --{wide[0]} and --{wide[1]}: each column is a model.")
+    models, fallbacks = [], []
+    for given, table, short in zip(inputs, tables, _short_names(inputs), strict=True):
+        found = list(_models_in(table.without(map(table.find, options.ignore)), options, wide))
+        for model in found:
+            fallbacks.append(short if len(found) == 1 else f"{short}/{model.name}")
+            model.name = fallbacks[-1] if given.name or not model.name else model.name
+        models += found
+        limits.MODELS.check(len(models), "Select some with --where.", table.name)
+    if not models:
+        raise InputError("No row passes every --where condition. Loosen one.")
+    uses = Counter(model.name for model in models)
+    seen: Counter[str] = Counter()
+    for model, fallback in zip(models, fallbacks, strict=True):
+        name = fallback if uses[model.name] > 1 else model.name
+        seen[name] += 1
+        model.name = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return models
+
+
+def _models_in(table: Table, options: Options, wide: list[str]) -> Iterator[Member]:
+    keep, roles = matching_rows(table, options), Roles(table, options)
+    _check_unpooled(table, keep, options)
+    if options.id and not roles.ids:
+        for name in options.id:
+            table.require(name, "--id")
+    column = roles.optional("model")
+    groups: list[tuple[str, Ints | None]] = [("", None)]
+    if column is not None:
+        (codes,), distinct = arrow.encode([arrow.composed(table.text(column))])
+        limits.MODELS.check(len(distinct), f"Use --ignore {column} if it is not one.", table.name)
+        labels = distinct.to_pylist()
+        if "" in labels:
+            row = int(np.argmax(codes == labels.index("")))
+            raise table.error(row, f"the model in column {quote(column)} is blank. Fill it in.")
+        _check_spellings(table, labels, codes)
+        several = len(labels) > 1
+        groups = list(zip(labels, split_by(codes, len(labels)) if several else [None], strict=True))
+    fixed: dict[str, str] = {}
+    if INDEX in roles.ids and (len(groups) > 1 or roles.has("run") or roles.has("sample")):
+        # An index that runs on across models or runs numbers rows, not examples.
+        is_row_number = len(arrow.encode([table.columns[INDEX]])[1]) == table.rows
+        divided = len(groups) > 1 or any(
+            map(Member("", table, options).grouping, ("run", "sample"))
+        )
+        fixed |= {"id": ""} if is_row_number and divided else {}
+    if wide and not roles.has(wide[0]):
+        raise table.lacks(roles.flagged(wide[0])[0], f"--{wide[0]}")
+    for label, rows in groups:
+        kept = keep if keep is None or rows is None else keep[rows]
+        if kept is not None and not kept.any():
+            continue
+        part = table if rows is None else table.take(rows)
+        if not wide:
+            yield Member(label, part, options, fixed, kept)
+        for name in roles.candidates(wide[0]) if wide else ():
+            title = f"{label}/{name}" if len(groups) > 1 else name
+            yield Member(title, part, options, {**fixed, wide[0]: name}, kept)
+
+
+def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:
+    """Names that are nearly one, on different numbers of rows, are a slip and not two models."""
+    sizes, first = np.bincount(codes), dict[str, int]()
+    for code, label in enumerate(labels):
+        other = first.setdefault(values.class_key(label), code)
+        if sizes[other] != sizes[code]:
+            rare, usual = sorted([code, other], key=sizes.__getitem__)
+            raise table.error(
+                int(np.argmax(codes == rare)),
+                f"the model {quote(labels[rare])} looks like {quote(labels[usual])} spelled "
+                "another way. Write them alike, or rename one if they are two models.",
+            )
+
+
+def _check_unpooled(table: Table, keep: Mask | None, options: Options) -> None:
+    """A task's filters, or separate evaluations, are different measurements."""
+    chosen = {key(column) for column, _ in options.conditions()}
+    for name in table.unpooled:
+        part = table if keep is None else table.take(np.flatnonzero(keep))
+        distinct = sorted(set(arrow.encode([part.text(name)])[1].to_pylist()))
+        by_task = part.is_folder and (name == "filter" or key(name) in chosen)
+        groups = [part.text("task")] * by_task
+        tasks = len(arrow.encode(groups)[1]) if groups else 1
+        if len(arrow.encode([arrow.concatenated([*groups, part.text(name)])])[1]) > tasks:
+            what = "runs" if name == "timestamp" else "filters"
+            raise InputError(
+                f"{table.name} holds several {what}, which are never pooled: "
+                f"{first_few(distinct, 20)}. Pick one with --where {name}={distinct[0]}."
+            )
+
+
+def _short_names(inputs: Sequence[Input]) -> list[str]:
+    """The shortest part of each path that tells the inputs apart."""
+    paths = {item.path: _parts(item.path) for item in inputs if item.path and not item.name}
+    depth = max(map(len, paths.values()), default=0)
+    # Each part alone from the end, and then ever longer endings.
+    choices = [slice(-back, 1 - back or None) for back in range(1, depth + 1)]
+    choices += [slice(-back, None) for back in range(2, depth + 1)]
+    namings = [{path: "/".join(parts[part]) for path, parts in paths.items()} for part in choices]
+    telling = [n for n in namings if len(set(n.values()) - {""}) == len(paths)]
+    brief = [n for n in telling if max(map(len, n.values())) <= LONGEST_STEM and len(paths) > 1]
+    chosen = (brief or telling or [{path: path for path in paths}])[0]
+    return [
+        item.name or (chosen[item.path] if item.path else f"model {place}")
+        for place, item in enumerate(inputs, 1)
+    ]
+
+
+def _parts(path: str) -> list[str]:
+    if path == "-":
+        return ["stdin"]
+    if os.path.isdir(path):
+        return list(PurePath(os.path.abspath(path)).parts[1:]) or [path]
+    pure = PurePath(path.removesuffix(".gz"))
+    return [*pure.parts[:-1], pure.stem]

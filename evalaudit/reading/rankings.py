@@ -1,0 +1,171 @@
+"""From a row for each query and document to a row for each query, with its ranking scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalaudit.arrays import Floats, Ints, renumber
+from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.io import arrow, values
+from evalaudit.io.table import key
+from evalaudit.metrics.base import Task
+from evalaudit.metrics.ranking import Lists, RankingMetric
+from evalaudit.metrics.registry import Choice
+from evalaudit.reading import names
+from evalaudit.reading.members import Member
+
+_NAMES = {"query": names.QUERY, "document": names.DOCUMENT, "relevance": names.RELEVANCE}
+
+
+def _column(member: Member, part: str) -> str | None:
+    roles = member.roles
+    flagged = {"query": "id", "relevance": "label"}.get(part)
+    if flagged and roles.flagged(flagged) and roles.has(flagged):
+        return roles.one(flagged)
+    found = [name for name in member.table.columns if key(name) in _NAMES[part]]
+    found = [name for name in found if key(name).endswith("id")] or found
+    return found[0] if found else None
+
+
+def _need(member: Member, part: str) -> str:
+    found = _column(member, part) or (member.roles.one("label") if part == "relevance" else None)
+    if found is None:
+        remedy = "Give qrels with --answers, or add" if part == "relevance" else "Add"
+        raise InputError(
+            f"{member.table.name} has no {part} column, which ranking metrics need; its columns "
+            f"are {first_few(member.table.header, 20)}. {remedy} a column named {quote(part)}."
+        )
+    return found
+
+
+def is_ranking(model: Member, qrels: Member | None) -> bool:
+    query, is_judged = _column(model, "query"), _column(qrels or model, "relevance")
+    if query and is_judged and _column(model, "document") and model.roles.has("score"):
+        return len(arrow.encode([model.table.columns[query]])[1]) < model.table.rows or bool(qrels)
+    return model.table.format == "trec-run"
+
+
+def per_query(
+    models: Sequence[Member], qrels: Member | None, chosen: Sequence[Choice]
+) -> tuple[list[Member], Member | None]:
+    """Without qrels, the judgments in all the models' files are pooled into them."""
+    judges = [qrels] if qrels else list(models)
+    everyone = [*models, qrels] if qrels else list(models)
+    queries, query_names = arrow.encode([m.table.text(_need(m, "query")) for m in everyone])
+    documents, document_names = arrow.encode([m.table.text(_need(m, "document")) for m in everyone])
+    pairs = [
+        q.astype(np.int64) * len(document_names) + d
+        for q, d in zip(queries, documents, strict=True)
+    ]
+    judged, relevance = _judgments(judges, pairs[-len(judges) :])
+    judged_query = judged // len(document_names)
+    order = np.lexsort((-relevance, judged_query))
+    ideal = Lists(judged_query[order], relevance[order], len(query_names))
+    is_judged = np.bincount(judged_query, minlength=len(query_names)) > 0
+    collapsed = []
+    for model, query, document, pair in zip(models, queries, documents, pairs, strict=False):
+        found = np.minimum(np.searchsorted(judged, pair), len(judged) - 1)
+        gains = np.where(judged[found] == pair, relevance[found], 0)
+        lists, retrieved, first = _ranked(model, query, document, document_names, gains)
+        scores = {}
+        for metric in (one.build(Task()) for one in chosen):
+            assert isinstance(metric, RankingMetric)
+            scores[metric.name] = arrow.from_numpy(metric.per_query(retrieved, ideal, query[first]))
+        member = _one_row_a_list(model, lists, first, scores)
+        usable = is_judged[query[first]]
+        if not usable.any():
+            raise InputError(
+                f"{model.table.name} and {judges[0].table.name} have no query in common. Write "
+                "their ids alike."
+            )
+        if not usable.all():
+            keep, member = member.keep, member.take(np.flatnonzero(usable))
+            member.keep = None if keep is None else keep[usable]
+            unjudged = counted(int(np.sum(~usable)), "ranking")
+            member.table.remarks.append(
+                f"{model.name}: {unjudged} with no judgments left out, as in trec_eval"
+            )
+        collapsed.append(member)
+    if qrels is None:
+        return collapsed, None
+    _, first, lists = np.unique(queries[-1], return_index=True, return_inverse=True)
+    return collapsed, _one_row_a_list(qrels, lists, first, {})
+
+
+def _judgments(judges: Sequence[Member], pairs: Sequence[Ints]) -> tuple[Ints, Floats]:
+    """The judged pairs of query and document in order, and their relevance. A blank is unjudged."""
+    grades = [values.numbers(member.table, _need(member, "relevance")) for member in judges]
+    judged, place = np.unique(np.concatenate(pairs), return_inverse=True)
+    relevance = np.full(len(judged), np.nan)
+    np.fmax.at(relevance, place, np.concatenate(grades))
+    for member, pair, grade in zip(judges, pairs, grades, strict=True):
+        if (differs := relevance[np.searchsorted(judged, pair)] > grade).any():
+            raise member.table.error(
+                int(differs.argmax()),
+                "this document has another relevance elsewhere for the same query. Keep one.",
+            )
+    return judged, np.nan_to_num(relevance)
+
+
+def _ranked(
+    model: Member, query: Ints, document: Ints, document_names: arrow.Column, gains: Floats
+) -> tuple[Ints, Lists, Ints]:
+    """Each row's list (a query in one run and draw), the ranked lists, and a row of each."""
+    table, column = (
+        model.table,
+        model.roles.one("probability") or model.roles.need("score", "a ranking"),
+    )
+    scores = values.numbers(table, column)
+    if (blank := np.isnan(scores)).any():
+        raise table.error(
+            int(blank.argmax()),
+            f"the score in column {quote(column)} is blank or not finite. Fill it in.",
+        )
+    lists: Ints = query.astype(np.int64)
+    model = Member(
+        model.name, table, model.roles.options, {**model.roles.fixed, "id": ""}, model.keep
+    )
+    for grouping in filter(None, map(model.grouping, ("run", "sample"))):
+        lists = lists * len(grouping[1]) + grouping[0]
+    distinct, lists = renumber(lists)
+    entries = lists * len(document_names) + document
+    in_order = np.sort(entries)
+    if (twice := in_order[1:] == in_order[:-1]).any():
+        row = np.flatnonzero(entries == in_order[twice.argmax()])[1]
+        raise table.error(row, "this document is listed twice for one query. Keep one.")
+    # trec_eval holds scores in single precision, and breaks ties by document id, descending.
+    single = np.clip(scores, -3e38, 3e38).astype(np.float32)
+    columns = {
+        "list": arrow.from_numpy(lists),
+        "score": arrow.from_numpy(single),
+        "document": arrow.take(document_names, document),
+    }
+    keys = [("list", "ascending"), ("score", "descending"), ("document", "descending")]
+    order = arrow.to_numpy(pc.sort_indices(pa.table(columns), sort_keys=keys)).astype(np.intp)
+    first = order[np.searchsorted(lists[order], np.arange(len(distinct)))]
+    return lists, Lists(lists[order], gains[order], len(distinct)), first
+
+
+def _one_row_a_list(
+    member: Member, lists: Ints, first: Ints, scores: dict[str, arrow.Column]
+) -> Member:
+    """Keeps the columns that describe a query, and not those that describe a document."""
+    table, query = member.table, _need(member, "query")
+    if member.keep is not None and np.any(member.keep != member.keep[first][lists]):
+        raise InputError("With ranking metrics, --where must select whole queries, not documents.")
+    gone = [
+        _column(member, "document"),
+        _column(member, "relevance"),
+        *member.roles.candidates("score"),
+    ]
+    table = table.without(gone)
+    varying = [
+        name
+        for name, column in table.columns.items()
+        if not arrow.take(column, first[lists]).equals(column)
+    ]
+    rows = table.without(varying).take(first).with_columns(scores)
+    keep = None if member.keep is None else member.keep[first]
+    return Member(member.name, rows, member.roles.options, {"id": query}, keep)

@@ -1,0 +1,74 @@
+"""From a dataset's answers to each model's profile, with its gaps dropped or filled."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from evalaudit.arrays import Ints, is_binary
+from evalaudit.metrics.base import Answers
+from evalaudit.progress import track
+from evalaudit.reading.answers import Reading
+from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.draws import Rows
+from evalaudit.stats.profile import Profile
+from evalaudit.stats.sample import Run, canonical_order, sort_draws
+
+Fill = Literal["worst", "best"]
+
+
+def profiles(
+    dataset: Dataset, reading: Reading, fills: Sequence[Fill] | None = None
+) -> tuple[list[Profile], Ints] | None:
+    """Each model's profile, and the examples in their order.
+
+    `fills` says how to score each model's gaps, in place of --missing. None comes back if the
+    metric has no such score.
+    """
+    metric, n = reading.metric, dataset.aligned.n
+    examples = dataset.kept if fills is None else np.arange(n)
+    sample = dataset.sample if len(examples) == n else dataset.sample.take(examples)
+    if fills is None and dataset.options.missing == "wrong":
+        fills = ["worst"] * len(dataset.names)
+    models: list[list[Run]] = []
+    for model, layout in enumerate(track(dataset.layouts, f"Scoring {metric.name}")):
+        models.append([])
+        for rows in layout.runs:
+            if (
+                run := _run(dataset, reading, model, rows, fills[model] if fills else None)
+            ) is None:
+                return None
+            run = run if sample.n == n else run.take(examples, n)
+            models[-1].append(metric.collapse(sort_draws(run), sample.n))
+    by_name = [run for model in np.argsort(dataset.names) for run in models[model]]
+    is_plain = metric.is_mean and sample.is_uniform and len(by_name) == len(models)
+    # Counts add up the same in any order; other sums need one fixed order to round alike.
+    if not (is_plain and all(run.example is None and is_binary(run.data) for run in by_name)):
+        order = canonical_order(sample, by_name)
+        models = [[sort_draws(run.take(order, sample.n)) for run in runs] for runs in models]
+        sample, examples = sample.take(order), examples[order]
+    return [Profile(metric, sample, runs) for runs in models], examples
+
+
+def _run(
+    dataset: Dataset, reading: Reading, model: int, rows: Rows, fill: Fill | None
+) -> Run | None:
+    n, example = dataset.aligned.n, dataset.aligned.models[model].example[rows]
+    given, truth, is_whole = reading.given[model][rows], reading.truth, True
+    if len(dataset.gaps[model]):
+        usable = ~dataset.blank[model][rows]
+        absent = np.flatnonzero(np.bincount(example, minlength=n) == 0)
+        gaps, stand_in = np.append(example[~usable], absent), given[:1]
+        given, example = given[usable], example[usable]
+        is_whole = fill is not None or not len(gaps)
+        if fill is not None and len(gaps):
+            answers = Answers(stand_in[gaps * 0], None if truth is None else truth[gaps])
+            if (extreme := reading.metric.extreme(answers, best=fill == "best")) is None:
+                return None
+            given, example = np.concatenate([given, extreme]), np.append(example, gaps)
+    if len(example) != n or not is_whole:
+        answers = Answers(given, None if truth is None else truth[example])
+        return Run(reading.metric.extract(answers), example)
+    in_order = np.empty_like(given)
+    in_order[example] = given
+    return Run(reading.metric.extract(Answers(in_order, truth)))

@@ -1,0 +1,109 @@
+"""A table with one row a configuration: Optuna's trials, `cv_results_`, or a list of p-values."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evalaudit.arrays import Floats, is_binary
+from evalaudit.errors import InputError, first_few, quote
+from evalaudit.io import arrow, values
+from evalaudit.io.table import Table, key
+from evalaudit.metrics.base import Metric, Task
+from evalaudit.metrics.scores import Mean
+from evalaudit.reading import choice, names
+from evalaudit.reading.answers import check_within, score_scale
+from evalaudit.reading.loading import Loaded
+from evalaudit.reading.members import Member, matching_rows
+
+
+class Trials(NamedTuple):
+    """`values` is NaN for a trial that did not finish."""
+
+    member: Member
+    column: str
+    names: list[str]
+    values: Floats
+    are_p_values: bool
+
+    @property
+    def table(self) -> Table:
+        return self.member.table
+
+    @property
+    def is_adaptive(self) -> bool:
+        return bool({"state", "nresources"}.intersection(map(key, self.table.header)))
+
+    def metric(self) -> Metric:
+        options = self.member.roles.options
+        higher = choice.direction(self.member, self.column, options)
+        if higher is None and names.is_search_score(self.column):
+            higher = True  # scikit-learn negates losses
+        return Mean(
+            Task(scale=score_scale([(self.member, self.column)], options), higher_is_better=higher)
+        )
+
+    def columns(self) -> dict[str, list[str]]:
+        return {"p-value" if self.are_p_values else "score": [self.column]}
+
+    def remarks(self) -> list[str]:
+        return self.table.remarks
+
+
+def read_trials(loaded: Loaded) -> Trials | None:
+    """None if the inputs have a row for each example, or for each run."""
+    options, (table, *others) = loaded.options, loaded.tables
+    member = Member(table.name, table, options, keep=matching_rows(table, options)).filtered()
+    table, roles = member.table, member.roles
+    if (
+        others
+        or table.roles
+        or len(options.score) > 1
+        or roles.has("prediction")
+        or roles.has("probability")
+    ):
+        return None
+    model = roles.optional("model")
+    if model and len(arrow.encode([table.columns[model]])[1]) < table.rows:
+        return None
+    p_values = [name for name in table.columns if key(name) in names.P_VALUE]
+    searched = [
+        name for name in table.columns if key(name) == "value" or names.is_search_score(name)
+    ]
+    found = (
+        [roles.need("score", "this")]
+        if options.score
+        else p_values or searched or roles.candidates("score")
+    )
+    if len(found) > 1:
+        raise InputError(
+            f"{table.name}: the score could be any of {first_few(found)}. Choose with --score."
+        )
+    if not found:
+        return None
+    scores, are_p_values = values.numbers(table, found[0]), found[0] in p_values
+    if not (are_p_values or searched or model) and (roles.has_own_ids or is_binary(scores)):
+        return None
+    if are_p_values:
+        check_within(member, found[0], scores, 0, 1, "It is not a p-value.")
+    elif state := table.find("state"):
+        scores = np.where(arrow.matches(table.text(state), "(?i)complete"), scores, np.nan)
+    if np.isnan(scores).all():
+        raise InputError(f"{table.name} has no finished trial with a number in {quote(found[0])}.")
+    return Trials(member, found[0], _names(member, model, found[0]), scores, are_p_values)
+
+
+def _names(member: Member, model: str | None, score: str) -> list[str]:
+    table = member.table
+    named = [name for name in table.columns if key(name) in names.CONFIGURATION]
+    texts = [
+        name for name in table.columns if name != score and values.if_numbers(table, name) is None
+    ]
+    for column in filter(None, [model, *named, *member.roles.candidates("id"), *texts]):
+        cells = table.text(column).to_pylist()
+        if len(set(cells)) == len(cells):
+            return [
+                f"trial {cell}" if key(column) in ("number", "trial") else cell for cell in cells
+            ]
+    return [f"row {row + 1}" for row in range(table.rows)]
