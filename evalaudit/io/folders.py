@@ -11,6 +11,7 @@ from evalaudit import limits
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
+from evalaudit.io.log import Log
 from evalaudit.io.source import DELIMITED, JSON, Source
 from evalaudit.io.table import Table, key
 from evalaudit.reading.selection import Selection
@@ -50,7 +51,7 @@ def joined(
     folder: str, files: Sequence[Path], tables: Sequence[Table], selection: Selection
 ) -> Table:
     """Each file's name becomes its rows' `task`, unless it is a log that names its own."""
-    first, is_log = tables[0], bool(tables[0].roles)
+    first, is_log = tables[0], tables[0].log is not None
     if any(table.format != first.format for table in tables):
         raise InputError(f"The folder {folder} mixes kinds of file. Give it one tool's output.")
     names = {key(name): name for table in reversed(tables) for name in table.columns} | {
@@ -75,8 +76,7 @@ def joined(
         for name in names.values()
     }
     whole = Table(folder, columns, int(starts[-1]), locate)
-    whole.format, whole.unpooled, whole.roles = first.format, first.unpooled, first.roles
-    whole.is_folder = True
-    whole.scores = list(dict.fromkeys(score for table in tables for score in table.scores))
+    whole.format, whole.is_folder = first.format, True
+    whole.log = Log.merged([table.log for table in tables if table.log]) if is_log else None
     whole.cautions = [caution for table in tables for caution in table.cautions]
     return whole

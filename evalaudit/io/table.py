@@ -18,6 +18,7 @@ from evalaudit.cautions import Caution
 from evalaudit.errors import InputError, first_few, quote
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
+from evalaudit.io.log import Log
 
 T = TypeVar("T")
 INDEX = "(unnamed first column)"
@@ -51,9 +52,7 @@ def column_names(cells: Iterable[object]) -> list[str]:
 class Table:
     """`header` has every column's name, and `columns` those that may be needed.
 
-    A tool's log sets `roles`, since there the names are known and not guessed, and lists in
-    `scores` the columns that could be the score. `unpooled` names columns whose values must
-    never be mixed.
+    A table that a known tool wrote has a `log`, which says what its columns are.
     """
 
     def __init__(
@@ -70,12 +69,15 @@ class Table:
         self.header = list(columns if header is None else header)
         self.origin: Ints | None = None
         self.format, self.is_folder = "table", False
-        self.roles: dict[str, str] = {}
-        self.scores: list[str] = []
-        self.unpooled: list[str] = []
+        self.log: Log | None = None
         self.remarks: list[str] = []
         self.cautions: list[Caution] = []
         self._parsed: dict[str, Any] = {}
+
+    @property
+    def scores(self) -> Sequence[str]:
+        """The columns that the tool which wrote the table offers as scores."""
+        return () if self.log is None else self.log.scores
 
     def place(self, row: int) -> str:
         return self._locate(int(row if self.origin is None else self.origin[row]))

@@ -160,7 +160,7 @@ class Aligned:
 
     def _check_filled(self, holder: Holder, blank: Mask, what: str) -> None:
         # A log has empty rows for the samples that never ran.
-        if blank.any() and not holder.member.table.roles:
+        if blank.any() and holder.member.table.log is None:
             raise holder.member.table.error(
                 int(blank.argmax()),
                 f"the {what} in column {quote(holder.column)} is blank or not a value "

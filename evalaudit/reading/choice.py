@@ -18,8 +18,10 @@ MOSTLY = 0.5
 def direction(member: Member, column: str, options: Options) -> bool | None:
     if options.higher_is_better or options.lower_is_better:
         return bool(options.higher_is_better)
-    implied = names.is_higher_better(column)
-    return True if implied is None and column in member.table.scores else implied
+    log = member.table.log
+    if log is not None and column in log.higher_is_better:
+        return log.higher_is_better[column]
+    return names.is_higher_better(column)
 
 
 def is_probability(member: Member, column: str) -> bool:

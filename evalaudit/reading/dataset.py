@@ -40,6 +40,12 @@ def find_clusters(aligned: Aligned) -> Groups | None:
     return groups if len(groups.names) < aligned.n or options.cluster else None
 
 
+def _declared_macro(aligned: Aligned) -> str | None:
+    """The groups over which a tool takes an equal-weight average."""
+    logs = (member.table.log for member, _ in aligned.models)
+    return next((log.roles["macro"] for log in logs if log and "macro" in log.roles), None)
+
+
 class Dataset:
     def __init__(self, aligned: Aligned, chosen: Sequence[Choice]) -> None:
         self.aligned, self.options = aligned, aligned.options
@@ -62,7 +68,8 @@ class Dataset:
         if aligned.pairs_rows and aligned.key is None and "label" not in self.answers.used:
             self.labels.check_agreement()
         self.clusters = find_clusters(aligned)
-        self.strata = self.groups(self.options.macro, "--macro") if self.options.macro else None
+        macro = self.options.macro or _declared_macro(aligned)
+        self.strata = self.groups(macro, "--macro") if macro else None
         self.sample = Sample(
             aligned.n,
             None if self.clusters is None else self.clusters.codes,

@@ -198,7 +198,7 @@ def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:
 def _check_unpooled(table: Table, keep: Mask | None, options: Options) -> None:
     """A task's filters, or separate evaluations, are different measurements."""
     chosen = {key(column) for column, _ in options.conditions()}
-    for name in table.unpooled:
+    for name in table.log.unpooled if table.log else ():
         part = table if keep is None else table.take(np.flatnonzero(keep))
         distinct = sorted(set(arrow.encode([part.text(name)])[1].to_pylist()))
         by_task = part.is_folder and (name == "filter" or key(name) in chosen)

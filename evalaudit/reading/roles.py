@@ -39,16 +39,16 @@ class Roles:
         if flagged := self.flagged(role):
             return list(filter(None, map(table.find, flagged)))
         free = [name for name in table.columns if name not in self._taken]
-        if role == "cluster":
+        if role == "cluster" and not (table.log and "cluster" in table.log.roles):
             return [name for name in free if self._is_cluster(name)]
-        if table.roles:
+        if table.log is not None:
             if role == "score":
                 # In a folder, a score may belong only to tasks that --where has left out.
                 scores = [
                     n for n in table.scores if n in free and not arrow.is_blank(table.text(n)).all()
-                ] or table.scores
+                ] or list(table.scores)
                 return [name for name in scores if key(name) in names.ROLE_NAMES[role]] or scores
-            return [name for name in free if name == table.roles.get(role)]
+            return [name for name in free if name == table.log.roles.get(role)]
         found = [name for name in free if key(name) in names.ROLE_NAMES[role]]
         if role == "id":
             # The more general of these names give way to any other id.
@@ -80,6 +80,9 @@ class Roles:
                 f"{self.table.name}: the {role} could be any of the columns "
                 f"{first_few(found, 20)}. Choose with {flag}."
             )
+        log = self.table.log
+        if role == "score" and found and log and found[0] in log.refusals:
+            raise InputError(f"{self.table.name}: {log.refusals[found[0]]}")
         return found[0] if found else None
 
     def need(self, role: str, purpose: str) -> str:
@@ -108,7 +111,7 @@ class Roles:
     def class_probabilities(self) -> dict[str, str]:
         """The columns named like `prob_cat`, by class."""
         pairs = ((names.class_in_name(name), name) for name in self.table.columns)
-        return {found: name for found, name in pairs if found and not self.table.roles}
+        return {found: name for found, name in pairs if found and self.table.log is None}
 
     @cached_property
     def ids(self) -> list[str]:

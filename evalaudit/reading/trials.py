@@ -58,7 +58,7 @@ def read_trials(loaded: Loaded) -> Trials | None:
     table, roles = member.table, member.roles
     if (
         others
-        or table.roles
+        or table.log
         or len(options.score) > 1
         or roles.has("prediction")
         or roles.has("probability")

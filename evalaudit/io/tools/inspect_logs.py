@@ -8,6 +8,7 @@ from evalaudit import limits
 from evalaudit.cautions import caution
 from evalaudit.errors import InputError
 from evalaudit.io.formats.records import Record, flatten, from_records
+from evalaudit.io.log import Log
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
 from evalaudit.reading.selection import Selection
@@ -90,8 +91,9 @@ def read_log(name: str, log: Record, selection: Selection) -> Table:
         return f"{name}{unfinished}, sample {places[row][0]}, epoch {places[row][1]}"
 
     table = from_records(name, rows, locate, selection, [*scores, "epoch"])
-    table.format, table.scores = "inspect", scores
-    table.roles = {"id": "id", "sample": "epoch", "model": "model"}
+    table.format = "inspect"
+    roles = {"id": "id", "sample": "epoch", "model": "model"}
+    table.log = Log(roles, scores, dict.fromkeys(scores, True))
     if status != "success":
         message = (
             f"{name} is from a run with status '{status}'. The samples that finished first may be "

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
+from evalaudit.io.log import Log
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
 from evalaudit.reading.selection import Selection
@@ -75,6 +76,11 @@ def read_samples(
 
     records = list(rows())
     table = from_records(source.name, records, locate, selection, [*scores, "filter", "timestamp"])
-    table.format, table.roles, table.scores = "lm-eval", {"id": "doc_id"}, list(scores)
-    table.unpooled = ["timestamp", "filter"]
+    table.format = "lm-eval"
+    table.log = Log(
+        {"id": "doc_id"},
+        list(scores),
+        dict.fromkeys(scores, True),
+        unpooled=["timestamp", "filter"],
+    )
     return table

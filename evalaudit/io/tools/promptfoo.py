@@ -3,6 +3,7 @@
 from collections import Counter
 
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
+from evalaudit.io.log import Log
 from evalaudit.io.table import Table
 from evalaudit.reading.selection import Selection
 
@@ -50,8 +51,9 @@ def read_output(name: str, document: Record, selection: Selection) -> Table:
         return f"{name}, test {places[row][0]} of {places[row][1]}"
 
     table = from_records(name, rows, locate, selection, ["success", "test", "repeat", "model"])
-    table.format, table.scores = "promptfoo", ["success"]
-    table.roles = {"id": "test", "sample": "repeat", "model": "model"}
+    table.format = "promptfoo"
+    roles = {"id": "test", "sample": "repeat", "model": "model"}
+    table.log = Log(roles, ["success"], {"success": True})
     return table
 
 

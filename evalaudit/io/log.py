@@ -1,0 +1,38 @@
+"""What an evaluation tool's own file says about its columns, so that nothing is guessed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Log:
+    """The facts that come with a table from a known tool.
+
+    Attributes:
+        roles: The column for each of "id", "model", "sample", "run", "fold" and "cluster", and
+            for "macro" where the tool averages over groups with equal weight.
+        scores: The columns that the tool offers as scores, its main one first.
+        higher_is_better: The direction of each score for which the tool states one.
+        refusals: For each score whose mean is not the tool's figure, a sentence that says why.
+        unpooled: The columns whose values are separate measurements, and are never mixed.
+    """
+
+    roles: Mapping[str, str]
+    scores: Sequence[str]
+    higher_is_better: Mapping[str, bool] = field(default_factory=dict)
+    refusals: Mapping[str, str] = field(default_factory=dict)
+    unpooled: Sequence[str] = ()
+
+    @classmethod
+    def merged(cls, logs: Sequence[Log]) -> Log:
+        """For the files of one tool. A direction on which they disagree is unknown."""
+        stated = {pair for log in logs for pair in log.higher_is_better.items()}
+        return cls(
+            roles={role: name for log in logs for role, name in log.roles.items()},
+            scores=list(dict.fromkeys(score for log in logs for score in log.scores)),
+            higher_is_better={name: way for name, way in stated if (name, not way) not in stated},
+            refusals={name: why for log in logs for name, why in log.refusals.items()},
+            unpooled=logs[0].unpooled,
+        )
