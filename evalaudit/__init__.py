@@ -17,16 +17,11 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from evalaudit.analyses.check import check
-    from evalaudit.analyses.cluster_bootstrap import cluster_bootstrap
-    from evalaudit.analyses.compare import compare
-    from evalaudit.analyses.power import power
-    from evalaudit.analyses.summarize import summarize
-    from evalaudit.analyses.sweep_correct import sweep_correct
+    from evalaudit.api import check, cluster_bootstrap, compare, power, summarize, sweep_correct
 else:
 
     def __getattr__(name: str) -> Any:
         # Each command is imported on first use, so that --help does not wait for numpy.
         if name not in __all__:
             raise AttributeError(f"module 'evalaudit' has no attribute {name!r}")
-        return getattr(import_module(f"evalaudit.analyses.{name}"), name)
+        return getattr(import_module("evalaudit.api"), name)

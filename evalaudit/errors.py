@@ -1,13 +1,82 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
+
+from __future__ import annotations
 
 import importlib
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from types import ModuleType
+from typing import Any, NamedTuple
 
 
 class InputError(ValueError):
     """Bad usage or input. The message names the place, the cause and the remedy."""
+
+
+class Reading(NamedTuple):
+    """One way to take the input: what it would mean, and the options that choose it."""
+
+    meaning: str
+    changes: Mapping[str, Any]
+
+    def then(self, further: Reading) -> Reading:
+        meaning = ", and ".join(filter(None, [self.meaning, further.meaning]))
+        return Reading(meaning, further.applied_to(self.changes))
+
+    def applied_to(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        changed = {**options, **self.changes}
+        for name in ("where", "ignore", "direction"):
+            if name in self.changes and options.get(name):
+                changed[name] = list(dict.fromkeys(texts(options[name]) + texts(changed[name])))
+        return changed
+
+
+def reading(meaning: str, **changes: Any) -> Reading:
+    return Reading(meaning, changes)
+
+
+class Doubt(InputError):
+    """The input can be read in several ways, which are listed likeliest first.
+
+    A `topic` is asked about once, however many readings of other doubts raise it. A doubt that
+    `is_fault` is reported even where its readings happen to give one result.
+    """
+
+    def __init__(
+        self, topic: str, message: str, readings: Iterable[Reading], is_fault: bool = False
+    ) -> None:
+        super().__init__(message)
+        self.topic, self.readings, self.is_fault = topic, list(readings), is_fault
+
+
+class Question(InputError):
+    """Doubts that the data cannot settle, and the readings that are known to work."""
+
+    def __init__(
+        self, doubts: list[str], offers: list[Reading], spell: Callable[[Reading], str]
+    ) -> None:
+        self.doubts, self.offers = doubts, offers
+        super().__init__("\n".join(self.lines(spell)))
+
+    def lines(self, spell: Callable[[Reading], str]) -> Iterator[str]:
+        """`spell` writes a reading as a whole command."""
+        yield from self.doubts
+        for offer in self.offers:
+            yield ""
+            yield f"# If {offer.meaning}:"
+            yield spell(offer)
+        if self.offers:
+            yield ""
+            yield "Run the one that you mean." if self.offers[1:] else "If so, run that."
+
+
+def texts(value: Any) -> list[str]:
+    """An option's values as they would be typed. A mapping gives `KEY=A,B`."""
+    if isinstance(value, Mapping):
+        return [f"{key}={','.join(texts(item))}" for key, item in value.items()]
+    items = value if isinstance(value, list | tuple | set) else [value]
+    return [str(os.fspath(item) if isinstance(item, os.PathLike) else item) for item in items]
 
 
 def quote(text: object, longest: int = 60) -> str:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evalaudit import limits
-from evalaudit.errors import InputError, quote
+from evalaudit.errors import InputError, quote, texts
 
 SUMMARIZE, COMPARE, POWER = "summarize", "compare", "power"
 CLUSTER, SWEEP, CHECK = "cluster-bootstrap", "sweep-correct", "check"
@@ -132,7 +131,8 @@ class Options:
         return self.given.get(name, () if option.kind == "list" else option.default)
 
     def but(self, **changes: Any) -> Options:
-        return Options(self.command, {**self.given, **changes})
+        merged = {**self.given, **changes}
+        return Options(self.command, {name: v for name, v in merged.items() if v is not None})
 
     def refuse(self, names: Sequence[str], reason: str) -> None:
         for name in names:
@@ -184,24 +184,21 @@ def parse_number(text: object, flag: str) -> float:
 def _convert(option: Option, value: Any) -> Any:
     """The value in its one internal form, or None for 'not given'."""
     if option.kind == "flag":
+        if value not in (True, False):
+            raise InputError(f"{option.name} takes True or False, not {value!r}.")
         return bool(value) or None
     if option.kind == "table":
         return value
     if option.kind == "list":
-        if isinstance(value, Mapping):
-            value = [f"{key}={','.join(_texts(item))}" for key, item in value.items()]
-        return tuple(_texts(value)) or None
+        return tuple(texts(value)) or None
+    if len(texts(value)) != 1 and option.name != "range":
+        raise InputError(f"{option.flag} takes one value, and was given {len(value)}. Keep one.")
     if option.kind in ("int", "float"):
         number = parse_number(value, option.flag)
         if option.kind == "int" and not number.is_integer():
             raise InputError(f"{option.flag} needs a whole number, not {quote(value)}.")
         return int(number) if option.kind == "int" else number
-    text = (":" if option.name == "range" else ",").join(_texts(value))
+    text = ":".join(texts(value))
     if isinstance(option.kind, tuple) and text not in option.kind:
         raise InputError(f"{option.flag} takes {', '.join(option.kind)}; not {quote(text)}.")
     return text
-
-
-def _texts(value: Any) -> list[str]:
-    items = value if isinstance(value, list | tuple | set) else [value]
-    return [str(os.fspath(item) if isinstance(item, os.PathLike) else item) for item in items]

@@ -1,19 +1,15 @@
-"""What every command does first and last: check its options, and describe and save its result."""
+"""One run of a command: its inputs and options, and the fields that describe them in a result."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
 
 from evalaudit import __version__
 from evalaudit.cautions import Caution
-from evalaudit.io.reader import Reader
+from evalaudit.io.reader import Files, Input, Reader
 from evalaudit.options import OPTIONS, Options
-from evalaudit.render import files
-from evalaudit.results.types import Result
 from evalaudit.results.units import Units
-
-R = TypeVar("R", bound=Result)
 
 
 class Described(Protocol):
@@ -22,10 +18,10 @@ class Described(Protocol):
 
 
 class Call:
-    def __init__(self, command: str, given: Mapping[str, Any]) -> None:
-        self.options = Options(command, given)
-        self.reader = Reader(self.options)
-        files.check_outputs(self.options)
+    def __init__(self, inputs: Sequence[Input], options: Options, opened: Files) -> None:
+        self.inputs, self.options = inputs, options
+        self.reader = Reader(options, opened)
+        self.flips: bytes | None = None
 
     def fields(
         self,
@@ -55,10 +51,6 @@ class Call:
                 "inputs": [{"path": p, "sha256": d} for p, d in self.reader.digests.items()],
             },
         }
-
-    def finish(self, result: R, flips: bytes | None = None) -> R:
-        files.write_outputs(result, self.options, list(self.reader.digests), flips)
-        return result
 
 
 def _shown(name: str, value: Any) -> Any:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from evalaudit.analyses.call import Call
 from evalaudit.analyses.checks import copies, sequence
 from evalaudit.analyses.checks.audit import Audit
@@ -11,7 +9,6 @@ from evalaudit.analyses.checks.covariate_shift import covariate_shift
 from evalaudit.analyses.checks.label_shift import label_shift
 from evalaudit.analyses.checks.overfitting import overfitting
 from evalaudit.errors import counted
-from evalaudit.options import CHECK
 from evalaudit.progress import track
 from evalaudit.reading.loading import Loaded
 from evalaudit.results.types import CheckResult
@@ -28,16 +25,10 @@ CHECKS = (
 )
 
 
-def check(*inputs: Any, **options: Any) -> CheckResult:
-    """Audit a test set for leakage, contamination, duplicates, order, drift and shift.
-
-    Inputs are paths or DataFrames, with or without predictions. Options are the command line's
-    flags as keywords: see docs/commands.md. Bad input raises InputError.
-    """
-    call = Call(CHECK, options)
+def check(call: Call) -> CheckResult:
     if call.options.target is None:
         call.options.refuse(["by"], "in check without --target, whose groups it compares")
-    audit = Audit(Loaded(inputs, call.options, call.reader))
+    audit = Audit(Loaded(call.inputs, call.options, call.reader))
     checks = [run(audit) for run in track(CHECKS, "Checking")]
     call.reader.note(call.options.corpus)
     problems = [one.name for one in checks if one.status == "problem"]
@@ -64,4 +55,4 @@ def check(*inputs: Any, **options: Any) -> CheckResult:
             [dataset] if dataset else [], [evidence.units] if evidence else [], warnings, notes
         ),
     )
-    return call.finish(result)
+    return result

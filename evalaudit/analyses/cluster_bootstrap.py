@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from evalaudit.analyses.diagnostics import diagnose
 from evalaudit.analyses.evidence import ExampleEvidence, example_evidence
 from evalaudit.arrays import renumber
 from evalaudit.errors import InputError, first_few
-from evalaudit.options import CLUSTER
 from evalaudit.reading.aligned import Groups
 from evalaudit.reading.loading import Loaded
 from evalaudit.results import sentences
@@ -26,15 +25,9 @@ F = TypeVar("F", bound=Figure)
 MOST_INFLUENTIAL = 3
 
 
-def cluster_bootstrap(*inputs: Any, **options: Any) -> Result:
-    """The naive, bootstrap and calibrated intervals side by side, for clustered examples.
-
-    Inputs are paths or DataFrames, or a mapping from names to those. Options are the command
-    line's flags as keywords: see docs/commands.md. Bad input raises InputError.
-    """
-    call = Call(CLUSTER, options)
+def cluster_bootstrap(call: Call) -> Result:
     call.options.refuse(["no_cluster"], "with cluster-bootstrap. Use summarize or compare")
-    loaded = Loaded(inputs, call.options, call.reader)
+    loaded = Loaded(call.inputs, call.options, call.reader)
     baseline, dataset = loaded.baseline(), loaded.dataset()
     if dataset.clusters is None:
         raise InputError(
@@ -70,7 +63,7 @@ def cluster_bootstrap(*inputs: Any, **options: Any) -> Result:
     warnings = diagnose(dataset, overall, baseline if others else None)
     notes = [f"calibrated {note}" for note in sentences.of_adjustment(comparisons, "candidate")]
     fields = call.fields([dataset], [evidence.units for evidence in overall], warnings, notes)
-    return call.finish(Result(models=models, comparisons=comparisons, summary=summary, **fields))
+    return Result(models=models, comparisons=comparisons, summary=summary, **fields)
 
 
 def _beside(

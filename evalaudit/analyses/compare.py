@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from evalaudit.analyses import amounts, flips
 from evalaudit.analyses.call import Call
@@ -13,7 +12,6 @@ from evalaudit.analyses.diagnostics import diagnose
 from evalaudit.analyses.evidence import Evidence, ExampleEvidence, gather_evidence
 from evalaudit.analyses.groups import group_results
 from evalaudit.errors import InputError
-from evalaudit.options import COMPARE
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.loading import Loaded, Study
 from evalaudit.reading.scoring import Fill
@@ -23,15 +21,9 @@ from evalaudit.results.gate import Trial, decide, is_open, worse_groups
 from evalaudit.results.types import Comparison, Result
 
 
-def compare(*inputs: Any, **options: Any) -> Result:
-    """Each candidate's difference from the baseline, with its interval and a verdict.
-
-    Inputs are paths or DataFrames, or a mapping from names to those. Options are the command
-    line's flags as keywords: see docs/commands.md. Bad input raises InputError.
-    """
-    call = Call(COMPARE, options)
+def compare(call: Call) -> Result:
     settings = call.options
-    loaded = Loaded(inputs, settings, call.reader)
+    loaded = Loaded(call.inputs, settings, call.reader)
     if len(loaded.models) < 2:
         raise InputError(
             f"compare needs two models, and {loaded.tables[0].name} has one. Give a second file, "
@@ -57,10 +49,9 @@ def compare(*inputs: Any, **options: Any) -> Result:
     if settings.gate:
         failures = worse_groups(groups, {own.name: own for own in units})
         gate = decide(settings.gate, trials, failures, settings.allow_inconclusive)
-    changed = None
     if settings.flips and isinstance(study, Dataset):
         pairs = [pair for evidence in overall for pair in against(evidence, baseline)]
-        changed = as_csv(flips.all_flips(study, pairs), flips.COLUMNS).encode()
+        call.flips = as_csv(flips.all_flips(study, pairs), flips.COLUMNS).encode()
     result = Result(
         models=models,
         comparisons=comparisons,
@@ -69,7 +60,7 @@ def compare(*inputs: Any, **options: Any) -> Result:
         gate=gate,
         **call.fields([study], units, [*diagnose(study, overall, baseline), *gaps], notes),
     )
-    return call.finish(result, changed)
+    return result
 
 
 def compared(
@@ -104,7 +95,7 @@ def _trials(
     worst_cases: Sequence[Comparison | None] = [None] * len(results)
     if isinstance(study, Dataset) and study.has_gaps:
         fills: list[Fill] = ["best" if m == baseline else "worst" for m in range(len(study.names))]
-        if worst := ExampleEvidence.of(study, study.readings[place], fills):
+        if worst := ExampleEvidence.of(study, study.responses[place], fills):
             worst_cases = compare_pairs(against(worst, baseline), family, margin)
     for pair, result, worst_case in zip(
         against(evidence, baseline), results, worst_cases, strict=True

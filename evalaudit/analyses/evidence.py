@@ -16,7 +16,7 @@ from evalaudit.errors import InputError
 from evalaudit.metrics.base import Metric
 from evalaudit.options import Options
 from evalaudit.reading import scoring
-from evalaudit.reading.answers import Reading
+from evalaudit.reading.answers import Responses
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.replicates import Replicates
 from evalaudit.results.types import Figures, Model, known
@@ -118,10 +118,10 @@ class ExampleEvidence(Evidence):
 
     @classmethod
     def of(
-        cls, dataset: Dataset, reading: Reading, fills: Sequence[scoring.Fill] | None = None
+        cls, dataset: Dataset, responses: Responses, fills: Sequence[scoring.Fill] | None = None
     ) -> ExampleEvidence | None:
-        found = scoring.profiles(dataset, reading, fills)
-        return found and cls(reading.metric, dataset.names, *found, dataset.options)
+        found = scoring.profiles(dataset, responses, fills)
+        return found and cls(responses.metric, dataset.names, *found, dataset.options)
 
     def _with(self, profiles: list[Profile], examples: Ints) -> ExampleEvidence:
         return ExampleEvidence(self.metric, self.names, profiles, examples, self.options)
@@ -293,17 +293,17 @@ class ReplicateEvidence(Evidence):
         return np.diag([math.fsum(variances) / max(len(variances), 1) / len(run) for run in scores])
 
 
-def evidence_of(dataset: Dataset, reading: Reading) -> ExampleEvidence:
-    if (evidence := ExampleEvidence.of(dataset, reading)) is None:
+def evidence_of(dataset: Dataset, responses: Responses) -> ExampleEvidence:
+    if (evidence := ExampleEvidence.of(dataset, responses)) is None:
         raise InputError(
-            f"--missing wrong needs a worst score, and this {reading.metric.name} has none. For a "
-            "score column, give its --range and its direction. Otherwise use --missing drop."
+            f"--missing wrong needs a worst score, and this {responses.metric.name} has none. For "
+            "a score column, give its --range and its direction. Otherwise use --missing drop."
         )
     return evidence
 
 
 def example_evidence(dataset: Dataset) -> list[ExampleEvidence]:
-    return [evidence_of(dataset, reading) for reading in dataset.readings]
+    return [evidence_of(dataset, responses) for responses in dataset.responses]
 
 
 def gather_evidence(study: Dataset | Replicates) -> Sequence[Evidence]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from evalaudit.analyses.call import Call
 from evalaudit.analyses.comparing import PLANNED_POWER
 from evalaudit.analyses.plans import ASSUMED_CORRELATION, Plan, from_numbers, from_pilot
 from evalaudit.errors import InputError, counted
-from evalaudit.options import POWER, Options
+from evalaudit.options import Options
 from evalaudit.reading.loading import Loaded
 from evalaudit.results.types import Figures, Power, PowerResult
 from evalaudit.results.units import percent
@@ -23,16 +22,10 @@ CURVE_POINTS, HUGE = 30, 10_000
 CORRELATIONS = (0.9, 0.75, ASSUMED_CORRELATION, 0.25, 0.0)
 
 
-def power(*inputs: Any, **options: Any) -> PowerResult:
-    """Solve for whichever of n, delta and power is not given, for the test that compare runs.
-
-    Inputs are optional pilot files or DataFrames. Options are the command line's flags as
-    keywords: see docs/commands.md. A question with no answer raises InputError.
-    """
-    call = Call(POWER, options)
+def power(call: Call) -> PowerResult:
     plan = (
-        from_pilot(Loaded(inputs, call.options, call.reader))
-        if inputs
+        from_pilot(Loaded(call.inputs, call.options, call.reader))
+        if call.inputs
         else from_numbers(call.options)
     )
     question = Question(plan, call.options)
@@ -40,7 +33,7 @@ def power(*inputs: Any, **options: Any) -> PowerResult:
     parts = question.sentences, question.cluster_limit, question.draw_limit, plan.remarks
     summary = [sentence for part in parts for sentence in part(answer)]
     fields = call.fields(plan.studies, [plan.units], plan.cautions)
-    return call.finish(PowerResult(power=answer, summary=summary, **fields))
+    return PowerResult(power=answer, summary=summary, **fields)
 
 
 class Question:

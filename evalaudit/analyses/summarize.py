@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from evalaudit.analyses.groups import group_results
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
-from evalaudit.options import SUMMARIZE
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.loading import Loaded, Study
 from evalaudit.results import sentences
@@ -24,14 +22,8 @@ from evalaudit.results.gate import Trial, decide, is_open
 from evalaudit.results.types import Group, Result
 
 
-def summarize(*inputs: Any, **options: Any) -> Result:
-    """Each model's score with its interval.
-
-    Inputs are paths or DataFrames, or a mapping from names to those. Options are the command
-    line's flags as keywords: see docs/commands.md. Bad input raises InputError.
-    """
-    call = Call(SUMMARIZE, options)
-    loaded = Loaded(inputs, call.options, call.reader)
+def summarize(call: Call) -> Result:
+    loaded = Loaded(call.inputs, call.options, call.reader)
     studies, warnings = _studies(loaded)
     models, units = [], []
     trials: list[Trial] = []
@@ -60,7 +52,7 @@ def summarize(*inputs: Any, **options: Any) -> Result:
         gate=decide("at", trials, [], call.options.allow_inconclusive) if trials else None,
         **call.fields(studies, units, warnings),
     )
-    return call.finish(result)
+    return result
 
 
 def _studies(loaded: Loaded) -> tuple[list[Study], list[Caution]]:
@@ -100,7 +92,7 @@ def _trials(study: Study, overall: Sequence[Evidence]) -> Iterator[Trial]:
             )
         worst = None
         if isinstance(study, Dataset) and study.has_gaps:
-            worst = ExampleEvidence.of(study, study.readings[place], ["worst"] * len(study.names))
+            worst = ExampleEvidence.of(study, study.responses[place], ["worst"] * len(study.names))
         for model, figure in enumerate(evidence.models()):
             needed = (
                 examples_to_settle(evidence, model, None, bar, evidence.z)

@@ -17,8 +17,7 @@ from evalaudit.arrays import Floats, Mask
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted, first_few
 from evalaudit.io.folders import data_files
-from evalaudit.io.reader import Input, as_inputs
-from evalaudit.options import SWEEP
+from evalaudit.io.reader import Input
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.overlap import example_texts, shared_examples
@@ -29,17 +28,11 @@ from evalaudit.stats import selection
 from evalaudit.stats.multiplicity import Family
 
 
-def sweep_correct(*inputs: Any, **options: Any) -> SweepResult:
-    """The winner's score corrected for having been chosen, and which configurations tie with it.
-
-    Inputs are paths, folders or DataFrames, or a mapping from names to those. Options are the
-    command line's flags as keywords: see docs/commands.md. Bad input raises InputError.
-    """
-    call = Call(SWEEP, options)
+def sweep_correct(call: Call) -> SweepResult:
     settings = call.options
-    loaded = Loaded([_files_of(item) for item in as_inputs(inputs)], settings, call.reader)
+    loaded = Loaded([_files_of(item) for item in call.inputs], settings, call.reader)
     if (summary_only := sweep_tables.without_examples(call, loaded)) is not None:
-        return call.finish(summary_only)
+        return summary_only
     settings.refuse(["n"], "with per-example predictions, from which it is read")
     if len(loaded.models) < 2:
         raise InputError(
@@ -92,7 +85,7 @@ def sweep_correct(*inputs: Any, **options: Any) -> SweepResult:
             [study], [units], [*warnings, *sweep.undefined()], [*notes, sweep_tables.RANDOM_SEARCH]
         ),
     )
-    return call.finish(result)
+    return result
 
 
 def _files_of(item: Input) -> Any:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import typer
 
@@ -50,8 +50,9 @@ COMMANDS = {
         "test.csv --train train.csv --text question",
     ),
 }
+FORMATS = ("table", "json", "markdown", "csv")
 PRINTING = [
-    Option("format", ("table", "json", "markdown", "csv"), "", "What to print.", default="table"),
+    Option("format", FORMATS, "", "What to print.", default="table"),
     Option("json", "flag", "", "Short for --format json."),
 ]
 
@@ -60,6 +61,10 @@ def _parameter(name: str, kind: Any, declaration: Any) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=declaration, annotation=kind
     )
+
+
+def _completer(choices: Iterable[str]) -> Callable[[], list[str]]:
+    return lambda: list(choices)
 
 
 def _parameters(command: str) -> Iterator[inspect.Parameter]:
@@ -74,23 +79,18 @@ def _parameters(command: str) -> Iterator[inspect.Parameter]:
     for panel, options in PANELS.items():
         for option in [*PRINTING * (panel == "Output"), *options]:
             if command in option.commands:
-                # Numbers arrive as text, so that the API's one parser can read `3%`.
-                kind: Any = {"flag": bool, "list": list[str]}.get(str(option.kind), str)
-                kind = Literal[option.kind] if isinstance(option.kind, tuple) else kind
-                default = (
-                    False
-                    if kind is bool
-                    else None
-                    if option.default is None
-                    else str(option.default)
-                )
+                # Values arrive as text, so that the API's one parser can read `3%`; and in a
+                # list, so that a second value is refused and does not replace the first.
+                kind = bool if option.kind == "flag" else list[str]
+                choices = "|".join(option.kind) if isinstance(option.kind, tuple) else None
                 declaration = typer.Option(
-                    default,
+                    False if kind is bool else None,
                     option.flag,
-                    metavar=option.metavar or None,
+                    metavar=option.metavar or choices,
                     help=option.help,
+                    autocompletion=_completer(option.kind) if choices else None,
                     rich_help_panel=panel,
-                    show_default=option.default is not None,
+                    show_default=option.default is not None and str(option.default),
                 )
                 yield _parameter(option.name, kind, declaration)
 

@@ -9,9 +9,11 @@ import sys
 from typing import TYPE_CHECKING, Any, NoReturn, TextIO
 
 import evalaudit
+from evalaudit.cli import arguments
 from evalaudit.cli.commands import build
 from evalaudit.cli.progress_bar import progress_bar
-from evalaudit.errors import InputError
+from evalaudit.errors import InputError, Question
+from evalaudit.options import OPTIONS
 from evalaudit.render.text import harmless
 
 if TYPE_CHECKING:
@@ -20,18 +22,22 @@ if TYPE_CHECKING:
 BUG, BAD_INPUT = 1, 2
 
 
-def run(command: str, given: dict[str, Any]) -> int:
-    files, kind, as_json = given.pop("files") or [], given.pop("format"), given.pop("json")
+def run(command: str, flags: dict[str, Any]) -> int:
+    files = flags.pop("files") or []
     try:
-        if as_json and kind not in ("table", "json"):
-            raise InputError(
-                f"--json cannot be used with --format {kind}. To get both, write one with --output."
-            )
+        given = arguments.single_values(flags)
+        kind = arguments.printed_format(given)
+        options = {name: value for name, value in given.items() if name in OPTIONS}
         with progress_bar():
-            result = getattr(evalaudit, command.replace("-", "_"))(*files, **given)
-        _write(sys.stdout, _rendered(result, "json" if as_json else kind))
+            result = getattr(evalaudit, command.replace("-", "_"))(*files, **options)
+        _write(sys.stdout, _rendered(result, kind))
     except InputError as error:
-        _write(sys.stderr, f"error: {harmless(str(error))}\n")
+        lines = [str(error)]
+        if isinstance(error, Question):
+            lines = list(
+                error.lines(lambda one: arguments.typed(command, files, one.applied_to(given)))
+            )
+        _write(sys.stderr, "error: " + "".join(f"{harmless(line)}\n" for line in lines))
         return BAD_INPUT
     except Exception:
         import traceback

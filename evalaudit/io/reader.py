@@ -32,10 +32,11 @@ class Input(NamedTuple):
 def as_inputs(items: Sequence[Any]) -> list[Input]:
     inputs: list[Input] = []
     for item in items:
-        if isinstance(item, Mapping):
-            inputs += [
-                as_inputs([value])[0]._replace(name=str(name)) for name, value in item.items()
-            ]
+        if isinstance(item, Input):
+            inputs.append(item)
+        elif isinstance(item, Mapping):
+            for name, value in item.items():
+                inputs += [one._replace(name=str(name)) for one in as_inputs([value])]
         elif isinstance(item, list | tuple) and item:
             inputs += as_inputs(item)
         elif isinstance(item, str | os.PathLike):
@@ -44,17 +45,29 @@ def as_inputs(items: Sequence[Any]) -> list[Input]:
             named = equals and name and path and not os.path.exists(text)
             inputs.append(Input(path, name) if named else Input(text))
         elif columnar.is_frame(item):
-            inputs.append(Input(item))
+            inputs.append(Input(columnar.rereadable(item)))
         else:
             raise InputError(f"Expected a path or a DataFrame, not {type(item).__name__}.")
     return inputs
 
 
+class Files:
+    """Opens each path once, since a pipe cannot be read again for another reading."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, Source] = {}
+
+    def at(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source.at(path)
+        return self._sources[path]
+
+
 class Reader:
     """Reads each input of one call, and records what it read."""
 
-    def __init__(self, options: Options) -> None:
-        self.options, self.selection = options, Selection(options)
+    def __init__(self, options: Options, files: Files) -> None:
+        self.options, self.selection, self.files = options, Selection(options), files
         self._asked: list[str] = []
         self._digests: dict[str, dict[str, str | None]] = {}
 
@@ -83,7 +96,12 @@ class Reader:
     def read_option(self, name: str) -> Table | None:
         if (given := getattr(self.options, name)) is None:
             return None
-        return self.read_all([as_inputs([given])[0]._replace(name=f"--{name}")])[0]
+        first, *others = as_inputs([given])
+        if others:
+            raise InputError(
+                f"--{name} takes one table, and was given {len(others) + 1}. Keep one."
+            )
+        return self.read_all([first._replace(name=f"--{name}")])[0]
 
     def read(self, item: Any, name: str) -> Table:
         if not isinstance(item, str):
@@ -96,7 +114,7 @@ class Reader:
 
     def _read_file(self, path: str) -> Table:
         try:
-            source = Source.at(path)
+            source = self.files.at(path)
             self._digests[path] = {path: source.survey.sha256}
             return self._read_source(source.unpacked())
         except FileNotFoundError:

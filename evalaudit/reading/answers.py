@@ -25,7 +25,7 @@ from evalaudit.reading.members import Member
 SUM_TOLERANCE = 0.02
 
 
-class Reading(NamedTuple):
+class Responses(NamedTuple):
     """What each model gave on each row, which rows are blank, and each example's truth."""
 
     metric: Metric
@@ -73,11 +73,11 @@ class AnswerReader:
         self.remarks: list[str] = []
         self.uses_classes = False
 
-    def read(self, chosen: Choice) -> Reading:
+    def read(self, chosen: Choice) -> Responses:
         needs = chosen.kind.needs
         if needs == "ranking":
             given = [values.numbers(member.table, chosen.name) for member in self.models]
-            return Reading(chosen.build(Task()), given, [np.isnan(row) for row in given])
+            return Responses(chosen.build(Task()), given, [np.isnan(row) for row in given])
         if needs == "score" or (needs == "grade" and choice.is_already_graded(self.labels)):
             return self._scores(chosen)
         self.used["label"] = [holder.column for holder in self.labels.need(chosen.name)]
@@ -88,20 +88,22 @@ class AnswerReader:
         columns = self._columns("prediction", list(map(self.labels.need_prediction, self.models)))
         if needs == "numbers":
             given = [values.numbers(member.table, column) for member, column in columns]
-            return Reading(
+            return Responses(
                 chosen.build(Task()), given, [np.isnan(row) for row in given], self.labels.numbers
             )
         texts = [np.array(m.table.text(column).to_pylist(), dtype=object) for m, column in columns]
         truth = np.array(
             self.labels.aligned.texts(self.labels.holders, "reference").to_pylist(), dtype=object
         )
-        return Reading(chosen.build(Task()), texts, [np.zeros(len(t), bool) for t in texts], truth)
+        return Responses(
+            chosen.build(Task()), texts, [np.zeros(len(t), bool) for t in texts], truth
+        )
 
     def _columns(self, role: str, columns: list[str]) -> list[tuple[Member, str]]:
         self.used[role] = columns
         return list(zip(self.models, columns, strict=True))
 
-    def _scores(self, chosen: Choice) -> Reading:
+    def _scores(self, chosen: Choice) -> Responses:
         columns = self._columns("score", [m.roles.need("score", chosen.name) for m in self.models])
         given = [values.numbers(member.table, column) for member, column in columns]
         directions = {choice.direction(member, column, self.options) for member, column in columns}
@@ -126,18 +128,18 @@ class AnswerReader:
         metric.is_rate = graded or (binary and scale == (0, 1) and metric.is_mean)
         if scale == (0, 1) and not (binary or graded or self.options.range):
             self.remarks.append("scores are taken to run from 0 to 1 (--range changes that)")
-        return Reading(metric, given, [np.isnan(scores) for scores in given])
+        return Responses(metric, given, [np.isnan(scores) for scores in given])
 
-    def right_or_wrong(self, metric: Metric) -> Reading:
+    def right_or_wrong(self, metric: Metric) -> Responses:
         predicted, blank = self.predictions
         truths = (self.labels.codes[example] for _, example in self.labels.aligned.models)
-        return Reading(
+        return Responses(
             metric,
             [np.equal(*pair).astype(float) for pair in zip(predicted, truths, strict=True)],
             blank,
         )
 
-    def _classes(self, chosen: Choice) -> Reading:
+    def _classes(self, chosen: Choice) -> Responses:
         if chosen.kind.needs == "grade":
             return self.right_or_wrong(chosen.build(Task(higher_is_better=True)))
         labels, (predicted, blank) = self.labels, self.predictions
@@ -146,7 +148,7 @@ class AnswerReader:
             predicted = [
                 labels.with_blanks_wrong(model, codes) for model, codes in enumerate(predicted)
             ]
-        return Reading(
+        return Responses(
             chosen.build(Task(len(labels.keys), positive)), list(predicted), blank, labels.codes
         )
 
@@ -254,7 +256,7 @@ class AnswerReader:
                 return column
         return roles.need("probability", "this metric")
 
-    def _probabilities(self, chosen: Choice) -> Reading:
+    def _probabilities(self, chosen: Choice) -> Responses:
         matrices, columns, positive = self._probability_columns
         for member, matrix, own in zip(self.models, matrices, columns, strict=True):
             for column, numbers in (
@@ -277,7 +279,7 @@ class AnswerReader:
                 )
                 raise member.table.error(int(off.argmax()), problem)
         task = Task(len(self.labels.keys), positive, bins=self.options.bins)
-        return Reading(
+        return Responses(
             chosen.build(task),
             list(matrices),
             list(map(has_nan, matrices)),

@@ -9,7 +9,7 @@ import numpy as np
 
 from evalaudit.arrays import Floats, Ints, Mask, renumber
 from evalaudit.cautions import Caution, caution
-from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
 from evalaudit.io.table import leaf
 from evalaudit.metrics.registry import Choice, find_metric
 from evalaudit.metrics.scores import PassAtK
@@ -18,6 +18,7 @@ from evalaudit.reading.aligned import Aligned, Groups, Holder
 from evalaudit.reading.answers import AnswerReader
 from evalaudit.reading.draws import layout_of
 from evalaudit.reading.labels import Labels
+from evalaudit.reading.roles import INDEPENDENT
 from evalaudit.stats.sample import Sample
 
 
@@ -29,10 +30,9 @@ def find_clusters(aligned: Aligned) -> Groups | None:
         # Groups that are averaged over are fixed, not a sample of clusters.
         found.pop(leaf(options.macro or ""), None)
         if len(found) > 1:
-            raise InputError(
-                f"The cluster could be any of {first_few(found.values())}. Choose with --cluster, "
-                "or use --no-cluster."
-            )
+            readings = [reading(f"the cluster is {quote(n)}", cluster=n) for n in found.values()]
+            message = f"The cluster could be any of {first_few(found.values())}."
+            raise Doubt("cluster", message, [*readings, INDEPENDENT])
         column = next(iter(found.values()), None)
     if column is None:
         return None
@@ -56,10 +56,10 @@ class Dataset:
         self.answers = AnswerReader(self.labels)
         self._check_shared_ids()
         chosen = chosen or [find_metric(choice.default_metric(self.labels))]
-        self.readings = [self.answers.read(metric) for metric in chosen]
+        self.responses = [self.answers.read(metric) for metric in chosen]
         self._check_options_apply()
         self.blank = [
-            np.any(rows, axis=0) for rows in zip(*(r.blank for r in self.readings), strict=True)
+            np.any(rows, axis=0) for rows in zip(*(r.blank for r in self.responses), strict=True)
         ]
         self.gaps = [self._gaps(model) for model in range(len(self.names))]
         self.has_gaps = any(len(gaps) for gaps in self.gaps)
@@ -95,17 +95,13 @@ class Dataset:
         used, options = self.answers.used, self.options
         if "score" not in used:
             options.refuse(["range"], "here: it is the scale of a score column, and none is in use")
-            for reading in self.readings:
-                contrary = (
-                    "lower_is_better" if reading.metric.higher_is_better else "higher_is_better"
-                )
-                options.refuse(
-                    [contrary], f"with {reading.metric.name}, which has its own direction"
-                )
+            for own in self.responses:
+                contrary = "lower_is_better" if own.metric.higher_is_better else "higher_is_better"
+                options.refuse([contrary], f"with {own.metric.name}, which has its own direction")
         if not self.answers.uses_classes:
             options.refuse(["threshold"], "here: no metric in use takes predicted classes")
-        for reading in self.readings:
-            if reading.metric.is_median:
+        for own in self.responses:
+            if own.metric.is_median:
                 options.refuse(["macro"], "with the median. Use --by, or --metric mean")
 
     def _gaps(self, model: int) -> Ints:
@@ -133,12 +129,16 @@ class Dataset:
         place = table.place(int(blank.argmax())) if blank.any() else table.name
         cause = "a blank or non-finite score, or none," if blank.any() else "no row"
         run = self.layouts[model].columns.get("run")
-        return InputError(
+        return Doubt(
+            "missing",
             f"{place}: {self.names[model]} has {cause} for {len(gaps):,} of "
             f"{counted(self.aligned.n, 'example')} "
-            f"({self.aligned.describe(gaps)}){f' in at least one {quote(run)}' if run else ''}. "
-            "Use --missing wrong to give them the worst score, or --missing drop to leave them "
-            "out."
+            f"({self.aligned.describe(gaps)}){f' in at least one {quote(run)}' if run else ''}.",
+            [
+                reading("what is missing counts as the worst score", missing="wrong"),
+                reading("what is missing is to be left out", missing="drop"),
+            ],
+            is_fault=True,
         )
 
     def groups(self, column: str, flag: str) -> Groups:

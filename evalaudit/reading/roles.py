@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from evalaudit.arrays import is_binary
-from evalaudit.errors import InputError, first_few
+from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.table import INDEX, SEGMENT, Table, key, leaf
 from evalaudit.options import Options
 from evalaudit.reading import names
 
 ANSWER_ROLES = ("prediction", "probability", "score")
+INDEPENDENT = reading("the examples are independent", no_cluster=True)
 
 
 class Roles:
@@ -75,10 +76,12 @@ class Roles:
         if role == "score" and len(found) > 1:
             found = self._best_scores(found)
         if len(found) > 1:
-            flag = "--no-cluster, or name one with --cluster" if role == "cluster" else f"--{role}"
-            raise InputError(
+            readings = [reading(f"the {role} is {quote(n)}", **{role: n}) for n in found]
+            raise Doubt(
+                role,
                 f"{self.table.name}: the {role} could be any of the columns "
-                f"{first_few(found, 20)}. Choose with {flag}."
+                f"{first_few(found, 20)}.",
+                [*readings, INDEPENDENT] if role == "cluster" else readings,
             )
         log = self.table.log
         if role == "score" and found and log and found[0] in log.refusals:

@@ -8,7 +8,7 @@ import numpy as np
 from evalaudit.arrays import Ints, is_binary
 from evalaudit.metrics.base import Answers
 from evalaudit.progress import track
-from evalaudit.reading.answers import Reading
+from evalaudit.reading.answers import Responses
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.draws import Rows
 from evalaudit.stats.profile import Profile
@@ -18,14 +18,14 @@ Fill = Literal["worst", "best"]
 
 
 def profiles(
-    dataset: Dataset, reading: Reading, fills: Sequence[Fill] | None = None
+    dataset: Dataset, responses: Responses, fills: Sequence[Fill] | None = None
 ) -> tuple[list[Profile], Ints] | None:
     """Each model's profile, and the examples in their order.
 
     `fills` says how to score each model's gaps, in place of --missing. None comes back if the
     metric has no such score.
     """
-    metric, n = reading.metric, dataset.aligned.n
+    metric, n = responses.metric, dataset.aligned.n
     examples = dataset.kept if fills is None else np.arange(n)
     sample = dataset.sample if len(examples) == n else dataset.sample.take(examples)
     if fills is None and dataset.options.missing == "wrong":
@@ -35,7 +35,7 @@ def profiles(
         models.append([])
         for rows in layout.runs:
             if (
-                run := _run(dataset, reading, model, rows, fills[model] if fills else None)
+                run := _run(dataset, responses, model, rows, fills[model] if fills else None)
             ) is None:
                 return None
             run = run if sample.n == n else run.take(examples, n)
@@ -51,10 +51,10 @@ def profiles(
 
 
 def _run(
-    dataset: Dataset, reading: Reading, model: int, rows: Rows, fill: Fill | None
+    dataset: Dataset, responses: Responses, model: int, rows: Rows, fill: Fill | None
 ) -> Run | None:
     n, example = dataset.aligned.n, dataset.aligned.models[model].example[rows]
-    given, truth, is_whole = reading.given[model][rows], reading.truth, True
+    given, truth, is_whole = responses.given[model][rows], responses.truth, True
     if len(dataset.gaps[model]):
         usable = ~dataset.blank[model][rows]
         absent = np.flatnonzero(np.bincount(example, minlength=n) == 0)
@@ -63,12 +63,12 @@ def _run(
         is_whole = fill is not None or not len(gaps)
         if fill is not None and len(gaps):
             answers = Answers(stand_in[gaps * 0], None if truth is None else truth[gaps])
-            if (extreme := reading.metric.extreme(answers, best=fill == "best")) is None:
+            if (extreme := responses.metric.extreme(answers, best=fill == "best")) is None:
                 return None
             given, example = np.concatenate([given, extreme]), np.append(example, gaps)
     if len(example) != n or not is_whole:
         answers = Answers(given, None if truth is None else truth[example])
-        return Run(reading.metric.extract(answers), example)
+        return Run(responses.metric.extract(answers), example)
     in_order = np.empty_like(given)
     in_order[example] = given
-    return Run(reading.metric.extract(Answers(in_order, truth)))
+    return Run(responses.metric.extract(Answers(in_order, truth)))

@@ -58,7 +58,7 @@ def test_exit_status_even_when_the_pipe_is_closed(cli, arguments, status):
 
 def test_a_bug_exits_with_1(monkeypatch, capsys):
     monkeypatch.setattr(evalaudit, "compare", lambda *_, **__: 1 / 0)
-    assert main.run("compare", {"files": [], "format": "table", "json": False}) == 1
+    assert main.run("compare", {"files": [], "format": None, "json": False}) == 1
     assert "bug in evalaudit" in capsys.readouterr().err
 
 

@@ -7,7 +7,7 @@ from pytest import approx
 
 import evalaudit
 from evalaudit import InputError
-from evalaudit.io.reader import Reader
+from evalaudit.io.reader import Files, Reader
 from evalaudit.options import Options
 from tests.helpers import codes, frame
 
@@ -66,11 +66,11 @@ def test_default_metric(columns, metric, value):
         ({"prediction": ["pos", "neg"], "score": [0.9, 0.8]}, "no label"),
         (
             {"label": [1, 0], "target": [1, 1], "prediction": [1, 0]},
-            "'label', 'target'. Choose with --label",
+            "(?s)'label', 'target'.*label='label'.*label='target'",
         ),
         (
             {"speaker": [1, 1], "patient": [1, 1], "correct": [1, 0]},
-            "'speaker', 'patient'.*--cluster",
+            "(?s)'speaker', 'patient'.*cluster='speaker'",
         ),
         (
             {"id": ["a", "a"], "correct": [1, 0]},
@@ -261,7 +261,7 @@ def test_folders_without_ids_must_have_equal_files(write):
 def test_summarize_allows_different_sets_but_a_gate_does_not():
     tables = frame(correct=[1, 0, 1]), frame(correct=[1, 1])
     assert "different-examples" in codes(evalaudit.summarize(*tables))
-    with pytest.raises(InputError, match="--missing"):
+    with pytest.raises(InputError, match="missing='wrong'"):
         evalaudit.summarize(*tables, gate_at=0.5)
 
 
@@ -285,7 +285,9 @@ def test_unused_columns_are_not_kept(write):
         topic=list("abc") * 3,
         correct=1,
     )
-    assert list(Reader(Options("summarize", {})).read(write("a.csv", table), "").columns) == [
+    assert list(
+        Reader(Options("summarize", {}), Files()).read(write("a.csv", table), "").columns
+    ) == [
         "id",
         "topic",
         "correct",

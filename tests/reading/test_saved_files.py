@@ -176,7 +176,7 @@ def test_summary_rows_go_but_rows_that_only_sound_like_them_stay(write):
         ("id,correct / a,1 / ,0", "line 3: the id"),
         ("id,label,pred / a,x,x / b,,x", "line 3: the label"),
         ("correct / 1 /  / 0", "line 3.*blank"),
-        ("id,pred,pred,label / a,x,y,x", "Choose with --prediction"),
+        ("id,pred,pred,label / a,x,y,x", "(?s)prediction could be any of.*rename one"),
         ("a,b / 1,2", "its columns are 'a', 'b'"),
         (CLEAN.encode("utf-16-le"), "UTF-16 with no byte-order mark"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged gzip"),

@@ -104,7 +104,7 @@ def test_inspect_errors_are_missing_data():
 
 
 def test_inspect_asks_which_scorer():
-    with pytest.raises(InputError, match=r"'match', 'includes'. Choose with --score"):
+    with pytest.raises(InputError, match=r"'match', 'includes'"):
         evalaudit.summarize(INSPECT / "two_scorers.eval")
     assert (
         evalaudit.summarize(INSPECT / "two_scorers.eval", score="includes").models[0].estimate == 1

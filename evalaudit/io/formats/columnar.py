@@ -77,6 +77,11 @@ def is_frame(item: object) -> bool:
     return hasattr(item, "iloc") or hasattr(item, "__arrow_c_stream__")
 
 
+def rereadable(frame: Any) -> Any:
+    """An Arrow stream gives its rows only once."""
+    return frame if hasattr(frame, "iloc") else pa.table(frame)
+
+
 def read_frame(frame: Any, name: str, selection: Selection) -> Table:
     """A pandas DataFrame, whose index counts as a column, or any Arrow table."""
     if not hasattr(frame, "iloc"):

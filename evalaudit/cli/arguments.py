@@ -1,0 +1,54 @@
+"""From the flags as they were typed to options, and back to a command."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from evalaudit.cli.commands import FORMATS
+from evalaudit.errors import InputError, first_few, quote, texts
+from evalaudit.options import OPTIONS
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def single_values(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags that were given. One that takes a single value may be given only once."""
+    given = {name: value for name, value in flags.items() if value}
+    for name, values in given.items():
+        if values is not True and not (name in OPTIONS and OPTIONS[name].kind == "list"):
+            if len(values) > 1:
+                raise InputError(
+                    f"{_flag(name)} takes one value, and is given {len(values)} times "
+                    f"({first_few(values)}). Keep one."
+                )
+            given[name] = values[0]
+    return given
+
+
+def printed_format(given: Mapping[str, Any]) -> str:
+    kind: str = given.get("format", "table")
+    if kind not in FORMATS:
+        raise InputError(f"--format takes {', '.join(FORMATS)}; not {quote(kind)}.")
+    if "json" in given and kind not in ("table", "json"):
+        raise InputError(
+            f"--json cannot be used with --format {kind}. To get both, write one with --output."
+        )
+    return "json" if "json" in given else kind
+
+
+def typed(command: str, files: Sequence[str], given: Mapping[str, Any]) -> str:
+    """The whole command, quoted for the shell."""
+    words = ["evalaudit", command, *(f"./{f}" if f[:1] == "-" and f != "-" else f for f in files)]
+    for name, value in given.items():
+        if value is True:
+            words.append(_flag(name))
+        elif value is not None:
+            words += [word for text in texts(value) for word in (_flag(name), text)]
+    if os.name == "nt":
+        from subprocess import list2cmdline
+
+        return list2cmdline(words)
+    return shlex.join(words)
