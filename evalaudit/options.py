@@ -67,16 +67,20 @@ PANELS: dict[str, list[Option]] = {
         Option("range", "text", "LOW:HIGH", "The scale of the scores."),
         Option("higher_is_better", "flag", "", "Higher scores are better."),
         Option("lower_is_better", "flag", "", "Lower scores are better."),
+        Option("direction", "list", "COL=WAY", "Whether lower or higher is better in one column. Repeatable."),
+        Option("match", ("exact", "loose"), "", "Whether case and the spelling of numbers count in a label."),
+        Option("probability_of", "text", "CLASS", "The class whose probability the column gives."),
         Option("bins", "int", "B", "The number of bins for ece.", default=10),
     ],
     "Data": [
         Option("answers", "table", "FILE", "A separate key: a table, TREC qrels or reference text."),
         Option("metadata", "table", "FILE", "More columns, joined by id or by row."),
-        Option("where", "list", "COL=A,B", "Keep only matching rows. Repeatable."),
+        Option("where", "list", "COL=A,B", "Keep only matching rows, or with != the others. Repeatable."),
         Option("missing", ("wrong", "drop"), "", "Score missing examples worst, or leave them out."),
         Option("by", "text", "COL", "Also give a result for each group.", (*GATED, CHECK)),
         Option("per_class", "flag", "", "Also give each class's precision, recall and F1.", GATED),
         Option("macro", "text", "COL", "Average over these groups with equal weight."),
+        Option("decimal", ("point", "comma"), "", "The decimal mark, where 1.250 could be either."),
         Option("sheet", "text", "NAME", "The worksheet to read."),
     ],
     "Columns (found by name unless given)": [
@@ -90,6 +94,7 @@ PANELS: dict[str, list[Option]] = {
         Option("no_cluster", "flag", "", "Treat examples as independent."),
         Option("sample", "text", "COL", "Numbers the repeated draws of an example."),
         Option("repeats", "flag", "", "Repeated ids are repeated draws."),
+        Option("uneven", "flag", "", "Unequal numbers of draws or runs are by design, not failures."),
         Option("run", "text", "COL", "The training run or seed."),
         Option("fold", "text", "COL", "The cross-validation fold."),
         Option("weight", "text", "COL", "Importance weights."),
@@ -108,6 +113,14 @@ PANELS: dict[str, list[Option]] = {
 }
 # fmt: on
 OPTIONS = {option.name: option for panel in PANELS.values() for option in panel}
+
+
+class Condition(NamedTuple):
+    """One --where: a column and its comma-separated values, to keep or else to exclude."""
+
+    column: str
+    listed: str
+    excludes: bool
 
 
 class Options:
@@ -140,13 +153,12 @@ class Options:
             if name in self.given and (default is None or self.given[name] != default):
                 raise InputError(f"{OPTIONS[name].flag} cannot be used {reason}.")
 
-    def conditions(self) -> Iterator[tuple[str, str]]:
-        """Each --where as a column and its comma-separated values."""
+    def conditions(self) -> Iterator[Condition]:
         for condition in self.where:
-            column, equals, values = condition.partition("=")
+            column, equals, listed = condition.partition("=")
             if not equals:
                 raise InputError(f"--where {quote(condition)} needs the form COL=A or COL=A,B.")
-            yield column.strip(), values
+            yield Condition(column.removesuffix("!").strip(), listed, column.endswith("!"))
 
     def _check(self) -> None:
         for name, other in (

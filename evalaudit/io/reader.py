@@ -12,6 +12,7 @@ from evalaudit.errors import InputError, quote
 from evalaudit.io import folders
 from evalaudit.io.formats import columnar, delimited, plain_text
 from evalaudit.io.source import DELIMITED, JSON, Source
+from evalaudit.io.summary_rows import without_summaries
 from evalaudit.io.table import Table, key
 from evalaudit.options import Options
 from evalaudit.progress import track
@@ -110,7 +111,9 @@ class Reader:
             table = self._read_folder(item) if os.path.isdir(item) else self._read_file(item)
         if not table.rows:
             raise InputError(f"{table.name} has no rows of data. It needs one for each example.")
-        return table
+        table.decimal = self.options.decimal
+        is_plain = table.format == "table" and table.log is None and not table.is_folder
+        return without_summaries(table) if is_plain else table
 
     def _read_file(self, path: str) -> Table:
         try:

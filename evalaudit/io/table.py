@@ -13,15 +13,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalaudit import limits
-from evalaudit.arrays import Ints
+from evalaudit.arrays import Ints, Mask
 from evalaudit.cautions import Caution
 from evalaudit.errors import InputError, first_few, quote
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
+from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import Log
 
 T = TypeVar("T")
 INDEX = "(unnamed first column)"
+FILE = "(file)"
 SEGMENT = "(each line)"
 PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\ufeff"
 _COPY = re.compile(r" \(copy \d+\)$")
@@ -52,7 +54,9 @@ def column_names(cells: Iterable[object]) -> list[str]:
 class Table:
     """`header` has every column's name, and `columns` those that may be needed.
 
-    A table that a known tool wrote has a `log`, which says what its columns are.
+    A table that a known tool wrote has a `log`, which says what its columns are. Tables that
+    are taken from one input share its `ledger`. `decimal` is the decimal mark where the user has
+    named it, and `separator` is what parts the cells of a text file.
     """
 
     def __init__(
@@ -68,6 +72,9 @@ class Table:
         self.columns = {column: _trimmed(values) for column, values in columns.items()}
         self.header = list(columns if header is None else header)
         self.origin: Ints | None = None
+        self.ledger = Ledger(name, rows)
+        self.decimal: str | None = None
+        self.separator: str | None = None
         self.format, self.is_folder = "table", False
         self.log: Log | None = None
         self.remarks: list[str] = []
@@ -85,13 +92,33 @@ class Table:
     def error(self, row: int, problem: str) -> InputError:
         return InputError(f"{self.place(row)}: {problem}")
 
+    def origins(self, rows: Ints) -> Ints:
+        """The rows' numbers in the ledger."""
+        return rows if self.origin is None else self.origin[rows]
+
+    def leave_out(self, rows: Ints, reason: str) -> None:
+        self.ledger.leave_out(self.origins(rows), reason)
+
+    def mark_scored(self, scored: Mask | None = None, otherwise: str = "") -> None:
+        """All rows, or those that are marked; the rest are left out for the reason given."""
+        if scored is None:
+            self.ledger.score(slice(None) if self.origin is None else self.origin)
+        else:
+            self.ledger.score(self.origins(np.flatnonzero(scored)))
+            self.leave_out(np.flatnonzero(~scored), otherwise)
+
+    def keep(self, kept: Mask, otherwise: str) -> Table:
+        """The marked rows. The rest are left out, for the reason given."""
+        self.leave_out(np.flatnonzero(~kept), otherwise)
+        return self.take(np.flatnonzero(kept))
+
     def take(self, rows: Ints) -> Table:
         is_range = len(rows) and rows[-1] - rows[0] == len(rows) - 1 and np.all(np.diff(rows) == 1)
         pairs = self.columns.items()
         table = self.with_columns(
             {n: c.slice(rows[0], len(rows)) if is_range else arrow.take(c, rows) for n, c in pairs}
         )
-        table.rows, table.origin = len(rows), rows if self.origin is None else self.origin[rows]
+        table.rows, table.origin = len(rows), self.origins(rows)
         return table
 
     def with_columns(self, added: Mapping[str, Column]) -> Table:

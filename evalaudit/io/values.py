@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalaudit.arrays import Floats, Ints, Mask
-from evalaudit.errors import quote
+from evalaudit.errors import Doubt, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
 from evalaudit.io.table import Table
@@ -32,15 +33,46 @@ class Parsed(NamedTuple):
     cause: str = "is not a number. Correct it, or leave the cell blank"
 
 
-def parse_numbers(column: Column) -> Parsed:
-    try:
-        # Casting is slow to fail, so a few cells go first.
-        column.slice(0, 50).cast(pa.float64(), safe=False)
-        floats = column.cast(pa.float64(), safe=False)
-    except pa.ArrowInvalid:
-        (codes,), distinct = arrow.encode([column])
-        parsed = _parse_written(distinct)
-        return Parsed(parsed.numbers[codes], parsed.unreadable[codes], parsed.cause)
+_EITHER_COMMA = "could have a decimal or a thousands comma"
+_EITHER_POINT = "could have a decimal or a thousands point"
+
+
+def is_grade_word(lowered: str) -> bool:
+    return bool(re.match(_RIGHT, lowered) or re.match(_WRONG, lowered))
+
+
+def parse_numbers(
+    column: Column, decimal: str | None = None, separator: str | None = None
+) -> Parsed:
+    """`decimal` is "point" or "comma" where that is known. `separator` is the file's."""
+    is_text = column.type == arrow.TEXT
+    if is_text and decimal is None and (points := _may_group(column, separator)) is not None:
+        return Parsed(np.full(len(column), np.nan), points, _EITHER_POINT)
+    if not (is_text and decimal == "comma"):
+        with suppress(pa.ArrowInvalid):
+            # Casting is slow to fail, so a few cells go first.
+            column.slice(0, 50).cast(pa.float64(), safe=False)
+            return _parse_plain(column.cast(pa.float64(), safe=False))
+    (codes,), distinct = arrow.encode([column])
+    found = _parse_written(distinct, decimal)
+    return Parsed(found.numbers[codes], found.unreadable[codes], found.cause)
+
+
+def _may_group(text: Column, separator: str | None) -> Mask | None:
+    """The cells like `1.250`, if every point could as well part the thousands."""
+    whole, grouped = r"^[-+]?\d{0,3}$", _GROUPED.format(r"\.", "$^")
+    for cells in (text[:50], text):
+        points = arrow.matches(cells, grouped)
+        if not (points | arrow.matches(cells, whole)).all():
+            return None
+        if len(cells) < len(text) and arrow.matches(cells, r"^\d?$").all():
+            return None  # a column of 0 and 1, which is not worth a second pass
+    # Software that writes three decimals writes them in every cell, and seldom uses semicolons.
+    is_suspect = separator == ";" or arrow.matches(text, r"^\d{2,3}$").any()
+    return points if points.any() and is_suspect else None
+
+
+def _parse_plain(floats: Column) -> Parsed:
     if floats.null_count:
         floats = pc.coalesce(floats, arrow.from_numpy(np.array([np.nan]))[0])
     numbers = arrow.to_numpy(floats)
@@ -48,7 +80,7 @@ def parse_numbers(column: Column) -> Parsed:
     return Parsed(numbers if finite.all() else np.where(finite, numbers, np.nan), finite & False)
 
 
-def _parse_written(text: Column) -> Parsed:
+def _parse_written(text: Column, decimal: str | None) -> Parsed:
     if not arrow.is_ascii(text):
         text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\N{MINUS SIGN}", "-")
     text = pc.utf8_lower(text)
@@ -59,20 +91,18 @@ def _parse_written(text: Column) -> Parsed:
         text = pc.replace_substring_regex(text, r"(\d)[ '](\d{3})", r"\1\2")
     numbers = np.full(len(text), np.nan)
     commas = arrow.matches(text, r"^[-+\d.]*,[-+\d.,e]*$")
-    if commas.any():
+    if decimal == "comma":
+        text = _with_decimal_point(text)
+    elif commas.any():
         grouped = arrow.matches(text, _GROUPED.format(",", r"\."))
         points = arrow.matches(text, r"^[-+\d.,e]*\.[-+\d.,e]*$")
         grouped_by_points = arrow.matches(text, _GROUPED.format(r"\.", ","))
         if grouped[commas].all():
-            if not points.any() and not arrow.matches(text, ",.*,").any():
-                return Parsed(
-                    numbers,
-                    commas,
-                    "could have a decimal or a thousands comma. Write it without one",
-                )
+            if not (decimal or points.any() or arrow.matches(text, ",.*,").any()):
+                return Parsed(numbers, commas, _EITHER_COMMA)
             text = pc.replace_substring(text, ",", "")
         elif grouped_by_points[points].all():
-            text = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
+            text = _with_decimal_point(text)
         else:
             return Parsed(
                 numbers,
@@ -93,26 +123,45 @@ def _parse_written(text: Column) -> Parsed:
     return Parsed(np.where(np.isfinite(numbers), numbers, np.nan), ~readable)
 
 
+def _with_decimal_point(text: Column) -> Column:
+    """Only a point that parts thousands goes, so that a plain `0.5` keeps its value."""
+    grouped = arrow.from_mask(arrow.matches(text, _GROUPED.format(r"\.", ",")))
+    text = pc.if_else(grouped, pc.replace_substring(text, ".", ""), text)
+    return pc.replace_substring(text, ",", ".")
+
+
+def parsed(table: Table, name: str) -> Parsed:
+    return table.parsed(name, lambda cells: parse_numbers(cells, table.decimal, table.separator))
+
+
 def numbers(table: Table, name: str) -> Floats:
-    parsed = table.parsed(name, parse_numbers)
-    huge = np.abs(parsed.numbers) > LARGEST
+    found = parsed(table, name)
+    huge = np.abs(found.numbers) > LARGEST
     for faulty, cause in (
-        (parsed.unreadable, parsed.cause),
+        (found.unreadable, found.cause),
         (huge, f"is over the limit of {LARGEST}"),
     ):
         if faulty.any():
             row = int(faulty.argmax())
-            raise table.error(
+            error = table.error(
                 row, f"{quote(table.cell(name, row))} in column {quote(name)} {cause}."
             )
-    return parsed.numbers
+            if cause not in (_EITHER_COMMA, _EITHER_POINT):
+                raise error
+            marks = ("point", "comma") if cause == _EITHER_COMMA else ("comma", "point")
+            readings = [reading(f"the decimal mark is a {mark}", decimal=mark) for mark in marks]
+            raise Doubt("decimal", str(error), readings, is_fault=True)
+    return found.numbers
 
 
 def if_numbers(table: Table, name: str) -> Floats | None:
     """The column's numbers, if most of its cells are numbers."""
-    parsed = table.parsed(name, parse_numbers)
-    found = parsed.numbers[~np.isnan(parsed.numbers)]
-    return found if len(found) > parsed.unreadable.sum() else None
+    found = parsed(table, name)
+    if found.cause in (_EITHER_COMMA, _EITHER_POINT):
+        # Until the mark is settled, either reading shows what kind of column this is.
+        found = parse_numbers(table.columns[name], "comma")
+    known = found.numbers[~np.isnan(found.numbers)]
+    return known if len(known) > found.unreadable.sum() else None
 
 
 _DECIMAL = re.compile(r"[-+]?(?:0|[1-9]\d*)[.,](\d+)(e[-+]?\d{1,2})?")

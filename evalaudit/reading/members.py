@@ -12,12 +12,17 @@ import numpy as np
 
 from evalaudit import limits
 from evalaudit.arrays import Ints, Mask, split_by
-from evalaudit.errors import InputError, first_few, quote
+from evalaudit.errors import InputError, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.io.reader import Input
 from evalaudit.io.table import INDEX, Table, key
 from evalaudit.options import Options
+from evalaudit.reading.conditions import (
+    check_conditions,
+    check_unpooled,
+    matching_rows,
+)
 from evalaudit.reading.roles import ANSWER_ROLES, Roles
 
 LONGEST_STEM = 30
@@ -72,39 +77,13 @@ class Member:
         return np.argsort(order)[codes], [labels[code] for code in order]
 
 
-def matching_rows(table: Table, options: Options) -> Mask | None:
-    """Which rows pass the --where conditions whose columns this table has."""
-    keep = None
-    for column, listed in options.conditions():
-        if name := table.find(column):
-            (codes,), distinct = arrow.encode([table.columns[name]])
-            seen = arrow.as_text(distinct).to_pylist()
-            passes = np.zeros(len(seen), bool)
-            for value in [listed] if listed in seen else map(str.strip, listed.split(",")):
-                spelling = str if value in seen else values.class_key
-                passes |= [spelling(cell) == spelling(value) for cell in seen]
-            keep = passes[codes] if keep is None else keep & passes[codes]
-    return keep
-
-
 def check_named(tables: Sequence[Table], options: Options) -> None:
     """A mistyped column or value must not quietly match nothing."""
     for role in ("label", *ANSWER_ROLES):
         for column in Roles(tables[0], options).flagged(role):
             if not any(table.find(column) for table in tables):
                 raise tables[0].lacks(column, f"--{role}")
-    for column, listed in options.conditions():
-        holders = [(table, name) for table in tables if (name := table.find(column))]
-        if not holders:
-            raise tables[0].lacks(column, "--where")
-        seen = arrow.encode([table.text(name) for table, name in holders])[1].to_pylist()
-        known = set(map(values.class_key, seen))
-        for value in [listed] if listed in seen else listed.split(","):
-            if values.class_key(value) not in known:
-                raise InputError(
-                    f"--where: no row has {quote(value)} in column {quote(column)}. Its values are "
-                    f"{first_few(sorted(seen), 20)}."
-                )
+    check_conditions(tables, options)
 
 
 def side_member(table: Table | None, options: Options) -> Member | None:
@@ -143,7 +122,7 @@ def split_models(
 
 def _models_in(table: Table, options: Options, wide: list[str]) -> Iterator[Member]:
     keep, roles = matching_rows(table, options), Roles(table, options)
-    _check_unpooled(table, keep, options)
+    check_unpooled(table, keep, options)
     if options.id and not roles.ids:
         for name in options.id:
             table.require(name, "--id")
@@ -192,23 +171,6 @@ def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:
                 int(np.argmax(codes == rare)),
                 f"the model {quote(labels[rare])} looks like {quote(labels[usual])} spelled "
                 "another way. Write them alike, or rename one if they are two models.",
-            )
-
-
-def _check_unpooled(table: Table, keep: Mask | None, options: Options) -> None:
-    """A task's filters, or separate evaluations, are different measurements."""
-    chosen = {key(column) for column, _ in options.conditions()}
-    for name in table.log.unpooled if table.log else ():
-        part = table if keep is None else table.take(np.flatnonzero(keep))
-        distinct = sorted(set(arrow.encode([part.text(name)])[1].to_pylist()))
-        by_task = part.is_folder and (name == "filter" or key(name) in chosen)
-        groups = [part.text("task")] * by_task
-        tasks = len(arrow.encode(groups)[1]) if groups else 1
-        if len(arrow.encode([arrow.concatenated([*groups, part.text(name)])])[1]) > tasks:
-            what = "runs" if name == "timestamp" else "filters"
-            raise InputError(
-                f"{table.name} holds several {what}, which are never pooled: "
-                f"{first_few(distinct, 20)}. Pick one with --where {name}={distinct[0]}."
             )
 
 

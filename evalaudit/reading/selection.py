@@ -32,7 +32,7 @@ class Selection:
         self.options = options
         named = [getattr(options, name) for name in _COLUMN_OPTIONS]
         named += [*options.id, *options.prediction, *options.probability, *options.score]
-        named += [column for column, _ in options.conditions()]
+        named += [condition.column for condition in options.conditions()]
         self.named = frozenset(key(name) for name in named if name)
         is_sweep = options.command == SWEEP
         roles = self.named.union(

@@ -14,8 +14,9 @@ from evalaudit.metrics.base import Metric, Task
 from evalaudit.metrics.scores import Mean
 from evalaudit.reading import choice, names
 from evalaudit.reading.answers import check_within, score_scale
+from evalaudit.reading.conditions import matching_rows
 from evalaudit.reading.loading import Loaded
-from evalaudit.reading.members import Member, matching_rows
+from evalaudit.reading.members import Member
 
 
 class Trials(NamedTuple):

@@ -50,7 +50,7 @@ def test_lm_eval_filters_are_never_pooled(write, named):
             f"run/{path}",
             lines({k: v for k, v in s.items() if k != "filter"} for s in samples(LM / "filters")),
         )
-    with pytest.raises(InputError, match=r"'digits', 'whole'. Pick one with --where filter="):
+    with pytest.raises(InputError, match=r"(?s)'digits', 'whole'.*filter=digits"):
         evalaudit.summarize("run", repeats=True)
     for name in ("digits", "whole"):
         assert (

@@ -45,15 +45,17 @@ def read_delimited(source: Source, selection: Selection) -> Table:
         filled = (record for record in body() if not record.is_blank)
         return f"{source.name}, line {next(islice(filled, row, None)).line}"
 
+    table = None
     if regular or literal_quotes:
         columns = _read_regular(source, separator, layout, chosen, quoted and regular)
         if columns is not None:
             rows_read = columns.num_rows
             named = dict(zip((layout.names[i] for i in chosen), columns.columns, strict=True))
             table = Table(source.name, named, rows_read, locate, layout.names)
-            if not _has_blank_row(table):
-                return tidy(table, layout)
-    return tidy(from_records(source.name, "line", body(), layout, chosen), layout)
+    if table is None or _has_blank_row(table):
+        table = from_records(source.name, "line", body(), layout, chosen)
+    table.separator = separator
+    return tidy(table, layout)
 
 
 def sniff(source: Source, selection: Selection) -> tuple[str, Layout]:

@@ -1,30 +1,22 @@
-"""Finding the table in a grid of cells: under any title, and above any totals."""
+"""Finding the table in a grid of cells: under any title, and without repeats of its header."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from evalaudit.cautions import caution
-from evalaudit.errors import InputError, counted, first_few
-from evalaudit.io import arrow
+from evalaudit.errors import InputError, counted
+from evalaudit.io import arrow, values
+from evalaudit.io.summary_rows import without_rows
 from evalaudit.io.table import PADDING, Table, column_names, key
-from evalaudit.io.values import parse_numbers
 from evalaudit.reading.selection import Selection
 
 LONGEST_PREAMBLE = 50
-LONGEST_FOOTER = 12
-_STATISTICS: dict[str, Callable[..., object]] = {
-    r"(grand |sub)?totals?|sum|summe|gesamt": np.nansum,
-    r"mean|average|avg|overall|all": np.nanmean,
-    r"median": np.nanmedian,
-    r"min|minimum": np.nanmin,
-    r"max|maximum": np.nanmax,
-    r"std|sd|stdev|std\.? ?dev|standard deviation": lambda values: np.nanstd(values, ddof=1),
-}
-_SUMMARY = re.compile(f"(?i)({'|'.join(_STATISTICS)})[.:]?")
+# So many rows like the data, above a header, are a table's own rows and not its title.
+FEWEST_DATA_ROWS = 3
 
 
 class Record(NamedTuple):
@@ -33,6 +25,10 @@ class Record(NamedTuple):
     line: int
     last_line: int
     cells: list[str]
+
+    @property
+    def width(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
 
     @property
     def is_blank(self) -> bool:
@@ -49,32 +45,58 @@ class Layout(NamedTuple):
     fit: tuple[int, float, int]
 
     def choose(self, selection: Selection, file: str) -> list[int]:
-        def values(place: int) -> list[str]:
+        def first_cells(place: int) -> list[str]:
             return [cells[place] for cells in self.preview if place < len(cells)]
 
-        return selection.choose(self.names, values, file)
+        return selection.choose(self.names, first_cells, file)
 
 
 def find_layout(records: Iterable[Record], selection: Selection) -> Layout | None:
-    """The header is the first row to name most columns of use, or else the first full one."""
+    """The header is the row above the data: the first full row, unless that is a title."""
     filled = [record for record in records if not record.is_blank]
     if not filled:
         return None
 
-    def width(record: Record) -> int:
-        return sum(bool(cell.strip()) for cell in record.cells)
-
-    usual = Counter(map(width, filled)).most_common(1)[0][0]
+    usual = Counter(record.width for record in filled).most_common(1)[0][0]
     place, best = 0, (-1, False)
     for candidate, record in enumerate(filled[:LONGEST_PREAMBLE]):
         known = selection.recognised(record.cells)
-        merit = known, width(record) >= max(usual - 1, min(usual, 2))
-        # Under a plausible header, one cell such as `pass` is data and not a better header.
-        if merit > best and (known > 1 or not best[1] or width(record) > width(filled[place])):
+        merit = known, record.width >= max(usual - 1, min(usual, 2))
+        if merit > best and (
+            not best[1] or _is_header_under_a_title(filled, place, candidate, known)
+        ):
             place, best = candidate, merit
     header, rows = filled[place], [record.cells for record in filled[place + 1 :]]
     even = sum(len(cells) == len(header.cells) for cells in rows) / max(len(rows), 1)
     return Layout(header, column_names(header.cells), rows, (best[0], even, len(header.cells)))
+
+
+def _shape(cell: str) -> str:
+    """One spelling for cells of a kind: `t21` and `t3`, `0.5` and `12`, `pass` and `fail`."""
+    text = cell.strip().lower()
+    return "(grade)" if values.is_grade_word(text) else re.sub(r"-?\d[\d.,]*", "0", text)
+
+
+def _is_header_under_a_title(filled: list[Record], title: int, place: int, known: int) -> bool:
+    """Whether a later row with more known words is the header, and not a row of data."""
+    header = filled[place]
+    if known == 1 and header.width <= filled[title].width:
+        return False
+    below = [record.cells for record in filled[place + 1 :] if record.cells != header.cells]
+    shapes = [set(map(_shape, filter(None, column))) for column in zip_longest(*below)]
+
+    def like_data(record: Record) -> list[bool]:
+        return [_shape(cell) in seen for cell, seen in zip(record.cells, shapes, strict=False)]
+
+    above = [record for record in filled[title:place] if record.width >= header.width]
+    if sum(all(like_data(record)) for record in above) >= FEWEST_DATA_ROWS:
+        return False
+    if not above:
+        return True
+    # A header may itself be a word for a grade, as `correct` is, and a title's words are few.
+    is_grade = [_shape(cell) == "(grade)" for cell in header.cells]
+    alike = [like and not grade for like, grade in zip(like_data(header), is_grade, strict=False)]
+    return not any(alike) and known > sum(is_grade)
 
 
 def cells_of(record: Record, layout: Layout, place: str) -> list[str]:
@@ -114,7 +136,7 @@ def from_records(
 
 
 def tidy(table: Table, layout: Layout) -> Table:
-    """Leave out repeats of the header, a rule under it, and summary rows, and say so."""
+    """Leave out repeats of the header and a rule under it, and say so."""
     if layout.header.line > 1:
         table.remarks.append(f"{table.name}: the header is on line {layout.header.line}")
     named = [name for name in table.columns if not name.startswith("(")]
@@ -127,48 +149,4 @@ def tidy(table: Table, layout: Layout) -> Table:
     if len(named) == 1 and key(named[0]) in ("correct", "pass", "passed", "resolved", "success"):
         skipped[:] = False  # these are also words for a right answer
     skipped[0] |= all(re.fullmatch(":?-{3,}:?", table.cell(name, 0)) for name in named)
-    skipped[table.rows - _summary_rows(table) :] = True
-    if not skipped.any():
-        return table
-    rows = np.flatnonzero(skipped)
-    first_cells = (table.cell(next(iter(table.columns)), row) for row in rows.tolist())
-    message = (
-        f"{table.place(rows[0])}: left out {counted(len(rows), 'row')} of headings or summary "
-        f"figures ({first_few(first_cells)}). Rename a row that is real data."
-    )
-    table.cautions.append(caution("rows-skipped", message, rows=len(rows)))
-    return table.take(np.flatnonzero(~skipped))
-
-
-def _summary_rows(table: Table) -> int:
-    """How many of the last rows are totals or averages of the others."""
-    for name in table.columns:
-        count = 0
-        while count < min(LONGEST_FOOTER, table.rows - 1) and _SUMMARY.fullmatch(
-            table.cell(name, table.rows - 1 - count)
-        ):
-            count += 1
-        if count and _looks_like_summary(table, name, table.rows - count):
-            return count
-    return 0
-
-
-def _looks_like_summary(table: Table, name: str, start: int) -> bool:
-    """A row named `sum` or a label `average` may be real, so the word alone is not enough."""
-    word, above = table.cell(name, start), table.text(name).slice(0, start)
-    if arrow.is_in(above, arrow.strings([word])).any():
-        return False
-    if start > 1 and arrow.matches(above, r"\d").all():
-        return True
-    statistic = next(f for words, f in _STATISTICS.items() if re.match(f"(?i){words}", word))
-    for other in table.columns:
-        blank = arrow.is_blank(table.text(other))
-        values = parse_numbers(table.columns[other]).numbers
-        known = values[:start][~np.isnan(values[:start])]
-        if blank[start] and not blank[:start].any() and not len(known):
-            return True
-        if len(set(known.tolist())) > 1:
-            figures = np.array([statistic(known), known.mean()])
-            if values[start] not in (0, 1) and np.isclose(values[start], figures, 5e-3).any():
-                return True
-    return False
+    return without_rows(table, skipped)
