@@ -1,8 +1,8 @@
-"""What columns are called."""
+"""What columns are called, and what a name says about its column."""
 
 import re
 
-from evalaudit.io.table import key
+from evalaudit.io.table import key, leaf
 
 
 def _keys(names: str) -> frozenset[str]:
@@ -32,9 +32,15 @@ ROLE_NAMES = {
     "run": _keys("seed random_seed run run_id"),
     "fold": _keys("fold cv_fold"),
 }
+# These can mean only the truth, while `label`, `actual` or `answer` may be the model's.
+EXPECTED = _keys(
+    "expected expected_output expected_answer expected_label expected_result correct_answer "
+    "correct_label gold_answer true_answer true_class"
+)
+ACTUAL = _keys("actual actual_output actual_answer actual_result")
 # Used only where the names above find nothing.
 SECOND_NAMES = {
-    "label": _keys("answer expected correct_answer true_class y"),
+    "label": _keys("answer y") | EXPECTED,
     "prediction": _keys("output response model_answer y_hat"),
     "model": _keys("config configuration config_id"),
 }
@@ -52,11 +58,133 @@ CONFIGURATION = _keys("config configuration config_id trial name number params h
 TRIAL = _keys("value state mean_test_score")
 
 _PER_CLASS = re.compile(r"(?i)^(?:y_)?(?:probability|proba?)[\W_](.+)$|^(.+?)[\W_]probability$")
-_HIGHER = _keys(
-    "score scores reward pass passed correct resolved success acc accuracy match f1 auc precision "
-    "recall bleu chrf rouge em"
+
+# Whole names. A word inside a longer name settles nothing: `error_free` is good when high.
+_RATES = RIGHT_OR_WRONG | _keys(
+    "acc acc_norm accuracy balanced_accuracy exact_match em match f1 macro_f1 micro_f1 f1_macro "
+    "precision recall specificity sensitivity auc roc_auc auroc dice iou ndcg mrr pass_rate "
+    "success_rate win_rate solved is_resolved faithfulness answer_relevancy answer_relevance "
+    "answer_correctness context_precision context_recall"
 )
-_LOWER = _keys("loss error errors err cost latency perplexity ppl wer cer mse rmse mae")
+_HIGHER = _RATES | _keys(
+    "score scores reward llm_score judge_score bleu chrf rouge rouge1 rouge2 rouge_l meteor comet "
+    "bertscore r2 mcc correctness helpfulness coherence fluency groundedness quality"
+)
+_ERROR_RATES = _keys("wer cer error_rate brier")
+_AMOUNTS = _keys(
+    "loss log_loss nll error errors err abs_error absolute_error squared_error mse rmse mae "
+    "perplexity ppl cost latency duration elapsed runtime"
+)
+# Plainly grades, but some tools report their presence and others their absence.
+_EITHER_WAY = _keys("toxicity hallucination bias harmfulness")
+
+_QUALIFIERS = _keys(
+    "mean avg average total test val valid validation dev eval metrics scores named result results"
+)
+_UNITS = _keys("ms msec s sec secs seconds milliseconds minutes us usd eur dollars pct percent")
+_QUANTITY_WORDS = _UNITS - {"pct", "percent"} | _keys(
+    "cost costs price spend savings latency time duration elapsed runtime tokens token count num "
+    "length len size steps calls words chars bytes mb gb memory loss error errors err mse rmse mae "
+    "perplexity ppl nll distance"
+)
+_DESCRIPTIVE_WORDS = _keys(
+    "confidence conf prob probability proba logprob logit difficulty level weight age year date "
+    "timestamp created temperature seed epoch step rank position order threshold z y retrieval "
+    "rerank pred predicted prediction label target gold true max n version"
+)
+_ID_WORDS = _keys("id idx index uid uuid guid key filename fname")
+_ID_NAMES = _keys(
+    "file file_name path file_path image image_name image_path img name case row no nr number item "
+    "example test test_name test_case utterance audio url"
+)
+# The id of a call to a model differs between files, and says nothing about the example.
+_CALL_WORDS = _keys(
+    "request trace span response completion call run job session message generation prediction "
+    "pred predicted output result experiment eval evaluation model token worker"
+)
+_FAILURE_WORDS = _keys("error errored exception failed failure crashed timeout timed skipped")
+_BOX_NAMES = _keys("bbox box boxes bounding_box segmentation keypoints xmin xmax")
+
+
+def words(name: str) -> list[str]:
+    """`latencyMs` and `latency_ms` have the same two."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _measure(name: str) -> str:
+    """The key of a name without its unit, its cut-off, or a word such as `test` before it."""
+    parts = words(re.sub(r"(@|_at_)\d+$", "", name))
+    while len(parts) > 1 and parts[0] in _QUALIFIERS:
+        parts.pop(0)
+    if len(parts) > 1 and parts[-1] in _UNITS:
+        parts.pop()
+    whole = "".join(parts)
+    return whole.removesuffix("score") if whole.removesuffix("score") in _HIGHER else whole
+
+
+def is_higher_better(name: str) -> bool | None:
+    """The direction of a score whose whole name is known."""
+    measure, lower = _measure(name), _ERROR_RATES | _AMOUNTS
+    if measure in lower:
+        return False
+    # scikit-learn puts `neg_` before a loss that it has negated.
+    is_negated = measure.startswith("neg") and measure.removeprefix("neg") in lower
+    return True if measure in _HIGHER or is_negated else None
+
+
+def is_rate(name: str) -> bool:
+    """Whether this is the name of a share, which runs from 0 to 1 or from 0 to 100."""
+    return _measure(name) in _RATES
+
+
+def is_quantity(name: str) -> bool:
+    """Whether this is a cost, time, count or error, whose values have no upper end."""
+    return _measure(name) not in _ERROR_RATES and not _QUANTITY_WORDS.isdisjoint(words(name))
+
+
+def is_cost(name: str) -> bool:
+    return _measure(name) in ("cost", "latency")
+
+
+def is_grade(name: str) -> bool:
+    """Whether the name is that of a judgment of the model's answer."""
+    if _measure(name) in _HIGHER | _ERROR_RATES | _EITHER_WAY:
+        return True
+    return words(name)[-1:] == ["score"] and _DESCRIPTIVE_WORDS.isdisjoint(words(name))
+
+
+def is_no_grade(name: str) -> bool:
+    """Whether the name is that of a measurement, or of a fact about the example."""
+    own = set(words(name))
+    return bool(own & (_QUANTITY_WORDS | _DESCRIPTIVE_WORDS | _ID_WORDS)) or leaf(name) in GROUPING
+
+
+def is_id(name: str) -> bool:
+    own = words(name)
+    is_named = (own and own[-1] in _ID_WORDS) or key(name) in _ID_NAMES
+    return bool(is_named) and not is_about_a_call(name)
+
+
+def is_about_a_call(name: str) -> bool:
+    return not _CALL_WORDS.isdisjoint(words(name))
+
+
+def is_failure(name: str) -> bool:
+    own = set(words(name))
+    return bool(own & _FAILURE_WORDS) and not own & {
+        "no",
+        "not",
+        "free",
+        "rate",
+        "type",
+        "category",
+    }
+
+
+def has_boxes(header: list[str]) -> bool:
+    """Whether a table with these columns lists detections."""
+    keys = set(map(leaf, header))
+    return bool(keys & _BOX_NAMES) or {"x1", "y1", "x2", "y2"} <= keys
 
 
 def class_in_name(name: str) -> str | None:
@@ -68,11 +196,3 @@ def class_in_name(name: str) -> str | None:
 def is_search_score(name: str) -> bool:
     """Whether this is a score in scikit-learn's `cv_results_`."""
     return name.startswith("mean_test_")
-
-
-def is_higher_better(name: str) -> bool | None:
-    """The direction that a score column's name implies. In `error_score`, the error decides."""
-    words = set(re.findall(r"[a-z]+\d*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    if words & _LOWER:
-        return "neg" in words
-    return True if words & _HIGHER or key(name) in ROLE_NAMES["score"] else None
