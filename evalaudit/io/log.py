@@ -17,6 +17,7 @@ class Log:
         higher_is_better: The direction of each score for which the tool states one.
         refusals: For each score whose mean is not the tool's figure, a sentence that says why.
         unpooled: The columns whose values are separate measurements, and are never mixed.
+        undirected: The scores whose names say nothing of their direction, however familiar.
     """
 
     roles: Mapping[str, str]
@@ -24,15 +25,19 @@ class Log:
     higher_is_better: Mapping[str, bool] = field(default_factory=dict)
     refusals: Mapping[str, str] = field(default_factory=dict)
     unpooled: Sequence[str] = ()
+    undirected: Sequence[str] = ()
 
     @classmethod
     def merged(cls, logs: Sequence[Log]) -> Log:
         """For the files of one tool. A direction on which they disagree is unknown."""
         stated = {pair for log in logs for pair in log.higher_is_better.items()}
+        undirected = {name for name, way in stated if (name, not way) in stated}
+        undirected.update(name for log in logs for name in log.undirected)
         return cls(
             roles={role: name for log in logs for role, name in log.roles.items()},
             scores=list(dict.fromkeys(score for log in logs for score in log.scores)),
-            higher_is_better={name: way for name, way in stated if (name, not way) not in stated},
+            higher_is_better={name: way for name, way in stated if name not in undirected},
             refusals={name: why for log in logs for name, why in log.refusals.items()},
             unpooled=logs[0].unpooled,
+            undirected=sorted(undirected),
         )

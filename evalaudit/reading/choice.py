@@ -21,6 +21,8 @@ def direction(member: Member, column: str, options: Options) -> bool | None:
     log = member.table.log
     if log is not None and column in log.higher_is_better:
         return log.higher_is_better[column]
+    if log is not None and column in log.undirected:
+        return None
     return names.is_higher_better(column)
 
 
