@@ -14,6 +14,7 @@ from evalaudit.io.formats import columnar, delimited, plain_text
 from evalaudit.io.source import DELIMITED, JSON, Source
 from evalaudit.io.summary_rows import without_summaries
 from evalaudit.io.table import Table, key
+from evalaudit.io.tools import recognition
 from evalaudit.options import Options
 from evalaudit.progress import track
 from evalaudit.reading.selection import Selection
@@ -112,8 +113,9 @@ class Reader:
         if not table.rows:
             raise InputError(f"{table.name} has no rows of data. It needs one for each example.")
         table.decimal = self.options.decimal
-        is_plain = table.format == "table" and table.log is None and not table.is_folder
-        return without_summaries(table) if is_plain else table
+        if table.format == "table" and not table.is_folder:
+            table = without_summaries(table)
+        return recognition.interpreted(table, self.selection)
 
     def _read_file(self, path: str) -> Table:
         try:

@@ -1,59 +1,73 @@
 """What lm-evaluation-harness writes with --log_samples."""
 
-import json
+import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from evalaudit import limits
+from evalaudit.cautions import caution
+from evalaudit.errors import InputError, quote
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
 from evalaudit.io.log import Log
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
+from evalaudit.io.tools.lm_eval_results import Results, agree
+from evalaudit.io.tools.lm_eval_results import is_results_file as is_results_file
 from evalaudit.reading.selection import Selection
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+?)(?:\.jsonl?)?(?:\.gz)?")
 # `perplexity` is logged as a log-likelihood, whose mean is not the figure that is reported.
 _NOT_SCORES = {"doc_id", "target", "perplexity"}
+# The names that lm-eval registers, and whether it takes higher to be better.
+_REGISTERED = {
+    **dict.fromkeys(["acc", "acc_norm", "acc_mutual_info", "acc_bytes", "acc_all"], True),
+    **dict.fromkeys(["exact_match", "likelihood", "mcc", "f1", "bleu", "chrf", "chrf++"], True),
+    **dict.fromkeys(["brier_score", "ter", "bits_per_byte"], False),
+    **dict.fromkeys(["word_perplexity", "byte_perplexity"], False),
+}
+_MEANS = (None, "mean", "nanmean")
+# These tinyBenchmarks tasks log plain grades, and report an item-response model's estimate.
+_MODELLED_TASK = re.compile("tiny(Arc|GSM8k|Hellaswag|MMLU|TruthfulQA|Winogrande)")
+# RULER names a score for each context length, and logs this for documents of other lengths.
+_OTHER_LENGTH = -1
 
 
 def is_sample(record: Record) -> bool:
     return "doc_id" in record and "filtered_resps" in record
 
 
-def is_results_file(path: Path) -> bool:
-    return re.fullmatch(r"results(_\d{4}-.*)?\.json", path.name) is not None
-
-
-def _task_and_settings(path: Path) -> tuple[str, str, Record]:
-    """The task, the run's timestamp, and the task's settings if the results file is beside it."""
-    match = _FILE_NAME.fullmatch(path.name)
-    task, timestamp = match.groups() if match else (path.stem, "")
-    results = path.with_name(f"results_{timestamp}.json" if match else "results.json")
-    configs = json.loads(results.read_bytes()).get("configs", {}) if results.is_file() else {}
-    if not match:
-        # The old layout puts the model's arguments before the task's name.
-        task = max((name for name in configs if task.endswith(f"_{name}")), key=len, default=task)
-    return task, timestamp, configs.get(task, {})
+def _task_and_results(path: Path) -> tuple[str, Results]:
+    if match := _FILE_NAME.fullmatch(path.name):
+        return match[1], Results(path.with_name(f"results_{match[2]}.json"))
+    results = Results(path.parent / "results.json")
+    # The old layout puts the model's arguments before the task's name.
+    fitting = (name for name in results.tasks if path.stem.endswith(f"_{name}"))
+    return max(fitting, key=len, default=path.stem), results
 
 
 def read_samples(
     source: Source, samples: Iterable[Record], locate: Callable[[int], str], selection: Selection
 ) -> Table:
-    task, timestamp, settings = _task_and_settings(Path(source.path))
-    filters = [entry["name"] for entry in settings.get("filter_list") or []]
+    task, results = _task_and_results(Path(source.path))
+    filters = results.filters(task)
     scores: dict[str, None] = {}
     seen: Counter[Any] = Counter()
+    other_lengths: set[int] = set()
 
     def rows() -> Iterator[Record]:
-        for sample in samples:
+        for row, sample in enumerate(samples):
             graded = {
                 name: value
                 for name, value in sample.items()
                 if isinstance(value, int | float) and name not in _NOT_SCORES
             }
             scores.update(dict.fromkeys(graded))
+            for name in [n for n, v in graded.items() if v == _OTHER_LENGTH and n.isdigit()]:
+                other_lengths.add(row)
+                del graded[name]
             # Old versions repeat each document once a filter, in order, without naming it.
             turn = seen[sample["doc_id"]]
             seen[sample["doc_id"]] += 1
@@ -70,17 +84,98 @@ def read_samples(
                 **identity,
                 "task": task,
                 "filter": sample.get("filter", unnamed),
-                "timestamp": timestamp,
+                "timestamp": results.timestamp,
                 **flatten({"doc": document} if isinstance(document, dict) else {}),
             }
 
     records = list(rows())
-    table = from_records(source.name, records, locate, selection, [*scores, "filter", "timestamp"])
+    absent = _absent_rows(source.name, task, records, results)
+    logged = len(records)
+
+    def locate_any(row: int) -> str:
+        if row >= logged:
+            return f"{source.name} (which lacks documents that {results.path.name} counts)"
+        if row in other_lengths:
+            return f"{locate(row)} (whose -1 for another length is no score)"
+        return locate(row)
+
+    kept = [*scores, "filter", "timestamp"]
+    table = from_records(source.name, [*records, *absent], locate_any, selection, kept)
     table.format = "lm-eval"
+    directions = {score: _direction(task, score, results) for score in scores}
+    causes = {score: _why_no_mean(task, score, records, results) for score in scores}
     table.log = Log(
         {"id": "doc_id"},
         list(scores),
-        dict.fromkeys(scores, True),
+        {score: higher for score, higher in directions.items() if higher is not None},
+        refusals={score: cause for score, cause in causes.items() if cause},
         unpooled=["timestamp", "filter"],
+        undirected=[score for score, higher in directions.items() if higher is None],
     )
+    if task not in results.tasks and scores.keys() - _REGISTERED.keys():
+        table.remarks.append(f"{source.name} has no results file, so its scores are taken as means")
+    if absent:
+        message = (
+            f"{source.name} has fewer documents than the {results.size(task):,} that "
+            f"{results.path.name} counts, and the rest are missing data. Restore the whole file."
+        )
+        table.cautions.append(caution("incomplete-run", message, rows=len(absent)))
     return table
+
+
+def _direction(task: str, score: str, results: Results) -> bool | None:
+    stated = results.direction(task, score)
+    return _REGISTERED.get(score) if stated is None else stated
+
+
+def _by_filter(records: list[Record]) -> dict[str, list[Record]]:
+    parts = defaultdict(list)
+    for record in records:
+        parts[record["filter"]].append(record)
+    return parts
+
+
+def _absent_rows(name: str, task: str, records: list[Record], results: Results) -> list[Record]:
+    """A row with no score for each document that was evaluated, and is not in the file."""
+    size, absent = results.size(task), []
+    limits.ROWS.check(size, "Split it.", name)
+    for filter_name, part in _by_filter(records).items():
+        ids = {record["doc_id"] for record in part}
+        if len(ids) >= size:
+            continue
+        if not ids <= set(range(size)):
+            raise InputError(
+                f"{name} has {len(ids):,} of the {size:,} documents that {results.path.name} "
+                "counts. Restore the whole file, or move the results file away to score just these."
+            )
+        shared = {"task": task, "filter": filter_name, "timestamp": results.timestamp}
+        absent += [{"doc_id": number, **shared} for number in range(size) if number not in ids]
+    return absent
+
+
+def _why_no_mean(task: str, score: str, records: list[Record], results: Results) -> str | None:
+    """Why the mean of this score is not lm-eval's figure, if there is evidence that it is not."""
+    aggregation, figures = results.aggregation(task, score), results.figures(task)
+    subject = f"{quote(score)} of the task {quote(task)}"
+    remedy = (
+        "Choose another score with --score, or leave out this task's file. To average the logged "
+        "values anyway, save them as a table with the columns id and score."
+    )
+    if aggregation is None and _MODELLED_TASK.fullmatch(task):
+        return f"lm-eval estimates {subject} with a model, and not by the mean. {remedy}"
+    if aggregation not in _MEANS and str(aggregation).isidentifier():
+        return f"lm-eval aggregates {subject} by {quote(aggregation)}, not by the mean. {remedy}"
+    for filter_name, part in _by_filter(records).items():
+        values = [row[score] for row in part if math.isfinite(row.get(score, math.nan))]
+        if not values:
+            continue
+        figure, mean = figures.get((score, filter_name), math.nan), sum(values) / len(values)
+        if math.isfinite(figure) and len(part) >= results.size(task):
+            if not agree(mean, figure):
+                return (
+                    f"{results.path.name} gives {figure:.7g} for {subject}, and the mean of its "
+                    f"samples is {mean:.7g}, so it is not a mean or the files differ. {remedy}"
+                )
+        elif aggregation not in _MEANS:
+            return f"lm-eval aggregates {subject} by the task's own function. {remedy}"
+    return None
