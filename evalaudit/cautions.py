@@ -6,7 +6,6 @@ Code = Literal[
     "adaptive-search",
     "cross-validation",
     "different-examples",
-    "epoch-reducer",
     "few-clusters",
     "few-disagreements",
     "heavy-tail",

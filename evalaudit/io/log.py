@@ -18,6 +18,8 @@ class Log:
         refusals: For each score whose mean is not the tool's figure, a sentence that says why.
         unpooled: The columns whose values are separate measurements, and are never mixed.
         undirected: The scores whose names say nothing of their direction, however familiar.
+        draws: For each score that already combines an example's draws, and is repeated on each
+            of their rows, the column that has the draws' own scores.
     """
 
     roles: Mapping[str, str]
@@ -26,6 +28,7 @@ class Log:
     refusals: Mapping[str, str] = field(default_factory=dict)
     unpooled: Sequence[str] = ()
     undirected: Sequence[str] = ()
+    draws: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def merged(cls, logs: Sequence[Log]) -> Log:
@@ -40,4 +43,5 @@ class Log:
             refusals={name: why for log in logs for name, why in log.refusals.items()},
             unpooled=logs[0].unpooled,
             undirected=sorted(undirected),
+            draws={name: own for log in logs for name, own in log.draws.items()},
         )

@@ -104,7 +104,11 @@ class AnswerReader:
         return list(zip(self.models, columns, strict=True))
 
     def _scores(self, chosen: Choice) -> Responses:
-        columns = self._columns("score", [m.roles.need("score", chosen.name) for m in self.models])
+        found = [member.roles.need("score", chosen.name) for member in self.models]
+        if chosen.cutoff:  # it counts draws, which a tool may already have combined
+            logs = (member.table.log for member in self.models)
+            found = [log.draws.get(c, c) if log else c for log, c in zip(logs, found, strict=True)]
+        columns = self._columns("score", found)
         given = [values.numbers(member.table, column) for member, column in columns]
         directions = {choice.direction(member, column, self.options) for member, column in columns}
         graded = chosen.kind.needs == "grade"

@@ -124,13 +124,12 @@ def test_inspect_killed_run_in_a_deflated_archive(write):
     assert "incomplete-run" in codes(evalaudit.summarize("a.eval", missing="drop"))
 
 
-def test_inspect_other_reducers_and_partial_credit(write):
+def test_inspect_partial_credit(write):
     log = inspect_log()
-    log["eval"]["config"]["epochs_reducer"] = ["max"]
     for sample in log["samples"]:
         sample["scores"]["match"]["value"] = "P"
     result = evalaudit.summarize(write("a.json", json.dumps(log)))
-    assert (result.models[0].estimate, "epoch-reducer" in codes(result)) == (0.5, True)
+    assert result.models[0].estimate == 0.5
 
 
 @pytest.mark.parametrize("marks_repeats", [True, False])

@@ -6,15 +6,15 @@ from typing import Any
 
 from evalaudit import limits
 from evalaudit.cautions import caution
-from evalaudit.errors import InputError
+from evalaudit.errors import InputError, first_few, quote
 from evalaudit.io.formats.records import Record, flatten, from_records
 from evalaudit.io.log import Log
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
+from evalaudit.io.tools import inspect_scorers
+from evalaudit.io.tools.inspect_epochs import ScoreColumns
 from evalaudit.reading.selection import Selection
 
-# Correct, partial, incorrect and no answer, as Inspect's value_to_float maps them.
-_GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 _USED = ("id", "epoch", "input", "metadata", "scores", "error")
 
 
@@ -42,7 +42,7 @@ def read_archive(source: Source, selection: Selection) -> Table:
             # A run that was killed leaves only its journal.
             log = load("header.json" if "header.json" in names else "_journal/start.json")
             samples = load("summaries.json") if "summaries.json" in names else []
-            if not any("metadata" in sample for sample in samples):
+            if not _has_whole_metadata(log, samples):
                 whole = (load(name) for name in names if name.startswith("samples/"))
                 samples = [{field: s.get(field) for field in _USED} for s in whole] or samples
         except InputError:
@@ -50,6 +50,14 @@ def read_archive(source: Source, selection: Selection) -> Table:
         except Exception as error:  # each decompressor has errors of its own
             raise InputError(f"{source.name} is a damaged Inspect log ({error}).") from None
     return read_log(source.name, {**log, "samples": samples}, selection)
+
+
+def _has_whole_metadata(log: Record, summaries: list[Record]) -> bool:
+    """Summaries cut long values short, which could make one cluster of several."""
+    clusters = inspect_scorers.declared_clusters(log)
+    cells = (str((s.get("metadata") or {}).get(name)) for s in summaries for name in clusters)
+    is_cut = any(cell.endswith("...") or cell.startswith("Key removed") for cell in cells)
+    return any("metadata" in sample for sample in summaries) and not is_cut
 
 
 def read_log(name: str, log: Record, selection: Selection) -> Table:
@@ -72,51 +80,69 @@ def read_log(name: str, log: Record, selection: Selection) -> Table:
         raise InputError(
             f"{name} has no scores. Add them with `inspect score`, or give the task a scorer."
         )
+    places = list(samples)
+    columns = ScoreColumns(log, places, selection.named)
+    for score in scores:
+        columns.add(score, [grade.get(score) for grade in grades])
     rows = [
         {
             **flatten({"metadata": sample.get("metadata") or {}}),
-            **grade,
+            **{column: cells[row] for column, cells in columns.cells.items()},
             "id": sample_id,
             "epoch": epoch,
             "input": _text(sample.get("input")),
             "model": spec.get("model"),
             "task": spec["task"],
         }
-        for ((sample_id, epoch), sample), grade in zip(samples.items(), grades, strict=True)
+        for row, ((sample_id, epoch), sample) in enumerate(samples.items())
     ]
-    places = list(samples)
 
     def locate(row: int) -> str:
         unfinished = "" if status == "success" else f" (a run with status '{status}')"
         return f"{name}{unfinished}, sample {places[row][0]}, epoch {places[row][1]}"
 
-    table = from_records(name, rows, locate, selection, [*scores, "epoch"])
+    roles = {"id": "id", "sample": "epoch", "model": "model", **_cluster(name, log, selection)}
+    table = from_records(name, rows, locate, selection, [*columns.cells, *roles.values()])
     table.format = "inspect"
-    roles = {"id": "id", "sample": "epoch", "model": "model"}
-    table.log = Log(roles, scores, dict.fromkeys(scores, True))
+    higher = {
+        column: True
+        for column, score in columns.scorers.items()
+        if inspect_scorers.grades_correctness(log, score)
+    }
+    refusals = columns.refusals | {
+        column: f"{quote(score)} holds each sample's loss, whose mean is not Inspect's perplexity. "
+        "Choose another score with --score, or save the losses as a table to compare those."
+        for column, score in columns.scorers.items()
+        if inspect_scorers.is_log_likelihood(log, score)
+    }
+    table.log = Log(roles, scores, higher, refusals, draws=columns.draws)
+    if columns.draws:
+        table.remarks.append(f"{name} combines epochs by {columns.reducers[0]}")
     if status != "success":
         message = (
             f"{name} is from a run with status '{status}'. The samples that finished first may be "
             "the easy ones: run it to the end."
         )
         table.cautions.append(caution("incomplete-run", message, status=status))
-    reducers = config.get("epochs_reducer") or ["mean"]
-    if epochs > 1 and "mean" not in reducers:
-        message = (
-            f"{name} combines epochs by {', '.join(reducers)}, and here they are averaged, so the "
-            f"scores differ. For 'any epoch right', use --metric pass@{epochs}."
-        )
-        table.cautions.append(caution("epoch-reducer", message, reducers=reducers))
     return table
+
+
+def _cluster(name: str, log: Record, selection: Selection) -> dict[str, str]:
+    declared = [f"metadata.{field}" for field in inspect_scorers.declared_clusters(log)]
+    if not declared or selection.options.cluster or selection.options.no_cluster:
+        return {}
+    if len(declared) > 1:
+        raise InputError(
+            f"{name} declares several clusters: {first_few(declared)}. Choose with --cluster, or "
+            "use --no-cluster."
+        )
+    return {"cluster": declared[0]}
 
 
 def _grades(sample: Record) -> Record:
     scores = sample.get("scores") or {}
     values = flatten({name: score.get("value") for name, score in scores.items()})
-    return {
-        name: None if sample.get("error") else _GRADES.get(str(value), value)
-        for name, value in values.items()
-    }
+    return dict.fromkeys(values) if sample.get("error") else values
 
 
 def _text(content: Any) -> str:
