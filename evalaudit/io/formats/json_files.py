@@ -69,6 +69,8 @@ def read_json(source: Source, selection: Selection) -> Table:
     locate = by_number(source.name, "item")
     if document and lm_eval.is_sample(document[0]):
         return lm_eval.read_samples(source, document, locate, selection)
+    if document and promptfoo.is_result(document[0]):
+        return promptfoo.read_results(source.name, document, selection)
     return from_records(source.name, map(flatten, document), locate, selection)
 
 
@@ -79,7 +81,7 @@ def _rows_within(document: Record, name: str) -> list[Any]:
             f"{name} has only lm-evaluation-harness's totals. Run it with --log_samples, and give "
             "the samples_*.jsonl file or the output folder."
         )
-    if lm_eval.is_sample(document):
+    if lm_eval.is_sample(document) or promptfoo.is_result(document):
         return [document]
     lists = [k for k, v in document.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
     if len(lists) > 1:
@@ -102,6 +104,8 @@ def _read_lines(source: Source, selection: Selection) -> Table:
     head = list(islice(objects, PREVIEW_ROWS))
     if lm_eval.is_sample(head[0]):
         return lm_eval.read_samples(source, chain(head, objects), locate, selection)
+    if promptfoo.is_result(head[0]):
+        return promptfoo.read_results(source.name, chain(head, objects), selection)
     if len(head) == PREVIEW_ROWS:
         names, kept = choose_fields(source.name, list(map(flatten, head)), selection)
         if (columns := _read_uniform(source, head, kept)) is not None:

@@ -1,6 +1,9 @@
-"""What `promptfoo eval --output results.json` writes."""
+"""What `promptfoo eval --output results.json` writes, and the same as JSON Lines."""
 
+import math
+import re
 from collections import Counter
+from collections.abc import Iterable
 
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
 from evalaudit.io.log import Log
@@ -9,6 +12,7 @@ from evalaudit.reading.selection import Selection
 
 # promptfoo's ResultFailureReason. Its `error` field is also set when an assertion fails.
 _PROVIDER_ERROR = 2
+_HIGHER_IS_BETTER = {"success": True, "score": True, "cost": False, "latencyMs": False}
 
 
 def is_output(document: Record) -> bool:
@@ -16,29 +20,33 @@ def is_output(document: Record) -> bool:
     return isinstance(results, dict) and isinstance(results.get("results"), list)
 
 
+def is_result(record: Record) -> bool:
+    is_placed = record.keys() >= {"promptIdx", "testIdx", "success", "prompt"}
+    return is_placed and isinstance(record.get("provider"), dict)
+
+
 def read_output(name: str, document: Record, selection: Selection) -> Table:
-    results = sorted(document["results"]["results"], key=lambda r: (r["promptIdx"], r["testIdx"]))
-    models = _model_names(results)
-    # Each repeat has a testIdx of its own, so a test is known by its group or its content.
-    tests = {result["testIdx"]: _identity(result) for result in results}
-    in_order = dict.fromkeys(tests[index] for index in sorted(tests))
-    number = {identity: place for place, identity in enumerate(in_order)}
+    repeats = (document.get("runtimeOptions") or {}).get("repeat")
+    return read_results(name, document["results"]["results"], selection, repeats)
+
+
+def read_results(
+    name: str, records: Iterable[Record], selection: Selection, repeats: int | None = None
+) -> Table:
+    results = sorted(records, key=lambda r: (r["promptIdx"], r["testIdx"]))
+    models, numbers = _model_names(results), _test_numbers(results, repeats)
     drawn: Counter[tuple[int, int]] = Counter()
     rows = []
     for result in results:
-        test = number[tests[result["testIdx"]]]
+        test = numbers[result["testIdx"]]
         drawn[result["promptIdx"], test] += 1
-        grades = {"success": result["success"], "score": result.get("score")}
+        grades = {score: result.get(score) for score in _HIGHER_IS_BETTER}
         grades |= flatten({"namedScores": result.get("namedScores") or {}})
-        case = result.get("testCase") or {}
+        case = _case(result)
         rows.append(
             {
-                **flatten(
-                    {"metadata": case.get("metadata") or {}, "vars": result.get("vars") or {}}
-                ),
-                **({} if _errored(result) else grades),
-                "latencyMs": result.get("latencyMs"),
-                "cost": result.get("cost"),
+                **flatten({"metadata": _own_metadata(case), "vars": result.get("vars") or {}}),
+                **(dict.fromkeys(grades) if _errored(result) else grades),
                 "test": test,
                 "repeat": drawn[result["promptIdx"], test],
                 "model": models[result["promptIdx"]],
@@ -53,14 +61,54 @@ def read_output(name: str, document: Record, selection: Selection) -> Table:
     table = from_records(name, rows, locate, selection, ["success", "test", "repeat", "model"])
     table.format = "promptfoo"
     roles = {"id": "test", "sample": "repeat", "model": "model"}
-    table.log = Log(roles, ["success"], {"success": True})
+    table.log = Log(roles, ["success"], _HIGHER_IS_BETTER)
     return table
 
 
+def _test_numbers(results: list[Record], repeats: int | None) -> dict[int, int]:
+    """Each testIdx's test. A repeat has a testIdx of its own, and the same group or content.
+
+    Tests are numbered in order, so that two files pair even where their recorded outputs differ.
+    """
+    tests = dict(sorted({result["testIdx"]: result for result in results}.items()))
+    identities = {index: _identity(result) for index, result in tests.items()}
+    own_repeats = {
+        index: (_case(result).get("options") or {}).get("repeat") for index, result in tests.items()
+    }
+    copies = Counter(identity for index, identity in identities.items() if not own_repeats[index])
+    repeats = repeats or math.gcd(*copies.values())
+    seen: Counter[str] = Counter()
+    numbers: dict[tuple[str, int], int] = {}
+    found = {}
+    for index, identity in identities.items():
+        # Separate tests may have recorded the same output, and then look alike in this file alone.
+        is_doubtful = (
+            "providerOutput" in _case(tests[index]) and "repeatGroupId" not in tests[index]
+        )
+        turn = seen[identity] // (own_repeats[index] or repeats) if is_doubtful else 0
+        seen[identity] += 1
+        found[index] = numbers.setdefault((identity, turn), len(numbers))
+    return found
+
+
+def _case(result: Record) -> Record:
+    return result.get("testCase") or {}
+
+
 def _identity(result: Record) -> str:
-    case = result.get("testCase") or {}
-    content = [case.get("vars") or result.get("vars"), case.get("assert"), case.get("description")]
-    return result.get("repeatGroupId") or cell_text(content)
+    case = _case(result)
+    given = case.get("vars") or result.get("vars") or {}
+    # promptfoo's own variables, such as __repeatIndex, differ between the repeats of a test.
+    variables = {name: value for name, value in given.items() if not name.startswith("__")}
+    return result.get("repeatGroupId") or cell_text({**case, "vars": variables})
+
+
+def _own_metadata(case: Record) -> Record:
+    """promptfoo gives all of a scenario's tests a conversationId, which makes no cluster."""
+    metadata = dict(case.get("metadata") or {})
+    if re.fullmatch(r"__scenario_\d+__", str(metadata.get("conversationId"))):
+        del metadata["conversationId"]
+    return metadata
 
 
 def _errored(result: Record) -> bool:
