@@ -129,9 +129,9 @@ def _scores(call: Call, trials: Trials) -> SweepResult:
     best = min(
         np.flatnonzero(scores * units.sign == np.max(scores * units.sign)), key=names.__getitem__
     )
-    score, inflation = float(scores[best]), None
+    score, inflation, tried = float(scores[best]), None, len(scores) + trials.eliminated
     summary = [
-        f"{names[best]} won, out of {len(scores):,}, with {units.name} {score:.6g}. Being chosen "
+        f"{names[best]} won, out of {tried:,}, with {units.name} {score:.6g}. Being chosen "
         "inflates that."
     ]
     if n is not None:
@@ -139,7 +139,7 @@ def _scores(call: Call, trials: Trials) -> SweepResult:
             raise InputError("A bound on the inflation needs the scores' --range.")
         # The scores nearest the middle of the range can vary most.
         se = math.sqrt(float(np.max((scores - metric.low) * (metric.high - scores))) / n)
-        inflation = selection.largest_inflation(se, len(scores))
+        inflation = selection.largest_inflation(se, tried)
         summary.append(
             f"For a mean over {n:,} independent examples, expect an inflation of at most "
             f"{inflation:.2g}. (For AUC or F1, give as --n the size of the smaller class.)"

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+# The column that numbers runs or folds where the tool's table does not.
+ROW_ORDER = "(row order)"
+
 
 @dataclass(frozen=True)
 class Log:
@@ -29,6 +32,11 @@ class Log:
     unpooled: Sequence[str] = ()
     undirected: Sequence[str] = ()
     draws: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def has_examples(self) -> bool:
+        """False for a table with one row a run or fold."""
+        return "id" in self.roles
 
     @classmethod
     def merged(cls, logs: Sequence[Log]) -> Log:

@@ -30,7 +30,9 @@ def _cells(member: Member) -> tuple[Ints, dict[str, list[str]]]:
 
 
 def has_one_score_a_replicate(member: Member) -> bool:
-    roles = member.roles
+    roles, log = member.roles, member.table.log
+    if log is not None and not log.has_examples:
+        return True
     has_examples = roles.has_own_ids and not (roles.flagged("run") or roles.flagged("fold"))
     if has_examples or roles.has("label") or not (roles.has("run") or roles.has("fold")):
         return False

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from evalaudit import limits
 from evalaudit.io.table import INDEX, key, leaf
+from evalaudit.io.tools.recognition import needed_columns
 from evalaudit.options import CHECK, SUMMARIZE, SWEEP, Options
 from evalaudit.reading import names
 from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
@@ -82,9 +83,11 @@ class Selection:
         lacks_ids = not (present & ROLE_NAMES["id"] or self.options.id)
         texts = 2 * (self.needs_text and (lacks_ids or self.options.command == CHECK))
         chosen, groupings = [], MOST_GROUPINGS
+        of_a_tool = needed_columns(header)
         for place, name in enumerate(header):
             if (
                 key(name) in kept
+                or name in of_a_tool
                 or leaf(name) in by_leaf
                 or names.class_in_name(name)
                 or names.is_search_score(name)

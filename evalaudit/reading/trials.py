@@ -1,4 +1,4 @@
-"""A table with one row a configuration: Optuna's trials, `cv_results_`, or a list of p-values."""
+"""A table with one row a configuration: Optuna's trials, `cv_results_`, runs, or p-values."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evalaudit.arrays import Floats, is_binary
-from evalaudit.errors import InputError, first_few, quote
+from evalaudit.cautions import caution
+from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.table import Table, key
+from evalaudit.io.tools.scikit_learn import scorer_direction
 from evalaudit.metrics.base import Metric, Task
 from evalaudit.metrics.scores import Mean
 from evalaudit.reading import choice, names
@@ -20,13 +22,17 @@ from evalaudit.reading.members import Member
 
 
 class Trials(NamedTuple):
-    """`values` is NaN for a trial that did not finish."""
+    """`values` is NaN for a trial that did not finish.
+
+    `eliminated` counts the configurations that a halving search dropped before its last round.
+    """
 
     member: Member
     column: str
     names: list[str]
     values: Floats
     are_p_values: bool
+    eliminated: int = 0
 
     @property
     def table(self) -> Table:
@@ -39,11 +45,23 @@ class Trials(NamedTuple):
     def metric(self) -> Metric:
         options = self.member.roles.options
         higher = choice.direction(self.member, self.column, options)
-        if higher is None and names.is_search_score(self.column):
-            higher = True  # scikit-learn negates losses
+        is_flagged = options.higher_is_better or options.lower_is_better
+        if names.is_search_score(self.column) and not is_flagged:
+            higher = self._search_direction()
         return Mean(
             Task(scale=score_scale([(self.member, self.column)], options), higher_is_better=higher)
         )
+
+    def _search_direction(self) -> bool:
+        rank = self.column.replace("mean_", "rank_", 1)
+        ranks = values.numbers(self.table, rank) if rank in self.table.columns else None
+        if (higher := scorer_direction(self.column, self.values, ranks)) is None:
+            raise InputError(
+                f"{self.table.name}: scikit-learn negates losses and ranks the highest score "
+                f"first, and the values of {quote(self.column)} do not fit that. Say which way is "
+                "better with --higher-is-better or --lower-is-better."
+            )
+        return higher
 
     def columns(self) -> dict[str, list[str]]:
         return {"p-value" if self.are_p_values else "score": [self.column]}
@@ -83,6 +101,8 @@ def read_trials(loaded: Loaded) -> Trials | None:
         )
     if not found:
         return None
+    member, eliminated = _last_round(member)
+    table = member.table
     scores, are_p_values = values.numbers(table, found[0]), found[0] in p_values
     if not (are_p_values or searched or model) and (roles.has_own_ids or is_binary(scores)):
         return None
@@ -92,7 +112,30 @@ def read_trials(loaded: Loaded) -> Trials | None:
         scores = np.where(arrow.matches(table.text(state), "(?i)complete"), scores, np.nan)
     if np.isnan(scores).all():
         raise InputError(f"{table.name} has no finished trial with a number in {quote(found[0])}.")
-    return Trials(member, found[0], _names(member, model, found[0]), scores, are_p_values)
+    titles = _names(member, model, found[0])
+    return Trials(member, found[0], titles, scores, are_p_values, eliminated)
+
+
+def _last_round(member: Member) -> tuple[Member, int]:
+    """A halving search's earlier rounds use fewer resources, so their scores cannot win."""
+    table = member.table
+    if "iter" not in table.columns or not any(map(names.is_search_score, table.columns)):
+        return member, 0
+    rounds = values.numbers(table, "iter")
+    if np.isnan(rounds).any():
+        raise table.error(
+            int(np.isnan(rounds).argmax()), "the round in 'iter' is blank. Fill it in."
+        )
+    last = np.flatnonzero(rounds == rounds.max(initial=0))
+    if not (earlier := table.rows - len(last)):
+        return member, 0
+    finalists = member.take(last)
+    message = (
+        f"Left out {counted(earlier, 'row')} from the earlier rounds of a halving search, which "
+        "used fewer resources. To see one of those rounds, use --where iter=N."
+    )
+    finalists.table.cautions.append(caution("rows-skipped", message, rows=earlier))
+    return finalists, max(int(np.sum(rounds == rounds.min())) - len(last), 0)
 
 
 def _names(member: Member, model: str | None, score: str) -> list[str]:

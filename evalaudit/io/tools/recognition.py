@@ -2,18 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from evalaudit.errors import InputError
+from evalaudit.io import arrow
 from evalaudit.io.table import Table
+from evalaudit.io.tools import scikit_learn
 
 if TYPE_CHECKING:
     from evalaudit.reading.selection import Selection
 
 
+def needed_columns(header: Sequence[str]) -> frozenset[str]:
+    """The columns that must be kept for a tool's table to be understood."""
+    # A table of folds or runs is short, and any of its columns may tell its rows apart.
+    if scikit_learn.is_cross_validation(header):
+        return frozenset(header)
+    return frozenset(scikit_learn.search_columns(header))
+
+
 def interpreted(table: Table, selection: Selection) -> Table:
     """The table with what its tool says about it, or unchanged if no known tool wrote it."""
-    if table.log is not None and table.is_folder and table.format == "lm-eval":
+    if table.log is None:
+        if scikit_learn.is_cross_validation(list(table.columns)):
+            return scikit_learn.read_folds(table, selection.options)
+    elif table.is_folder and table.format == "lm-eval":
         from evalaudit.io.tools import lm_eval_folders
 
         return lm_eval_folders.completed(table, table.log, selection)
+    elif table.is_folder and not table.log.has_examples and _has_several_files(table):
+        raise InputError(
+            f"The folder {table.name} has several tables of folds or runs, which do not make one "
+            "model. Give its files one by one."
+        )
     return table
+
+
+def _has_several_files(folder: Table) -> bool:
+    return len(arrow.encode([folder.text("task")])[1]) > 1

@@ -1,0 +1,128 @@
+"""scikit-learn's tables: the folds of `cross_validate`, and a search's `cv_results_`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evalaudit.arrays import Floats
+from evalaudit.errors import InputError, quote
+from evalaudit.io import arrow, values
+from evalaudit.io.log import ROW_ORDER, Log
+from evalaudit.io.table import INDEX, Table, key
+from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
+
+if TYPE_CHECKING:
+    from evalaudit.options import Options
+
+_TIMES = ("fit_time", "score_time")
+_OWN = re.compile(r"(fit|score)_time|(test|train)_.+|estimator|indices(\..+)?")
+_SEARCH = re.compile(r"iter|n_resources|(mean|rank)_test_.+")
+_LOSS_WORDS = re.compile(
+    r"errors?|err|loss|logloss|r?msl?e|nrmse|mae|medae|s?mape|brier|deviance|cost|nll|perplexity"
+)
+
+
+def search_columns(header: Sequence[str]) -> list[str]:
+    """The columns of `cv_results_` that decide its winner."""
+    is_search = any(name.startswith("mean_test_") for name in header)
+    return [name for name in header if is_search and _SEARCH.fullmatch(name)]
+
+
+def scorer_direction(column: str, scores: Floats, ranks: Floats | None = None) -> bool | None:
+    """Whether higher is better, or None where the name, the signs and the ranks conflict.
+
+    Scorers negate losses so that higher is always better. A loss that is positive was either
+    negated again by hand, or came from a scorer that was made with the wrong direction.
+    """
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower())
+    # The D² scores are named for a loss, and are the share of it that a model explains.
+    is_loss = any(map(_LOSS_WORDS.fullmatch, words)) and "d2_" not in column
+    is_reversed = False
+    if ranks is not None and (known := ~np.isnan(scores + ranks)).any():
+        best = scores[known][ranks[known].argmin()]
+        is_reversed = bool(best < scores[known].max())
+    if "neg" in words:
+        return None if is_reversed or (is_loss and np.any(scores > 0)) else True
+    if is_loss and np.any(scores > 0):
+        return False if is_reversed else None
+    return None if is_reversed else True
+
+
+def is_cross_validation(header: Sequence[str]) -> bool:
+    return set(_TIMES) <= set(header) and any(name.startswith("test_") for name in header)
+
+
+def read_folds(table: Table, options: Options) -> Table:
+    """Columns that were added to name a model, a seed, a repeat or a fold keep those parts."""
+    scores = [name for name in table.columns if name.startswith("test_")]
+    roles = {
+        role: name
+        for role in ("model", "run", "sample", "fold")
+        if (name := _added_column(table, role, options))
+    }
+    if "fold" not in roles:
+        groups = list(zip(*(table.text(name).to_pylist() for name in roles.values()), strict=True))
+        groups = groups or [()] * table.rows
+        _check_one_set_of_folds(table, groups, options)
+        seen: Counter[tuple[str, ...]] = Counter()
+        numbers = []
+        for group in groups:
+            seen[group] += 1
+            numbers.append(str(seen[group]))
+        table, roles["fold"] = table.with_columns({ROW_ORDER: arrow.strings(numbers)}), ROW_ORDER
+        if not roles.keys() & {"run", "sample"}:
+            table.remarks.append("the folds are taken as one round, as no column is named repeat")
+    table = table.without([INDEX])
+    directions = {
+        name: scorer_direction(name, values.parse_numbers(table.columns[name]).numbers)
+        for name in table.columns
+        if name.startswith(("test_", "train_"))
+    } | dict.fromkeys(_TIMES, False)
+    table.format = "scikit-learn"
+    table.log = Log(
+        roles,
+        scores,
+        {name: higher for name, higher in directions.items() if higher is not None},
+        undirected=[name for name, higher in directions.items() if higher is None],
+    )
+    return table
+
+
+def _added_column(table: Table, role: str, options: Options) -> str | None:
+    if flagged := getattr(options, role):
+        return table.find(flagged)
+    usable = [name for name in table.columns if key(name) not in map(key, options.ignore)]
+    for known in (ROLE_NAMES[role], SECOND_NAMES.get(role, frozenset())):
+        if found := [name for name in usable if key(name) in known]:
+            return found[0]
+    return None
+
+
+def _check_one_set_of_folds(
+    table: Table, groups: Sequence[tuple[str, ...]], options: Options
+) -> None:
+    """Several models' results, stacked, must not pass for many folds of one."""
+    rows = np.flatnonzero([group == groups[0] for group in groups])
+    settled = set(map(key, [*options.ignore, *dict(options.conditions())]))
+    for name in table.columns:
+        if name == INDEX or _OWN.fullmatch(name) or key(name) in settled:
+            continue
+        sizes = Counter(arrow.take(table.text(name), rows).to_pylist()).values()
+        is_even, is_text = min(sizes) == max(sizes), values.if_numbers(table, name) is None
+        if 1 < len(sizes) < len(rows) and (is_even or is_text):
+            raise InputError(
+                f"{table.name}: the column {quote(name)} divides these folds into sets. Use "
+                f"--model {name} if they are models, --sample {name} if they are repeats, or "
+                f"--ignore {name} if they are one set."
+            )
+    index = arrow.take(table.text(INDEX), rows).to_pylist() if INDEX in table.columns else []
+    if len(set(index)) < len(index):
+        raise InputError(
+            f"{table.name}: the index starts again, so these are several sets of folds. Add a "
+            "column named model or repeat that tells them apart."
+        )
