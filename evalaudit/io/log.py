@@ -23,6 +23,7 @@ class Log:
         undirected: The scores whose names say nothing of their direction, however familiar.
         draws: For each score that already combines an example's draws, and is repeated on each
             of their rows, the column that has the draws' own scores.
+        settings: In a table of runs, the columns that say how each run was configured.
     """
 
     roles: Mapping[str, str]
@@ -32,6 +33,7 @@ class Log:
     unpooled: Sequence[str] = ()
     undirected: Sequence[str] = ()
     draws: Mapping[str, str] = field(default_factory=dict)
+    settings: Sequence[str] = ()
 
     @property
     def has_examples(self) -> bool:
@@ -52,4 +54,5 @@ class Log:
             unpooled=logs[0].unpooled,
             undirected=sorted(undirected),
             draws={name: own for log in logs for name, own in log.draws.items()},
+            settings=list(dict.fromkeys(name for log in logs for name in log.settings)),
         )

@@ -16,6 +16,7 @@ from evalaudit.options import Options
 from evalaudit.reading import choice
 from evalaudit.reading.answers import score_scale
 from evalaudit.reading.members import Member
+from evalaudit.reading.run_tables import check_repeats
 
 _ROLES = ("run", "sample", "fold")
 
@@ -61,6 +62,7 @@ class Replicates:
             "with one score a run or fold, which has no examples",
         )
         models = [member.filtered() for member in models]
+        check_repeats(models)
         self.options, self.models = options, models
         self.names = [member.name for member in models]
         columns = [

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from evalaudit.arrays import Floats, is_binary
+from evalaudit.arrays import Floats, is_binary, split_by
 from evalaudit.cautions import caution
 from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.table import Table, key
 from evalaudit.io.tools.scikit_learn import scorer_direction
+from evalaudit.io.tools.wandb import title_column
 from evalaudit.metrics.base import Metric, Task
 from evalaudit.metrics.scores import Mean
 from evalaudit.reading import choice, names
@@ -19,6 +22,7 @@ from evalaudit.reading.answers import check_within, score_scale
 from evalaudit.reading.conditions import matching_rows
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.members import Member
+from evalaudit.reading.run_tables import why_not_repeats
 
 
 class Trials(NamedTuple):
@@ -77,12 +81,14 @@ def read_trials(loaded: Loaded) -> Trials | None:
     table, roles = member.table, member.roles
     if (
         others
-        or table.log
+        or (table.log and table.format != "wandb")
         or len(options.score) > 1
         or roles.has("prediction")
         or roles.has("probability")
     ):
         return None
+    if table.log:
+        return _runs(member, table.scores)
     model = roles.optional("model")
     if model and len(arrow.encode([table.columns[model]])[1]) < table.rows:
         return None
@@ -136,6 +142,29 @@ def _last_round(member: Member) -> tuple[Member, int]:
     )
     finalists.table.cautions.append(caution("rows-skipped", message, rows=earlier))
     return finalists, max(int(np.sum(rounds == rounds.min())) - len(last), 0)
+
+
+def _runs(member: Member, offered: Sequence[str]) -> Trials | None:
+    """A tracker's runs are trials, unless they are repeats of several models."""
+    table, roles = member.table, member.roles
+    if model := roles.optional("model"):
+        (codes,), labels = arrow.encode([table.text(model)])
+        parts = map(member.take, split_by(codes, len(labels)))
+        if 1 < len(labels) < table.rows and not any(map(why_not_repeats, parts)):
+            return None
+    if len(offered) > 1 and not roles.flagged("score"):
+        raise InputError(
+            f"{table.name}: the score could be any of {first_few(offered, 20)}. Choose with "
+            "--score."
+        )
+    column = roles.need("score", "a table of runs")
+    scores = values.numbers(table, column)
+    if np.isnan(scores).all():
+        raise InputError(f"{table.name} has no finished run with a number in {quote(column)}.")
+    titles = table.text(title_column(table)).to_pylist()
+    uses = Counter(titles)
+    titles = [name if uses[name] == 1 else f"{name} ({row})" for row, name in enumerate(titles, 1)]
+    return Trials(member, column, titles, scores, False)
 
 
 def _names(member: Member, model: str | None, score: str) -> list[str]:

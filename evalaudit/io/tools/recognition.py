@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
 from evalaudit.io.table import Table
-from evalaudit.io.tools import scikit_learn
+from evalaudit.io.tools import scikit_learn, wandb
 
 if TYPE_CHECKING:
     from evalaudit.reading.selection import Selection
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def needed_columns(header: Sequence[str]) -> frozenset[str]:
     """The columns that must be kept for a tool's table to be understood."""
     # A table of folds or runs is short, and any of its columns may tell its rows apart.
-    if scikit_learn.is_cross_validation(header):
+    if scikit_learn.is_cross_validation(header) or wandb.may_be_runs(header):
         return frozenset(header)
     return frozenset(scikit_learn.search_columns(header))
 
@@ -27,6 +27,8 @@ def interpreted(table: Table, selection: Selection) -> Table:
     if table.log is None:
         if scikit_learn.is_cross_validation(list(table.columns)):
             return scikit_learn.read_folds(table, selection.options)
+        if wandb.may_be_runs(list(table.columns)):
+            return wandb.read_runs(table, selection.options)
     elif table.is_folder and table.format == "lm-eval":
         from evalaudit.io.tools import lm_eval_folders
 

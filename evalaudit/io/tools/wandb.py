@@ -1,0 +1,142 @@
+"""A Weights & Biases table of runs, from the web page's export or from the API."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evalaudit.errors import quote
+from evalaudit.io import arrow, values
+from evalaudit.io.log import ROW_ORDER, Log
+from evalaudit.io.table import INDEX, Table, key, leaf
+from evalaudit.reading.names import ROLE_NAMES
+
+if TYPE_CHECKING:
+    from evalaudit.options import Options
+
+_PAGE_MARKS = {"Created", "Runtime", "Sweep", "_wandb"}
+_BOOKKEEPING = re.compile(
+    r"_.*|Name|ID|State|Created|Updated|End Time|Runtime|Sweep|GPU Count|(.*[/._])?(epoch|step)"
+)
+# The page's export does not say which columns are settings, so the usual ones are known by name.
+_SETTING = re.compile(
+    r"(?i)(.*[/._])?(lr|learning_rate|batch_size|dropout|weight_decay|momentum|optimizer|epochs"
+    r"|temperature|warmup_(ratio|steps)|hidden_(size|dim)|n(um)?_layers|max_depth|dataset)"
+)
+_NESTED = ("summary", "config")
+
+
+def may_be_runs(header: Sequence[str]) -> bool:
+    if "Name" in header:
+        return "State" in header or len(_PAGE_MARKS.intersection(header)) > 1
+    parts = {name.partition(".")[0] for name in header}
+    return "name" in header and (parts >= set(_NESTED) or bool(parts & {"_runtime", "_wandb"}))
+
+
+def read_runs(table: Table, options: Options) -> Table:
+    """The table unchanged, if its contents show that it is not one of runs."""
+    if _is_something_else(table) or (opened := _opened(table)) is None:
+        return table
+    runs, settings = opened
+    titles, states = runs.text(title_column(runs)).to_pylist(), _states(runs)
+    scores = [name for name in runs.columns if name not in settings and _is_score(runs, name)]
+    columns = {**runs.columns, ROW_ORDER: arrow.strings([str(n + 1) for n in range(runs.rows)])}
+    unfinished = {row for row, state in enumerate(states) if state != "finished"}
+    # A run that stopped early keeps the last score that it logged, which is not its result.
+    for name in {*scores, *filter(None, map(runs.find, options.score))}:
+        cells = enumerate(runs.text(name).to_pylist())
+        columns[name] = arrow.strings(["" if row in unfinished else cell for row, cell in cells])
+
+    def locate(row: int) -> str:
+        place = f"{table.place(row)} (the run {quote(titles[row])}"
+        if row in unfinished:
+            return f"{place}, whose state is {quote(states[row])}, so it has no score)"
+        return f"{place})"
+
+    roles = {"run": _named(runs, {"seed", "randomseed"}) or ROW_ORDER}
+    if model := _named(runs, ROLE_NAMES["model"]) or _named(runs, {"group"}):
+        roles["model"] = model
+    read = Table(table.name, columns, runs.rows, locate, list(runs.columns))
+    read.format, read.cautions, read.remarks = "wandb", table.cautions, table.remarks
+    read.log = Log(roles, scores, settings=[name for name in settings if "seed" not in key(name)])
+    if not states:
+        read.remarks.append(f"{table.name} gives no states, so every run counts as finished")
+    return read
+
+
+def title_column(table: Table) -> str:
+    return "Name" if "Name" in table.columns else "name"
+
+
+def _states(table: Table) -> list[str]:
+    column = "State" if "Name" in table.columns else "state"
+    cells = table.text(column).to_pylist() if column in table.columns else []
+    return [cell.lower() for cell in cells]
+
+
+def _is_something_else(table: Table) -> bool:
+    if "Name" in table.columns:
+        is_marked = len(_PAGE_MARKS.intersection(table.columns)) > 1
+        return not is_marked and "finished" not in _states(table)
+    # The steps of a run's history have the same columns as its summary, apart from `_wandb`.
+    has_steps = "_step" in table.columns and not any(n.startswith("_wandb") for n in table.columns)
+    return has_steps and len(arrow.encode([table.text("name")])[1]) < table.rows
+
+
+def _named(table: Table, keys: frozenset[str] | set[str]) -> str | None:
+    filled = [n for n in table.columns if not np.all(np.isin(table.text(n).to_pylist(), ["", "-"]))]
+    exact, nested = ([n for n in filled if fold(n) in keys] for fold in (key, leaf))
+    return next(iter(exact or nested), None)
+
+
+def _is_score(table: Table, name: str) -> bool:
+    if _BOOKKEEPING.fullmatch(name) or (numbers := values.if_numbers(table, name)) is None:
+        return False
+    return key(name) in ROLE_NAMES["score"] or bool(np.any(numbers % 1))
+
+
+def _opened(table: Table) -> tuple[Table, list[str]] | None:
+    """A column for each key of the summary and the config, and which columns are settings."""
+    columns = {name: column for name, column in table.columns.items() if name != INDEX}
+    for part in _NESTED if "Name" not in columns else ():
+        if part in columns:
+            rows = [_mapping(cell) for cell in table.text(part).to_pylist()]
+            if None in rows:
+                return None
+            del columns[part]
+            for field in dict.fromkeys(field for row in rows for field in row or ()):
+                cells = ((row or {}).get(field) for row in rows)
+                texts = ["" if cell is None else str(cell) for cell in cells]
+                columns[f"{part}.{field}"] = arrow.strings(texts)
+    short, settings = {}, []
+    for name, column in columns.items():
+        part, _, field = name.partition(".")
+        is_free = part in _NESTED and field and field not in short and field not in columns
+        short[field if is_free else name] = column
+        if part == "config" or _SETTING.fullmatch(name):
+            settings.append(field if is_free else name)
+    return Table(table.name, short, table.rows, table.place, [*table.header, *short]), settings
+
+
+def _mapping(cell: str) -> dict[str, Any] | None:
+    """A dictionary as Python or JSON writes it, with dotted names for what is nested."""
+
+    def fields(node: ast.Dict, prefix: str) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for label, value in zip(node.keys, node.values, strict=True):
+            name = prefix + str(label.value if isinstance(label, ast.Constant) else "")
+            if isinstance(value, ast.Dict):
+                found |= fields(value, f"{name}.")
+            else:
+                found[name] = value.value if isinstance(value, ast.Constant) else ast.unparse(value)
+        return found
+
+    try:
+        node = ast.parse(cell or "{}", mode="eval").body
+        return fields(node, "") if isinstance(node, ast.Dict) else None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
