@@ -113,3 +113,11 @@ def test_a_group_figure_that_no_weighting_gives_is_refused(run):
     file(run, "results").write_text(json.dumps(results))
     with pytest.raises(InputError, match="neither by size nor equally"):
         estimate(run, score="acc")
+
+
+def test_a_results_file_named_by_output_path_is_found(run):
+    results = file(run, "results")
+    results.rename(results.with_name(results.name.replace("results", "mine")))
+    assert estimate(run, score="acc") == FIGURES["evenly"]["acc,none"]
+    many = file(run, "samples_many")
+    assert evalaudit.summarize(many, score="score", gate_at="0.01").gate.outcome == "fail"

@@ -14,7 +14,7 @@ from evalaudit.io.formats.records import Record, cell_text, flatten, from_record
 from evalaudit.io.log import Log
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
-from evalaudit.io.tools.lm_eval_results import Results, agree
+from evalaudit.io.tools.lm_eval_results import Results, agree, results_beside
 from evalaudit.io.tools.lm_eval_results import is_results_file as is_results_file
 from evalaudit.reading.selection import Selection
 
@@ -41,7 +41,7 @@ def is_sample(record: Record) -> bool:
 
 def _task_and_results(path: Path) -> tuple[str, Results]:
     if match := _FILE_NAME.fullmatch(path.name):
-        return match[1], Results(path.with_name(f"results_{match[2]}.json"))
+        return match[1], results_beside(path, match[2])
     results = Results(path.parent / "results.json")
     # The old layout puts the model's arguments before the task's name.
     fitting = (name for name in results.tasks if path.stem.endswith(f"_{name}"))

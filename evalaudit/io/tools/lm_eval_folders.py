@@ -17,7 +17,7 @@ from evalaudit.reading.selection import Selection
 
 
 def completed(table: Table, log: Log, selection: Selection) -> Table:
-    paths = sorted(Path(table.name).rglob("results*.json"))
+    paths = sorted(Path(table.name).rglob("*.json"))
     runs = [Results(path) for path in paths if is_results_file(path)]
     held = set(zip(*(table.text(n).to_pylist() for n in ("timestamp", "task")), strict=True))
     tasks, timestamps = {task for _, task in held}, {timestamp for timestamp, _ in held}

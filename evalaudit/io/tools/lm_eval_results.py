@@ -11,11 +11,22 @@ from pathlib import Path
 from evalaudit.errors import InputError
 from evalaudit.io.formats.records import Record
 
-_FILE_NAME = re.compile(r"results(?:_(\d{4}-.*))?\.json")
+_USUAL_NAME = re.compile(r"results(_\d{4}-.*)?\.json")
+_STAMPED_NAME = re.compile(r"(?!samples_).+_(\d{4}-\d\d-\d\dT[\d.-]+)\.json")
 
 
 def is_results_file(path: Path) -> bool:
-    return _FILE_NAME.fullmatch(path.name) is not None
+    """With `--output_path x.json` it is named for x, and shares its samples' timestamp."""
+    if _USUAL_NAME.fullmatch(path.name):
+        return True
+    match = _STAMPED_NAME.fullmatch(path.name)
+    return match is not None and any(path.parent.glob(f"samples_*_{match[1]}.jsonl*"))
+
+
+def results_beside(samples: Path, timestamp: str) -> Results:
+    usual = samples.with_name(f"results_{timestamp}.json")
+    others = filter(is_results_file, samples.parent.glob(f"*_{timestamp}.json"))
+    return Results(usual if usual.is_file() else min(others, default=usual))
 
 
 def agree(ours: float, theirs: float) -> bool:
@@ -27,8 +38,8 @@ class Results:
     """A file that is absent says nothing, and so does one that leaves a part out."""
 
     def __init__(self, path: Path) -> None:
-        match = _FILE_NAME.fullmatch(path.name)
-        self.path, self.timestamp = path, (match and match[1]) or ""
+        match = _STAMPED_NAME.fullmatch(path.name)
+        self.path, self.timestamp = path, match[1] if match else ""
         try:
             document = json.loads(path.read_bytes()) if path.is_file() else {}
         except (ValueError, RecursionError, OSError) as error:
