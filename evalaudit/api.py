@@ -46,6 +46,8 @@ def _shown(value: Any) -> str:
     """As it would be typed, with a placeholder for data that is in memory."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key!r}: {_shown(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list) and len(value) == 1:
+        return _shown(value[0])
     if isinstance(value, list | tuple) and len(value) <= 20:
         return f"[{', '.join(map(_shown, value))}]"
     if hasattr(value, "__fspath__"):

@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 Code = Literal[
     "adaptive-search",
+    "blank-predictions",
     "cross-validation",
     "different-examples",
     "few-clusters",
@@ -14,8 +15,8 @@ Code = Literal[
     "incomplete-run",
     "low-effective-size",
     "mean-median-gap",
-    "merged-labels",
     "missing-data",
+    "near-misses",
     "no-better-than-majority",
     "no-example-data",
     "no-spread",
@@ -26,8 +27,10 @@ Code = Literal[
     "stray-predictions",
     "textbook-degenerate",
     "thin-pilot",
+    "tied-scores",
     "too-few-clusters",
     "undefined-metric",
+    "uneven-draws",
     "weak-class",
 ]
 CODES: tuple[str, ...] = get_args(Code)

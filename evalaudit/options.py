@@ -160,6 +160,16 @@ class Options:
                 raise InputError(f"--where {quote(condition)} needs the form COL=A or COL=A,B.")
             yield Condition(column.removesuffix("!").strip(), listed, column.endswith("!"))
 
+    def directions(self) -> Iterator[tuple[str, bool]]:
+        """Each --direction as a column, and whether higher is better there."""
+        for given in self.direction:
+            column, _, way = given.rpartition("=")
+            if not column or way not in ("lower", "higher"):
+                raise InputError(
+                    f"--direction {quote(given)} needs the form COL=lower or COL=higher."
+                )
+            yield column, way == "higher"
+
     def _check(self) -> None:
         for name, other in (
             ("higher_is_better", "lower_is_better"),
@@ -168,6 +178,8 @@ class Options:
         ):
             if other in self.given:
                 self.refuse([name], f"with {OPTIONS[other].flag}")
+        if len({column for column, _ in self.directions()}) < len(set(self.direction)):
+            raise InputError("--direction is given both ways for one column. Keep one.")
         if not 0.5 <= self.confidence <= 0.9999:
             raise InputError("--confidence must lie from 0.5 to 0.9999, as in 0.95 or 95%.")
         limits.RESAMPLES.check(self.resamples, "Lower --resamples.")

@@ -10,7 +10,6 @@ from evalaudit.analyses.checks.label_shift import label_shift
 from evalaudit.analyses.checks.overfitting import overfitting
 from evalaudit.errors import counted
 from evalaudit.progress import track
-from evalaudit.reading.loading import Loaded
 from evalaudit.results.types import CheckResult
 
 CHECKS = (
@@ -28,7 +27,7 @@ CHECKS = (
 def check(call: Call) -> CheckResult:
     if call.options.target is None:
         call.options.refuse(["by"], "in check without --target, whose groups it compares")
-    audit = Audit(Loaded(call.inputs, call.options, call.reader))
+    audit = Audit(call.load())
     checks = [run(audit) for run in track(CHECKS, "Checking")]
     call.reader.note(call.options.corpus)
     problems = [one.name for one in checks if one.status == "problem"]

@@ -15,7 +15,6 @@ from evalaudit.analyses.evidence import ExampleEvidence, example_evidence
 from evalaudit.arrays import renumber
 from evalaudit.errors import InputError, first_few
 from evalaudit.reading.aligned import Groups
-from evalaudit.reading.loading import Loaded
 from evalaudit.results import sentences
 from evalaudit.results.types import Figure, Model, Result, known
 from evalaudit.stats import clustering
@@ -27,8 +26,8 @@ MOST_INFLUENTIAL = 3
 
 def cluster_bootstrap(call: Call) -> Result:
     call.options.refuse(["no_cluster"], "with cluster-bootstrap. Use summarize or compare")
-    loaded = Loaded(call.inputs, call.options, call.reader)
-    baseline, dataset = loaded.baseline(), loaded.dataset()
+    loaded = call.load()
+    matches, dataset = loaded.pairs(), loaded.dataset()
     if dataset.clusters is None:
         raise InputError(
             f"{loaded.tables[0].name} has no column that is named like a cluster and groups its "
@@ -38,7 +37,6 @@ def cluster_bootstrap(call: Call) -> Result:
     overall = example_evidence(dataset)
     margins = amounts.margins(call.options.margin, [evidence.metric for evidence in overall])
     models, comparisons, summary = [], [], []
-    others = [model for model in range(len(dataset.names)) if model != baseline]
     for evidence in overall:
         own = [
             _beside(evidence.model(m), evidence, dataset.clusters, m, None)
@@ -46,11 +44,11 @@ def cluster_bootstrap(call: Call) -> Result:
         ]
         models += own
         summary += [_worth(model) for model in own[: sentences.MOST_SENTENCES] if model.effective_n]
-        if others:
-            pairs = compared(dataset, evidence, baseline, margins.get(evidence.metric.name))
+        if matches:
+            pairs = compared(dataset, evidence, matches, margins.get(evidence.metric.name))
             pairs = [
-                _beside(p, evidence, dataset.clusters, m, baseline)
-                for p, m in zip(pairs, others, strict=True)
+                _beside(p, evidence, dataset.clusters, *match)
+                for p, match in zip(pairs, matches, strict=True)
             ]
             summary += sentences.of_comparisons(pairs, evidence.units, call.options.confidence)
             comparisons += pairs
@@ -60,7 +58,7 @@ def cluster_bootstrap(call: Call) -> Result:
         "Report the calibrated interval: the other two are narrower than the data allows when "
         "clusters are few or unequal."
     )
-    warnings = diagnose(dataset, overall, baseline if others else None)
+    warnings = diagnose(dataset, overall, matches)
     notes = [f"calibrated {note}" for note in sentences.of_adjustment(comparisons, "candidate")]
     fields = call.fields([dataset], [evidence.units for evidence in overall], warnings, notes)
     return Result(models=models, comparisons=comparisons, summary=summary, **fields)

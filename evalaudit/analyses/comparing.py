@@ -23,16 +23,21 @@ class Pair(NamedTuple):
     baseline: int
 
 
-def against(evidence: Evidence, baseline: int) -> list[Pair]:
-    return [
-        Pair(evidence, model, baseline) for model in range(len(evidence.names)) if model != baseline
-    ]
+Matches = Sequence[tuple[int, int]]  # each candidate, with its baseline
 
 
-def family_of(evidence: Evidence, baseline: int) -> Family:
-    if len(evidence.names) == 2:
+def all_against(baseline: int, models: int) -> Matches:
+    return [(model, baseline) for model in range(models) if model != baseline]
+
+
+def pairs_of(evidence: Evidence, matches: Matches) -> list[Pair]:
+    return [Pair(evidence, *match) for match in matches]
+
+
+def family_of(evidence: Evidence, matches: Matches) -> Family:
+    if len(matches) == 1:
         return Family(1)
-    return Family.against(baseline, evidence.covariance, evidence.noise)
+    return Family.of_pairs(matches, evidence.covariance, evidence.noise)
 
 
 def compare_pairs(

@@ -12,6 +12,7 @@ from evalaudit.analyses.hidden_clusters import hidden_clustering
 from evalaudit.arrays import is_binary, total_by
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted, quote
+from evalaudit.metrics.scores import Mean
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.loading import Study
 from evalaudit.results.units import percent
@@ -28,14 +29,13 @@ WEAK_CLASS_GAP = 0.2
 def diagnose(
     study: Study,
     overall: Sequence[Evidence],
-    baseline: int | None = None,
+    pairs: Sequence[tuple[int, int]] = (),
     models: Sequence[int] | None = None,
 ) -> list[Caution]:
     """`models` limits the warnings about single models to some of them."""
     found = []
     for evidence in overall:
         shown = range(len(evidence.names)) if models is None else models
-        pairs = [] if baseline is None else [(m, baseline) for m in shown if m != baseline]
         found += evidence.cautions
         for model, other in [*((model, None) for model in shown), *pairs]:
             found += obstacles(evidence, model, other)
@@ -244,7 +244,7 @@ def _differences(evidence: ExampleEvidence, model: int, baseline: int) -> Iterat
             broken=broken,
         )
     estimate = evidence.estimate(model, baseline)
-    if evidence.metric.name == "mean" and fixed is not None and broken is not None:
+    if type(evidence.metric) is Mean and fixed is not None and broken is not None:
         lead = (fixed - broken) * evidence.units.sign
         if lead * estimate.value < 0 and abs(lead) > 3 * math.sqrt(fixed + broken):
             message = (

@@ -18,7 +18,7 @@ from evalaudit.options import Options
 from evalaudit.reading import scoring
 from evalaudit.reading.answers import Responses
 from evalaudit.reading.dataset import Dataset
-from evalaudit.reading.replicates import Replicates
+from evalaudit.reading.replicates import Measure, Replicates
 from evalaudit.results.types import Figures, Model, known
 from evalaudit.results.units import Units
 from evalaudit.stats import multiplicity, replicates, textbook
@@ -263,12 +263,12 @@ class ExampleEvidence(Evidence):
 
 
 class ReplicateEvidence(Evidence):
-    def __init__(self, table: Replicates) -> None:
-        super().__init__(table.metric, table.names, min(map(len, table.scores)), table.options)
-        self.table = table
+    def __init__(self, table: Replicates, measure: Measure) -> None:
+        super().__init__(measure.metric, table.names, min(map(len, measure.scores)), table.options)
+        self.table, self.scores = table, measure.scores
 
     def _estimate(self, model: int, baseline: int | None) -> Estimate:
-        scores, (low, high) = self.table.scores, (self.metric.low, self.metric.high)
+        scores, (low, high) = self.scores, (self.metric.low, self.metric.high)
         limits = (low, high) if baseline is None else (low - high, high - low)
         other = None if baseline is None else scores[baseline]
         if self.table.folds is None:
@@ -277,16 +277,16 @@ class ReplicateEvidence(Evidence):
         return replicates.across_folds(paired, self.table.folds, other is not None, limits)
 
     def run_values(self, model: int) -> Floats:
-        return self.table.scores[model]
+        return self.scores[model]
 
     def _describe(self, model: int) -> Figures:
-        count = len(self.table.scores[model])
+        count = len(self.scores[model])
         if self.table.folds:
             return {"n": count, "across_folds": self._across(model)}
         return {"n": count, "runs": count, "across_runs": self._across(model)}
 
     def _covariance(self) -> Floats:
-        scores, folds = self.table.scores, self.table.folds
+        scores, folds = self.scores, self.table.folds
         if folds:
             return np.atleast_2d(np.cov(scores)) * replicates.fold_factor(self.n, folds)
         variances = [run.var(ddof=1) for run in scores if len(run) > 1]
@@ -307,4 +307,6 @@ def example_evidence(dataset: Dataset) -> list[ExampleEvidence]:
 
 
 def gather_evidence(study: Dataset | Replicates) -> Sequence[Evidence]:
-    return [ReplicateEvidence(study)] if isinstance(study, Replicates) else example_evidence(study)
+    if isinstance(study, Replicates):
+        return [ReplicateEvidence(study, measure) for measure in study.measures]
+    return example_evidence(study)

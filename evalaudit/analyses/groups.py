@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalaudit import limits
-from evalaudit.analyses.comparing import against, compare_pairs
+from evalaudit.analyses.comparing import Matches, compare_pairs, pairs_of
 from evalaudit.analyses.diagnostics import obstacles
 from evalaudit.analyses.evidence import Evidence, ExampleEvidence, evidence_of
 from evalaudit.arrays import Ints, renumber, split_by
@@ -22,6 +22,7 @@ from evalaudit.metrics.registry import Choice
 from evalaudit.metrics.scores import Accuracy
 from evalaudit.progress import track
 from evalaudit.reading.aligned import Groups
+from evalaudit.reading.choice import Request
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.loading import Study
 from evalaudit.results.types import Comparison, Group, Model
@@ -43,7 +44,7 @@ class Grouped(NamedTuple):
 def group_results(
     study: Study,
     overall: Sequence[Evidence],
-    baseline: int | None = None,
+    matches: Matches = (),
     margins: Margins | None = None,
 ) -> Grouped:
     """Each metric's comparisons, over all the groups, are one family."""
@@ -70,8 +71,8 @@ def group_results(
         for code, part in track(parts, "Groups"):
             models[code] += part.models()
         found.cautions.extend(_gaps(parts, names))
-        if baseline is not None:
-            pairs = [(code, pair) for code, part in parts for pair in against(part, baseline)]
+        if matches:
+            pairs = [(code, pair) for code, part in parts for pair in pairs_of(part, matches)]
             compared = compare_pairs([pair for _, pair in pairs], Family(len(pairs)), margin)
             for (code, _), comparison in zip(pairs, compared, strict=True):
                 comparisons[code].append(comparison)
@@ -114,7 +115,7 @@ def _by(
 
 def _per_class(study: Dataset, margins: Margins) -> Iterator[tuple[Parts, float | None]]:
     """A class's figures rest on just the examples that have it as their label or prediction."""
-    confusion = evidence_of(study, study.answers.read(Choice(MacroF1)))
+    confusion = evidence_of(study, study.answers.read(Request(Choice(MacroF1))))
     classes, n = len(study.labels.keys), confusion.n
     runs = [run for profile in confusion.profiles for run in profile.runs]
 

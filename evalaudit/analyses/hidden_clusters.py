@@ -11,7 +11,7 @@ from evalaudit.arrays import Ints, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, quote
 from evalaudit.io import arrow
-from evalaudit.io.table import leaf
+from evalaudit.io.table import FILE, leaf
 from evalaudit.reading import names
 from evalaudit.reading.dataset import Dataset
 from evalaudit.stats.calibrated import calibrated
@@ -75,11 +75,7 @@ def _groupings(dataset: Dataset, evidence: ExampleEvidence) -> Iterator[tuple[st
         chosen = [
             member.table.find(name) for name in (options.by, options.macro, options.weight) if name
         ]
-        is_answer = (
-            member.roles.is_used(column)
-            or names.class_in_name(column)
-            or column in member.table.scores
-        )
+        is_answer = member.roles.is_claimed(column) or column == FILE
         in_use = any(column in used for used in dataset.answers.used.values()) or column in chosen
         if (is_answer and not (column == "task" and member.table.is_folder)) or in_use:
             continue

@@ -163,15 +163,13 @@ def from_numbers(options: Options) -> Plan:
 def from_pilot(loaded: Loaded) -> Plan:
     options = loaded.options
     options.refuse(_NUMBERS, "with a pilot file, from which it is read")
-    baseline, dataset = loaded.baseline(), loaded.dataset()
+    matches, dataset = loaded.pairs(), loaded.dataset()
     evidence, *others = example_evidence(dataset)
     if others:
         raise InputError("power answers for one metric at a time. Give one --metric.")
     alone = len(evidence.names) == 1
     contrasts = (
-        [evidence.contrast(0)]
-        if alone
-        else [evidence.contrast(m, baseline) for m in range(len(evidence.names)) if m != baseline]
+        [evidence.contrast(0)] if alone else [evidence.contrast(*match) for match in matches]
     )
     if obstacle := next((contrast.obstacle for contrast in contrasts if contrast.obstacle), None):
         cause = (
@@ -191,11 +189,7 @@ def from_pilot(loaded: Loaded) -> Plan:
             "The pilot's scores do not vary, and have no known range, so they say nothing of "
             "their spread. Use a larger pilot, give --range, or use --sd with no file."
         )
-    cautions = [
-        c
-        for c in diagnose(dataset, [evidence], None if alone else baseline)
-        if c.code in _PILOT_WARNINGS
-    ]
+    cautions = [c for c in diagnose(dataset, [evidence], matches) if c.code in _PILOT_WARNINGS]
     events = (
         n if contrast.counts is None else min(contrast.counts) if alone else sum(contrast.counts)
     )
@@ -215,7 +209,7 @@ def from_pilot(loaded: Loaded) -> Plan:
         evidence.metric,
         design,
         is_assumed=alone,
-        z=evidence.z if alone else family_of(evidence, baseline).critical(evidence.alpha),
+        z=evidence.z if alone else family_of(evidence, matches).critical(evidence.alpha),
         pilot_n=n,
         pilot_clusters=units if units < n else None,
         draw_share=min(draw_variance(contrast) / variance, 1) if variance else 0.0,

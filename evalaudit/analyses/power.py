@@ -13,7 +13,6 @@ from evalaudit.analyses.comparing import PLANNED_POWER
 from evalaudit.analyses.plans import ASSUMED_CORRELATION, Plan, from_numbers, from_pilot
 from evalaudit.errors import InputError, counted
 from evalaudit.options import Options
-from evalaudit.reading.loading import Loaded
 from evalaudit.results.types import Figures, Power, PowerResult
 from evalaudit.results.units import percent
 from evalaudit.stats.power import LARGEST_N, Design, smallest_delta
@@ -23,11 +22,7 @@ CORRELATIONS = (0.9, 0.75, ASSUMED_CORRELATION, 0.25, 0.0)
 
 
 def power(call: Call) -> PowerResult:
-    plan = (
-        from_pilot(Loaded(call.inputs, call.options, call.reader))
-        if call.inputs
-        else from_numbers(call.options)
-    )
+    plan = from_pilot(call.load()) if call.inputs else from_numbers(call.options)
     question = Question(plan, call.options)
     answer = question.answer()
     parts = question.sentences, question.cluster_limit, question.draw_limit, plan.remarks

@@ -23,7 +23,7 @@ from evalaudit.results.types import Group, Result
 
 
 def summarize(call: Call) -> Result:
-    loaded = Loaded(call.inputs, call.options, call.reader)
+    loaded = call.load()
     studies, warnings = _studies(loaded)
     models, units = [], []
     trials: list[Trial] = []
@@ -67,6 +67,8 @@ def _studies(loaded: Loaded) -> tuple[list[Study], list[Caution]]:
         differ = min(sizes) < len(distinct)
         if differ and sum(sizes) > len(distinct) and (options.gate_at or options.missing):
             return [loaded.study()], []
+    if differ and not ids and options.gate_at:
+        return [loaded.study()], []
     if not differ and len({member.table.name for member in models}) == 1:
         return [loaded.study()], []
     message = (
@@ -84,14 +86,14 @@ def _trials(study: Study, overall: Sequence[Evidence]) -> Iterator[Trial]:
         amounts.need_direction(metric, "A gate")
         if metric.name not in texts:
             raise InputError(f"Every metric must pass the gate. Add --gate-at {metric.name}=X.")
-        bar = amounts.level(texts[metric.name], "--gate-at", metric)
+        bar = amounts.bar(texts, metric, evidence.estimate(0).value)
         if not metric.low <= bar <= metric.high:
             raise InputError(
                 f"--gate-at {texts[metric.name]} is outside the range of this {metric.name}, "
                 f"{metric.low:g} to {metric.high:g}. Write a percentage with %, or give a --range."
             )
-        worst = None
-        if isinstance(study, Dataset) and study.has_gaps:
+        worst, is_partial = None, study.has_gaps or study.is_uneven
+        if isinstance(study, Dataset) and is_partial:
             worst = ExampleEvidence.of(study, study.responses[place], ["worst"] * len(study.names))
         for model, figure in enumerate(evidence.models()):
             needed = (
@@ -105,6 +107,6 @@ def _trials(study: Study, overall: Sequence[Evidence]) -> Iterator[Trial]:
                 evidence.units,
                 bar,
                 worst.model(model) if worst else None,
-                study.has_gaps,
+                is_partial,
                 needed,
             )

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 import numpy as np
 
 from evalaudit.analyses import amounts, sweep_tables
 from evalaudit.analyses.call import Call
-from evalaudit.analyses.comparing import against, compare_pairs, family_of
+from evalaudit.analyses.comparing import all_against, compare_pairs, family_of, pairs_of
 from evalaudit.analyses.diagnostics import diagnose
 from evalaudit.analyses.evidence import Evidence, example_evidence, gather_evidence
 from evalaudit.analyses.sweep_tables import budget_curve, multiplicity_of
@@ -30,7 +29,8 @@ from evalaudit.stats.multiplicity import Family
 
 def sweep_correct(call: Call) -> SweepResult:
     settings = call.options
-    loaded = Loaded([_files_of(item) for item in call.inputs], settings, call.reader)
+    notes: list[str] = []
+    loaded = call.load([file for item in call.inputs for file in _files_of(item, notes)])
     if (summary_only := sweep_tables.without_examples(call, loaded)) is not None:
         return summary_only
     settings.refuse(["n"], "with per-example predictions, from which it is read")
@@ -48,9 +48,10 @@ def sweep_correct(call: Call) -> SweepResult:
     tied = sweep.tied()
     winner, best, units = sweep.winner(tied), sweep.best, evidence.units
     baseline = best if settings.baseline is None else loaded.baseline()
-    family = sweep.all_pairs() if settings.baseline is None else family_of(evidence, baseline)
+    matches = all_against(baseline, len(evidence.names))
+    family = sweep.all_pairs() if settings.baseline is None else family_of(evidence, matches)
     comparisons = compare_pairs(
-        against(evidence, baseline), family, None, settings.correction or "max-t"
+        pairs_of(evidence, matches), family, None, settings.correction or "max-t"
     )
     multiplicity, counts = multiplicity_of(
         comparisons, settings.correction or "max-t", evidence.alpha
@@ -60,7 +61,7 @@ def sweep_correct(call: Call) -> SweepResult:
     summary = [_of_winner(winner, evidence), _of_ties(ties, evidence), counts]
     holdout = None
     if settings.holdout is not None and isinstance(study, Dataset):
-        holdout, overlap = _holdout(call, study, best, evidence.metric.name)
+        holdout, overlap = _holdout(call, study, best, study.requests[0].choice.name)
         warnings += overlap
         score = units.score_with_interval(holdout["estimate"], holdout["low"], holdout["high"])
         summary.insert(
@@ -68,7 +69,7 @@ def sweep_correct(call: Call) -> SweepResult:
             f"On the holdout it scores {score}"
             + (", but see the warning." if overlap else ": report that figure."),
         )
-    notes = sentences.of_adjustment(comparisons, "comparison")
+    notes += sentences.of_adjustment(comparisons, "comparison")
     notes += ["they also allow for the winner's having been chosen"] * (
         settings.baseline is None and family.size > 1
     )
@@ -88,10 +89,13 @@ def sweep_correct(call: Call) -> SweepResult:
     return result
 
 
-def _files_of(item: Input) -> Any:
-    if item.path is not None and item.name is None and os.path.isdir(item.path):
-        return data_files(item.path)
-    return item.item if item.name is None else {item.name: item.item}
+def _files_of(item: Input, notes: list[str]) -> list[Input]:
+    """In a sweep, each file of a folder is a configuration."""
+    if item.path is None or item.name is not None or not os.path.isdir(item.path):
+        return [item]
+    files, remarks = data_files(item.path)
+    notes += remarks
+    return [Input(str(path), folder=item.path) for path in files]
 
 
 class Sweep:

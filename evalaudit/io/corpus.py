@@ -146,7 +146,7 @@ def scan(paths: Sequence[str], index: Index) -> int:
         for path in files:
             carried = b""
             for text in _texts(path):
-                characters += len(text)
+                characters += 0 if text.isspace() else len(text)
                 folded = carried + _folded(text)
                 carried = folded[-CARRIED_BYTES:]
                 pending.append(pool.submit(index.search, folded))
@@ -154,6 +154,8 @@ def scan(paths: Sequence[str], index: Index) -> int:
                     pending.popleft().result()
         for future in pending:
             future.result()
+    if not characters:
+        raise InputError(f"--corpus {', '.join(paths)} holds no text to search. Check the path.")
     return characters
 
 

@@ -1,82 +1,142 @@
-"""A folder's data files, and the one table that they make."""
+"""A folder's data files, and the one table that several files make."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 import pyarrow as pa
 
 from evalaudit import limits
-from evalaudit.errors import InputError
+from evalaudit.errors import InputError, first_few
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
+from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import Log
 from evalaudit.io.source import DELIMITED, JSON, Source
-from evalaudit.io.table import Table, key
+from evalaudit.io.table import FILE, Table, key
 from evalaudit.reading.selection import Selection
 
 DATA_FILES = DELIMITED | JSON | {".parquet", ".xlsx", ".eval", ".txt", ".run", ".trec"}
+# How our own JSON report, CSV reports and list of flips begin.
+_OWN_REPORT = re.compile(
+    rb'\{\s*"schema_version": \d+,\s*"command"|kind,(by,value,)?(name|baseline),|'
+    rb"n,clusters,half_width,|name,status,message\b|id,change,baseline,candidate,metric,"
+)
+
+
+class Listing(NamedTuple):
+    """`remarks` name the files that are not read."""
+
+    files: list[Path]
+    remarks: list[str]
 
 
 def visible_files(folder: str) -> list[Path]:
-    def is_hidden(path: Path) -> bool:
-        return any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    """Links are followed, and a folder that two paths lead to is listed once."""
 
-    return sorted(
-        path for path in Path(folder).rglob("*") if path.is_file() and not is_hidden(path)
-    )
+    def refuse(error: OSError) -> NoReturn:
+        raise InputError(f"Cannot read the folder {error.filename}: {error.strerror}.")
+
+    def walk() -> Iterator[Path]:
+        seen = set()
+        for parent, children, names in os.walk(folder, onerror=refuse, followlinks=True):
+            if (real := os.path.realpath(parent)) in seen:
+                children.clear()
+                continue
+            seen.add(real)
+            children[:] = sorted(name for name in children if not name.startswith("."))
+            yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+
+    paths = sorted(walk())
+    if broken := next((path for path in paths if not path.exists()), None):
+        raise InputError(f"{broken} is a link that leads nowhere. Repair it, or remove it.")
+    return [path for path in paths if path.is_file()]
 
 
-def data_files(folder: str) -> list[Path]:
-    from evalaudit.io.tools.lm_eval import is_results_file
+def _is_own_report(path: Path) -> bool:
+    try:
+        return _OWN_REPORT.match(Source(str(path)).head(100)) is not None
+    except OSError:
+        return False  # reading it as data names the cause
 
-    files = [path for path in visible_files(folder) if Source(path.name).suffix in DATA_FILES]
-    # Text files beside tables are notes and logs.
-    files = [path for path in files if path.suffix != ".txt"] or files
+
+def data_files(folder: str) -> Listing:
+    from evalaudit.io.tools.lm_eval_results import is_results_file
+
+    present = visible_files(folder)
+    # The totals and indexes that lm-eval and Inspect write beside their logs hold no examples.
+    if any(path.name.startswith("samples_") or "__" in path.name for path in present):
+        present = [path for path in present if not is_results_file(path)]
+    present = [p for p in present if p.name not in ("logs.json", "listing.json", "eval-set.json")]
+    files = [path for path in present if Source(path.name).suffix in DATA_FILES]
     if any(path.name.endswith(".jsonl") for path in files):
         files = [path for path in files if not is_results_file(path)]
-    files = [
-        path for path in files if path.name not in ("logs.json", "listing.json", "eval-set.json")
-    ]
+    files = [path for path in files if not _is_own_report(path)]
+    # Text files beside tables are notes and logs.
+    files = [path for path in files if path.suffix != ".txt"] or files
     if not files:
         raise InputError(
             f"The folder {folder} has no data files ({', '.join(sorted(DATA_FILES))})."
         )
     limits.GROUPS.check(len(files), "Join its files into one.", folder)
-    return files
+    unread = [path.relative_to(folder).as_posix() for path in sorted(set(present) - set(files))]
+    return Listing(files, [f"{folder}: not read as data: {first_few(unread)}"] if unread else [])
 
 
-def joined(
-    folder: str, files: Sequence[Path], tables: Sequence[Table], selection: Selection
+def stems(folder: str, files: Sequence[Path]) -> list[str]:
+    """Each file's path in the folder, without its suffix unless that alone tells it apart."""
+    paths = [path.relative_to(folder).as_posix() for path in files]
+    short = [re.sub(r"(?i)\.\w+(\.gz)?$", "", path) for path in paths]
+    uses = Counter(short)
+    return [stem if uses[stem] == 1 else path for stem, path in zip(short, paths, strict=True)]
+
+
+def stacked(
+    name: str, tables: Sequence[Table], titles: Sequence[str], selection: Selection
 ) -> Table:
-    """Each file's name becomes its rows' `task`, unless it is a log that names its own."""
+    """One table, with each part's title in the column FILE."""
     first, is_log = tables[0], tables[0].log is not None
     if any(table.format != first.format for table in tables):
-        raise InputError(f"The folder {folder} mixes kinds of file. Give it one tool's output.")
-    names = {key(name): name for table in reversed(tables) for name in table.columns} | {
-        "task": "task"
-    }
+        raise InputError(f"{name} mixes kinds of file. Give it one tool's output.")
+    names = {key(column): column for table in reversed(tables) for column in table.columns}
+    # A column that only some files kept in memory would look blank in the others.
+    for table in tables:
+        for unread in set(map(key, table.header)) - set(map(key, table.columns)):
+            if not selection.recognised([unread]):
+                names.pop(unread, None)
     starts = np.cumsum([0, *(table.rows for table in tables)])
 
-    def part(table: Table, path: Path, name: str) -> Column:
-        is_present, filler = key(name) in map(key, table.columns), ""
-        if name == "task" and not (is_log and is_present):
-            filler = re.sub(r"(?i)\.\w+(\.gz)?$", "", path.relative_to(folder).as_posix())
-        elif is_present or (selection.recognised([name]) and not is_log):
-            return table.text(table.require(name, "joining it to the other files of its folder"))
-        return arrow.take(arrow.strings([filler]), np.zeros(table.rows, np.int32))
+    def part(table: Table, title: str, column: str) -> Column:
+        def filled(text: str) -> Column:
+            return arrow.take(arrow.strings([text]), np.zeros(table.rows, np.int32))
+
+        if column == FILE:
+            within = [table.text(FILE)] if FILE in table.columns else []
+            return arrow.concatenated([filled(title), *within])
+        if key(column) in map(key, table.columns) or (
+            selection.recognised([column]) and not is_log
+        ):
+            return table.text(table.require(column, f"joining it to the other files of {name}"))
+        return filled("")
 
     def locate(row: int) -> str:
         file = int(np.searchsorted(starts, row, "right")) - 1
         return tables[file].place(row - starts[file])
 
     columns = {
-        name: pa.concat_arrays([part(*pair, name) for pair in zip(tables, files, strict=True)])
-        for name in names.values()
+        column: pa.concat_arrays([part(*pair, column) for pair in zip(tables, titles, strict=True)])
+        for column in dict.fromkeys([*names.values(), FILE])
     }
-    whole = Table(folder, columns, int(starts[-1]), locate)
-    whole.format, whole.is_folder = first.format, True
+    header = [column for table in tables for column in table.header if column != FILE]
+    whole = Table(name, columns, int(starts[-1]), locate, list(dict.fromkeys(header)))
+    whole.ledger = Ledger(name, whole.rows, sum((t.ledger.left_out() for t in tables), Counter()))
+    whole.format, whole.decimal, whole.separator = first.format, first.decimal, first.separator
+    whole.is_folder = any(table.is_folder for table in tables)
     whole.log = Log.merged([table.log for table in tables if table.log]) if is_log else None
     whole.cautions = [caution for table in tables for caution in table.cautions]
+    whole.remarks = list(dict.fromkeys(remark for table in tables for remark in table.remarks))[:5]
     return whole

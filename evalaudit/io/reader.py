@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from evalaudit.errors import InputError, quote
@@ -21,10 +22,11 @@ from evalaudit.reading.selection import Selection
 
 
 class Input(NamedTuple):
-    """A path or a frame, and the name that the user gave it."""
+    """A path or a frame, and the name that the user gave it. `folder` is one that it came from."""
 
     item: Any
     name: str | None = None
+    folder: str | None = None
 
     @property
     def path(self) -> str | None:
@@ -53,6 +55,18 @@ def as_inputs(items: Sequence[Any]) -> list[Input]:
     return inputs
 
 
+@contextmanager
+def _naming_the_cause(path: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"There is no file {quote(path, 300)}. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {quote(path, 300)}: {error.strerror or error}.") from None
+    except UnicodeError:
+        raise InputError(f"{path} is not text, or mixes encodings. Save it as UTF-8.") from None
+
+
 class Files:
     """Opens each path once, since a pipe cannot be read again for another reading."""
 
@@ -68,8 +82,8 @@ class Files:
 class Reader:
     """Reads each input of one call, and records what it read."""
 
-    def __init__(self, options: Options, files: Files) -> None:
-        self.options, self.selection, self.files = options, Selection(options), files
+    def __init__(self, options: Options, selection: Selection, files: Files) -> None:
+        self.options, self.selection, self.files = options, selection, files
         self._asked: list[str] = []
         self._digests: dict[str, dict[str, str | None]] = {}
 
@@ -92,6 +106,11 @@ class Reader:
         items = [item.item for item in inputs]
         if len(inputs) == 1 or not any(item.path for item in inputs):
             return list(map(self.read, track(items, "Reading"), names))
+        # Ctrl-C reaches only the main thread, so that is where to wait for a pipe.
+        for item in inputs:
+            if item.path and not (os.path.isfile(item.path) or os.path.isdir(item.path)):
+                with _naming_the_cause(item.path):
+                    self.files.at(item.path)
         with ThreadPoolExecutor(2) as pool:
             return list(track(pool.map(self.read, items, names), "Reading", len(inputs)))
 
@@ -118,18 +137,10 @@ class Reader:
         return recognition.interpreted(table, self.selection)
 
     def _read_file(self, path: str) -> Table:
-        try:
+        with _naming_the_cause(path):
             source = self.files.at(path)
             self._digests[path] = {path: source.survey.sha256}
             return self._read_source(source.unpacked())
-        except FileNotFoundError:
-            raise InputError(f"There is no file {quote(path, 300)}. Check the path.") from None
-        except OSError as error:
-            raise InputError(
-                f"Cannot read {quote(path, 300)}: {error.strerror or error}."
-            ) from None
-        except UnicodeError:
-            raise InputError(f"{path} is not text, or mixes encodings. Save it as UTF-8.") from None
 
     def _read_source(self, source: Source) -> Table:
         start = source.head(4)
@@ -196,7 +207,9 @@ class Reader:
             ) from None
 
     def _read_folder(self, folder: str) -> Table:
-        files = folders.data_files(folder)
+        files, remarks = folders.data_files(folder)
         tables = [self.read(str(path), "") for path in files]
         self._digests[folder] = {str(path): self._digests[str(path)][str(path)] for path in files}
-        return folders.joined(folder, files, tables, self.selection)
+        table = folders.stacked(folder, tables, folders.stems(folder, files), self.selection)
+        table.is_folder, table.remarks = True, remarks + table.remarks
+        return table

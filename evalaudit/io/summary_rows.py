@@ -122,7 +122,8 @@ def _is_summary(table: Table, name: str, row: int, body: slice) -> bool:
         known = numbers[body][~np.isnan(numbers[body])]
         if is_titled and statistics and blank[row] and not blank[body].any() and not len(known):
             return True
-        if len(known) > 1 and numbers[row] not in (0, 1):
+        is_counter = len(known) > 1 and np.all(np.diff(numbers) == 1)
+        if len(known) > 1 and numbers[row] not in (0, 1) and not is_counter:
             # Under any other name, only a figure that no example could have is evidence.
             if not (is_titled or is_binary(known)) and known.min() <= numbers[row] <= known.max():
                 continue

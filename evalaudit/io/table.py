@@ -23,7 +23,7 @@ from evalaudit.io.log import Log
 
 T = TypeVar("T")
 INDEX = "(unnamed first column)"
-FILE = "(file)"
+FILE = "(which file)"
 SEGMENT = "(each line)"
 PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\ufeff"
 _COPY = re.compile(r" \(copy \d+\)$")

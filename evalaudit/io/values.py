@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -158,8 +158,9 @@ def if_numbers(table: Table, name: str) -> Floats | None:
     """The column's numbers, if most of its cells are numbers."""
     found = parsed(table, name)
     if found.cause in (_EITHER_COMMA, _EITHER_POINT):
-        # Until the mark is settled, either reading shows what kind of column this is.
-        found = parse_numbers(table.columns[name], "comma")
+        # Until the mark is settled, the likelier reading shows what kind of column this is.
+        decimal = "point" if found.cause == _EITHER_COMMA else "comma"
+        found = parse_numbers(table.columns[name], decimal)
     known = found.numbers[~np.isnan(found.numbers)]
     return known if len(known) > found.unreadable.sum() else None
 
@@ -167,9 +168,20 @@ def if_numbers(table: Table, name: str) -> Floats | None:
 _DECIMAL = re.compile(r"[-+]?(?:0|[1-9]\d*)[.,](\d+)(e[-+]?\d{1,2})?")
 
 
+def exact_key(name: str) -> str:
+    """As written, apart from the two ways of storing an accent."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _plain_letters(name: str) -> str:
+    """Wide letters and ligatures become plain ones. `2³` is not `23`, so raised digits stay."""
+    parts = re.split("([²³¹¼-¾\u2070-\u209f\u2150-\u215f\u2460-\u24ff])", name)
+    return "".join(p if n % 2 else unicodedata.normalize("NFKC", p) for n, p in enumerate(parts))
+
+
 def class_key(name: str) -> str:
     """One spelling for a class: `1`, `1.0` and `True` are one, as are `Cat` and `cat.`."""
-    folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    folded = " ".join((name if name.isascii() else _plain_letters(name)).casefold().split())
     if folded.endswith(".") and folded[-2:-1].isalnum():
         folded = folded[:-1]
     # `1,000` may be a thousand, so a comma is a decimal one only before one or two digits.
@@ -177,6 +189,8 @@ def class_key(name: str) -> str:
         number = float(folded.replace(",", "."))
         if number.is_integer() and abs(number) < 2**53:
             return str(int(number))
+        if "," not in folded and not match[2]:
+            return folded.rstrip("0")
     return {"true": "1", "false": "0"}.get(folded, folded)
 
 
@@ -188,11 +202,11 @@ class Classes(NamedTuple):
     spellings: list[list[str]]
 
 
-def classes(columns: Sequence[Column]) -> Classes:
+def classes(columns: Sequence[Column], spell: Callable[[str], str] = class_key) -> Classes:
     """Number the classes of several columns together, in an order that row order cannot change."""
     codes, distinct = arrow.encode(columns)
     written = distinct.to_pylist()
-    folded = [class_key(name) for name in written]
+    folded = list(map(spell, written))
     keys = sorted(set(folded))
     place = {name: code for code, name in enumerate(keys)}
     spellings: list[list[str]] = [[] for _ in keys]

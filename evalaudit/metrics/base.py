@@ -14,6 +14,7 @@ from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import Resampler, Statistic
 
 Needs = Literal["grade", "score", "classes", "probabilities", "numbers", "text", "ranking"]
+Script = Literal["spaced", "chinese", "unspaced"]
 
 
 class Task(NamedTuple):
@@ -24,6 +25,8 @@ class Task(NamedTuple):
     scale: tuple[float, float] = (-np.inf, np.inf)
     higher_is_better: bool | None = None
     bins: int = 10
+    runs_to_one: bool | None = None  # whether scores are shares, where the scale alone does not say
+    script: Script = "spaced"
 
 
 class Answers(NamedTuple):
@@ -47,11 +50,18 @@ class Metric(Statistic):
     needs_unit_interval = False
     undefined_when = "there is nothing to score"
     signature: str | None = None
+    column: str | None = None  # where it is one of several grades
 
     def __init__(self, task: Task, cutoff: int | None = None) -> None:
         self.task, self.cutoff = task, cutoff
         if cutoff is not None:
             self.name = self.name.replace("@K", f"@{cutoff}")
+
+    @property
+    def runs_to_one(self) -> bool:
+        """Whether a percentage of this metric means points."""
+        stated = self.task.runs_to_one
+        return self.is_rate or (self.high == 1 if stated is None else stated)
 
     @abstractmethod
     def extract(self, answers: Answers) -> Floats:

@@ -49,16 +49,21 @@ class Choice(NamedTuple):
 
     kind: type[Metric]
     cutoff: int | None = None
+    column: str | None = None  # for a statistic of one column, as in `median:latency`
 
     @property
     def name(self) -> str:
-        return self.kind.name.replace("@K", f"@{self.cutoff}")
+        name = self.kind.name.replace("@K", f"@{self.cutoff}")
+        return f"{name}:{self.column}" if self.column else name
 
     def build(self, task: Task) -> Metric:
         return self.kind(task, self.cutoff)
 
 
 def find_metric(name: str) -> Choice:
+    statistic, _, column = name.partition(":")
+    if column.strip():
+        return find_metric(statistic)._replace(column=column.strip())
     family, at, cutoff = name.strip().lower().replace("_", "-").partition("@")
     if f"{family}@K" in METRICS:
         if not (cutoff.isdecimal() and 0 < int(cutoff) <= 1_000_000):

@@ -1,16 +1,31 @@
 """Corpus metrics of generated text. sacrebleu and rapidfuzz supply each segment's statistics."""
 
+import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, mean_of_defined, ratio, shares
-from evalaudit.errors import import_extra
-from evalaudit.metrics.base import Answers, Needs, TotalsMetric
+from evalaudit.errors import InputError, import_extra
+from evalaudit.metrics.base import Answers, Needs, Script, TotalsMetric
 
 # sacrebleu keeps every reference's n-grams while it scores, so it is given a slice at a time.
 SEGMENTS_AT_ONCE = 500
+
+
+_HAN, _KANA = "\u3400-\u9fff\uf900-\ufaff", "\u3040-\u30ff"
+_THAI_TO_KHMER = "\u0e00-\u109f\u1780-\u17ff"
+
+
+def script_of(references: NDArray[Any]) -> Script:
+    """Whether the references part their words with spaces, and if not, whether they are Chinese."""
+    text = "".join(sorted(references.tolist())[:: max(len(references) // 1000, 1)])
+    han, other = (len(re.findall(f"[{part}]", text)) for part in (_HAN, _KANA + _THAI_TO_KHMER))
+    # Text that was already cut into words has a space after every few characters.
+    if han + other < 0.3 * len(text) or text.count(" ") > 0.25 * len(text):
+        return "spaced"
+    return "chinese" if other < 0.05 * han else "unspaced"
 
 
 class TextMetric(TotalsMetric):
@@ -25,10 +40,12 @@ class SacreMetric(TextMetric):
     high = 100.0
     scorer: str
 
+    def settings(self) -> dict[str, Any]:
+        return {}
+
     def extract(self, answers: Answers) -> Floats:
         library = import_extra("sacrebleu.metrics", "text", f"--metric {self.name}")
-        # `force` only silences a log line about tokenised text.
-        scorer = getattr(library, self.scorer)(**({"force": True} if self.name == "bleu" else {}))
+        scorer = getattr(library, self.scorer)(**self.settings())
         rows = []
         for start in range(0, len(answers.given), SEGMENTS_AT_ONCE):
             part = slice(start, start + SEGMENTS_AT_ONCE)
@@ -42,6 +59,11 @@ class Bleu(SacreMetric):
     """The columns: both lengths, four counts of matched n-grams, and four of all n-grams."""
 
     name, scorer = "bleu", "BLEU"
+
+    def settings(self) -> dict[str, Any]:
+        tokenizer = {"spaced": "13a", "chinese": "zh", "unspaced": "char"}[self.task.script]
+        # `force` only silences a log line about tokenised text.
+        return {"force": True, "tokenize": tokenizer}
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         length, reference = totals[..., 0], totals[..., 1]
@@ -73,6 +95,11 @@ class WordErrorRate(TextMetric):
     undefined_when = "the references have no words"
 
     def extract(self, answers: Answers) -> Floats:
+        if self.task.script != "spaced":
+            raise InputError(
+                "wer counts words, and the references have no spaces between theirs. Cut the text "
+                "into words first, or use --metric chrf."
+            )
         distance = import_extra("rapidfuzz.distance", "text", "--metric wer").Levenshtein.distance
         pairs = zip(map(str.split, answers.labels), map(str.split, answers.given), strict=True)
         return np.array([(distance(said, heard), len(said)) for said, heard in pairs], dtype=float)

@@ -6,18 +6,20 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalaudit.arrays import Mask
-from evalaudit.errors import InputError, quote
+from evalaudit.errors import Doubt, InputError, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
-from evalaudit.io.table import INDEX, key
+from evalaudit.io.table import FILE, INDEX, key
 from evalaudit.reading import names
 from evalaudit.reading.aligned import Aligned, Holder
+from evalaudit.reading.identifiers import are_numbers, is_counter
 from evalaudit.reading.members import Member
 from evalaudit.reading.pairing import ADD_IDS
 
 # An order this unlikely to come about by chance was made by sorting.
 SORTED_BY_CHANCE = 1e-3
 ROWS_SAMPLED = 2000
+FEWEST_CODES = 4
 
 
 def check_pairing(aligned: Aligned) -> None:
@@ -31,38 +33,72 @@ def check_pairing(aligned: Aligned) -> None:
 
 
 def _text_confirms(aligned: Aligned) -> bool:
-    """Check the text that files share. True if it shows that all their rows line up."""
+    """Check the unused columns that files share. True if they show that all rows line up."""
     (member, example), *others = aligned.everyone
-    weak_ids, confirmed = aligned.by_row or INDEX in member.roles.ids, False
+    by_position, confirmed = _pairs_by_position(aligned), False
     for name in member.table.columns:
-        is_input = key(name) in names.INPUT_TEXT
-        if not member.roles.is_used(name) and (is_input or weak_ids or key(name) in names.PROMPT):
+        is_text = key(name) in names.INPUT_TEXT | names.PROMPT
+        if name not in (INDEX, FILE) and not member.roles.is_used(name):
             own = Holder(member, example, name)
             copies = [
                 Holder(*placed, name) for placed in others if name in placed.member.table.columns
             ]
-            agree = [_same_text(aligned, own, copy, is_input) for copy in copies]
-            confirmed |= len(agree) == len(others) and all(agree)
+            if is_text or (by_position and not member.roles.is_claimed(name)):
+                agree = [_agrees(aligned, own, copy) for copy in copies]
+                confirmed |= len(agree) == len(others) and all(agree)
     return confirmed
 
 
-def _same_text(aligned: Aligned, own: Holder, other: Holder, must_agree: bool) -> bool:
-    """Text that need not agree, such as a prompt, must still not be the same text shuffled."""
+def _pairs_by_position(aligned: Aligned) -> bool:
+    """Ids that count each file's rows are no better than none."""
+    members = [member for member, _ in aligned.everyone]
+    return aligned.by_row or all(
+        INDEX in member.roles.ids or is_counter(member, member.roles.ids[-1]) for member in members
+    )
+
+
+def _agrees(aligned: Aligned, own: Holder, other: Holder) -> bool:
+    """Whether the two copies are equal and varied. It is an error if they show other examples."""
     if (
         len(own.example) > aligned.n
         and _differing(own.by_example(aligned.n, own.example), own.text).any()
     ):
         return False  # it varies between draws, so it does not describe the example
     in_step = np.array_equal(own.example, other.example)
-    differs = _differing(
-        own.text if in_step else own.by_example(aligned.n, other.example), other.text
-    )
+    ours = own.text if in_step else own.by_example(aligned.n, other.example)
+    differs = _differing(ours, other.text)
     telling = len(arrow.encode([own.text[:ROWS_SAMPLED]])[1]) > 0.9 * min(aligned.n, ROWS_SAMPLED)
     if not differs.any():
         return telling
-    if must_agree or (telling and differs.sum() > 1 and _is_shuffled(own.text, other.text)):
-        raise aligned.disagreement([own, other], other, differs, quote(own.column))
+    name = own.column
+    # Each model has its own ranking of the examples, and its own order of finishing them.
+    is_order = not {"rank", "order", "position"}.isdisjoint(names.words(name))
+    is_shuffled = (
+        not is_order and differs.sum() > 1 and _is_shuffled(ours, other.text, telling, differs)
+    )
+    if key(name) in names.INPUT_TEXT or is_shuffled or _must_agree(own, telling):
+        readings = [
+            reading(f"{quote(name)} is the id", id=[name]),
+            reading(f"{quote(name)} may differ for one example", ignore=[name]),
+        ]
+        error = aligned.disagreement([own, other], other, differs, quote(name))
+        raise Doubt(f"pairing by {name}", str(error), readings, is_fault=True)
     return False
+
+
+def _must_agree(own: Holder, is_unique: bool) -> bool:
+    """Whether a column is an id, by its name or because each row has a code of its own."""
+    name, cells = own.column, own.text[:ROWS_SAMPLED]
+    if names.is_id(name):
+        return True
+    if not is_unique or len(cells) < FEWEST_CODES or names.is_no_grade(name):
+        return False
+    if names.is_about_a_call(name):
+        return False
+    if are_numbers(cells):
+        return name == own.member.table.header[0] and not arrow.matches(cells, r"\.").any()
+    is_date = arrow.matches(cells, r"\d[-/]\d\d?[-/]\d|\d:\d\d").any()
+    return bool(arrow.matches(cells, r"^\S*\d\S*$").all() and not is_date)
 
 
 def _differing(first: Column, second: Column) -> Mask:
@@ -80,9 +116,15 @@ def _differing(first: Column, second: Column) -> Mask:
     return differs
 
 
-def _is_shuffled(first: Column, second: Column) -> bool:
-    is_prose = arrow.matches(first[:100], r"\pL").mean() > 0.5
-    return bool(is_prose and arrow.is_in(second, first).all())
+def _is_shuffled(ours: Column, theirs: Column, is_varied: bool, differs: Mask) -> bool:
+    """Whether two columns hold the same values in another order, beyond chance."""
+    if is_varied:
+        return bool(arrow.is_in(theirs, ours).all())
+    codes, distinct = arrow.encode([ours, theirs])
+    tallies = [np.bincount(code, minlength=len(distinct)) for code in codes]
+    # With few values, equal tallies are not rare: two models may time out equally often.
+    is_rare = len(distinct) > FEWEST_CODES and differs.sum() > 2 * FEWEST_CODES
+    return bool(is_rare and np.array_equal(tallies[0], tallies[1]))
 
 
 def _check_not_sorted(member: Member, name: str) -> None:

@@ -15,6 +15,7 @@ from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.options import Options
+from evalaudit.reading.conditions import NOT_SELECTED
 from evalaudit.reading.members import Member
 from evalaudit.reading.pairing import pair
 
@@ -88,9 +89,9 @@ class Aligned:
         self.everyone = []
         for member, example in zip(members, pairing.examples, strict=True):
             if member.keep is not None or self.n < pairing.n:
-                rows = np.flatnonzero(
-                    wanted[example] & (True if member.keep is None else member.keep)
-                )
+                kept = wanted[example] & (True if member.keep is None else member.keep)
+                member.table.leave_out(np.flatnonzero(~kept), NOT_SELECTED)
+                rows = np.flatnonzero(kept)
                 member, example = member.take(rows), (np.cumsum(wanted) - 1)[example[rows]]
             self.everyone.append(Placed(member, example))
         self.models = self.everyone[: len(models)]

@@ -1,13 +1,18 @@
-"""Which metric a file calls for when none is named, and where right and wrong come from."""
+"""Which metrics a file calls for, and whether right and wrong come from a grade or from labels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from evalaudit.arrays import is_binary
-from evalaudit.errors import InputError, counted, first_few, quote
-from evalaudit.io import values
+from evalaudit.errors import Doubt, InputError, Reading, counted, first_few, quote, reading
+from evalaudit.io import arrow, values
 from evalaudit.io.table import key
-from evalaudit.options import Options
-from evalaudit.reading import names
+from evalaudit.metrics.registry import Choice, find_metric
+from evalaudit.options import CLUSTER, GATED
+from evalaudit.reading import names, scales
+from evalaudit.reading.grades import Grade, Grades, named_grade
 from evalaudit.reading.labels import Labels, kind_of
 from evalaudit.reading.members import Member
 
@@ -15,15 +20,77 @@ from evalaudit.reading.members import Member
 MOSTLY = 0.5
 
 
-def direction(member: Member, column: str, options: Options) -> bool | None:
-    if options.higher_is_better or options.lower_is_better:
-        return bool(options.higher_is_better)
-    log = member.table.log
-    if log is not None and column in log.higher_is_better:
-        return log.higher_is_better[column]
-    if log is not None and column in log.undirected:
-        return None
-    return names.is_higher_better(column)
+class Request(NamedTuple):
+    """A metric to report. Where it is one of a grade, it may go by a `title` of its own."""
+
+    choice: Choice
+    grade: Grade | None = None
+    title: str | None = None
+
+
+def requests_for(chosen: Sequence[Choice], grades: Grades, labels: Labels | None) -> list[Request]:
+    """The metrics that were named, or else those that the columns call for.
+
+    There are no `labels` in a table of runs or folds.
+    """
+    of_columns = [
+        Request(one, named_grade(grades.models, one.column, "--metric"), one.name)
+        for one in chosen
+        if one.column
+    ]
+    plain = [one for one in chosen if not one.column]
+    if of_columns and not plain and not grades.are_named:
+        return of_columns
+    found = []
+    for one in plain:
+        needs = one.kind.needs
+        if needs == "score" or (needs == "grade" and _is_already_graded(grades, labels)):
+            own = grades.to_score()
+            if needs == "grade" and not grades.are_named:
+                own = [grade for grade in own if grade.is_binary] or own
+            is_alone = len(plain) == 1 and one.kind.is_mean and not one.cutoff
+            found += [
+                Request(
+                    one,
+                    g,
+                    None if len(own) == 1 else g.name if is_alone else f"{one.name}:{g.name}",
+                )
+                for g in own
+            ]
+        else:
+            found.append(Request(one))
+    if not plain:
+        found = _by_default(grades, labels)
+        if of_columns:
+            found = [one._replace(title=one.grade and one.grade.name) for one in found]
+    if len(found) > 1 and len(plain) < 2 and grades.options.command not in (*GATED, CLUSTER):
+        found = [_only_one(found, grades)]
+    return [*found, *of_columns]
+
+
+def _only_one(found: Sequence[Request], grades: Grades) -> Request:
+    """For the commands that answer for one metric."""
+    first = found[0]
+    if first.grade is None or (
+        key(first.grade.name) in names.RIGHT_OR_WRONG and not grades.are_named
+    ):
+        grades.note_unused([first.grade] if first.grade else [])
+        return first._replace(title=None)
+    columns = [request.grade.name for request in found if request.grade]
+    raise Doubt(
+        "grade",
+        f"{grades.options.command} answers for one score, and there are several: "
+        f"{first_few(columns, 20)}.",
+        [reading(f"the score is {quote(name)}", score=[name]) for name in columns],
+    )
+
+
+def _of_grades(own: Sequence[Grade], grades: Grades, is_titled: bool = False) -> list[Request]:
+    def default(grade: Grade) -> Choice:
+        is_accuracy = grade.is_binary and scales.direction(grade, grades.options)
+        return find_metric("accuracy" if is_accuracy and not grades.options.range else "mean")
+
+    return [Request(default(g), g, g.name if is_titled or len(own) > 1 else None) for g in own]
 
 
 def is_probability(member: Member, column: str) -> bool:
@@ -33,80 +100,111 @@ def is_probability(member: Member, column: str) -> bool:
     )
 
 
-def _right_or_wrong_column(labels: Labels) -> bool:
-    """Whether every model has a score column that is all 0 and 1."""
-    for member, _ in labels.aligned.models:
-        column = member.roles.one("score")
-        if column is None:
-            return False
-        numbers = values.if_numbers(member.table, column)
-        if not (key(column) in names.RIGHT_OR_WRONG if numbers is None else is_binary(numbers)):
-            return False
-    return True
-
-
 def _has_predictions(labels: Labels) -> bool:
     models = labels.aligned.models
     return labels.exist and all(labels.prediction_column(member) for member, _ in models)
 
 
-def is_already_graded(labels: Labels) -> bool:
+def _is_already_graded(grades: Grades, labels: Labels | None) -> bool:
     """Whether accuracy comes from a score column, and not from labels and predictions."""
+    if labels is None:
+        return True
     options, (member, _) = labels.options, labels.aligned.models[0]
     if options.score or options.prediction or options.threshold is not None:
         return bool(options.score)
-    if not member.roles.has("score") or not _has_predictions(labels):
-        return member.roles.has("score")
-    if not _right_or_wrong_column(labels):
+    if not labels.exist:
+        _check_correct_is_a_grade(grades)
+    if not grades.exist or not _has_predictions(labels):
+        return grades.exist
+    if (grade := grades.right_or_wrong) is None:
         return False
     is_free_text = (
         labels.kind != "classes" or kind_of(member, labels.need_prediction(member)) != "classes"
     )
     if is_free_text or labels.share_in_labels(0) < MOSTLY:
         return True
-    for model, (member, example) in enumerate(labels.aligned.models):
-        column = member.roles.need("score", "accuracy")
-        matched = labels.predicted(model) == labels.codes[example]
+    for model, (member, column) in enumerate(grade.pairs()):
+        matched = labels.predicted(model) == labels.codes[labels.aligned.models[model].example]
         if (differs := np.abs(values.numbers(member.table, column) - matched) > 0).any():
-            raise member.table.error(
+            error = member.table.error(
                 int(differs.argmax()),
                 f"the column {quote(column)} disagrees with the label and prediction "
-                f"({counted(int(differs.sum()), 'row')} in all). Use --score {column} to trust it, "
-                f"or --prediction {labels.need_prediction(member)} to compare the answers.",
+                f"({counted(int(differs.sum()), 'row')} in all).",
             )
+            readings = [
+                reading(f"{quote(column)} is to be trusted", score=[column]),
+                reading(
+                    "the answers are to be compared", prediction=[labels.need_prediction(member)]
+                ),
+            ]
+            raise Doubt("grade", str(error), readings, is_fault=True)
     return False
 
 
-def default_metric(labels: Labels) -> str:
+def _check_correct_is_a_grade(grades: Grades) -> None:
+    """Beside a prediction with the same values, `correct` may be the correct answer."""
+    member = grades.models[0]
+    table = member.table
+    column = next((name for name in table.columns if key(name) == "correct"), None)
+    if column is None or not (given := member.roles.candidates("prediction")):
+        return
+    (correct, predicted), _, _ = values.classes([table.text(column), table.text(given[0])])
+    numbers = values.if_numbers(table, column)
+    as_label = reading(f"{quote(column)} is the true answer", label=column)
+    message = (
+        f"{table.name}: {quote(column)} could be the true answer, since it has the values of "
+        f"{quote(given[0])}."
+    )
+    if np.isin(predicted, correct).mean() < 0.9 and not np.isin(correct, predicted).all():
+        return
+    if numbers is None or not is_binary(numbers):
+        raise Doubt("correct", message, [as_label])
+    grade = grades.right_or_wrong
+    # The true answers are the same for every model, and two models' grades seldom are.
+    is_same = len(grades.models) == 1 or grade is None or grade.is_alike_in_all_models
+    if is_same and len(arrow.encode([table.columns[given[0]]])[1]) <= 2:
+        as_grade = reading(f"{quote(column)} says whether the answer is right", score=[column])
+        raise Doubt("correct", message, [as_label, as_grade])
+
+
+def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
+    if labels is None or (grades.are_named and labels.options.threshold is None):
+        return _of_grades(grades.to_score(), grades)
+    name = _from_answers(grades, labels)
+    if name is None:
+        return _of_grades(grades.to_score(), grades)
+    # A bare `score` beside predictions is their confidence. A named grade is a second opinion.
+    others = [
+        grade
+        for grade in ([] if grades.are_named else grades.shared)
+        if names.is_higher_better(grade.name)
+        and key(grade.name) not in names.ROLE_NAMES["score"]
+        and all(len(own) and np.ptp(own) for own in grade.known())
+        and not labels.options.prediction
+    ]
+    return [Request(find_metric(name)), *_of_grades(others, grades, is_titled=True)]
+
+
+def _from_answers(grades: Grades, labels: Labels) -> str | None:
+    """The metric for the model's own answers, or None where its grades are to be used."""
     options, (member, _) = labels.options, labels.aligned.models[0]
     roles, file = member.roles, member.table.name
     if options.threshold is not None:
         return "accuracy"
-    if options.score:
-        return _for_scores(labels)
     if not options.probability and _has_predictions(labels):
-        if _right_or_wrong_column(labels) and is_already_graded(labels):
-            return _for_scores(labels)
-        return _for_predictions(labels)
-    score = None if options.probability else roles.one("score")
+        if grades.right_or_wrong and _is_already_graded(grades, labels):
+            return None
+        return _for_predictions(grades, labels)
+    is_graded = grades.exist and not options.probability
     has_probability = roles.has("probability") or roles.class_probabilities
-    if labels.exist and has_probability and not (score and _right_or_wrong_column(labels)):
+    if labels.exist and has_probability and not (is_graded and grades.right_or_wrong):
         return "auc" if len(labels.keys) <= 2 or options.positive else "accuracy"
-    if score and key(score) == "score" and labels.exist and labels.kind == "classes":
-        raise InputError(
-            f"{file} has a label and a {quote(score)}, and no prediction. If the score ranks the "
-            f"positive class, use --probability {score}. If it is a grade, use --score {score}. If "
-            "the label is the model's own answer, give the truth with --answers."
-        )
-    guess = roles.one("prediction") if score and key(score) == "score" else None
-    if guess and kind_of(member, guess) == "classes" and not _right_or_wrong_column(labels):
-        raise InputError(
-            f"{file} has a prediction and a {quote(score)}, and no label. If the score is a "
-            "confidence, give the truth with --label or --answers. If it is a grade, use --score "
-            f"{score}."
-        )
-    if score:
-        return _for_scores(labels)
+    if is_graded and not options.prediction:
+        if not labels.exist:
+            _check_correct_is_a_grade(grades)
+        if [key(grade.name) for grade in grades.shared] == ["score"]:
+            _check_score_is_a_grade(grades, labels)
+        return None
     if labels.exist or roles.has("prediction") or has_probability or options.prediction:
         labels.need("scoring its predictions")
         for other, _ in labels.aligned.models:
@@ -120,24 +218,50 @@ def default_metric(labels: Labels) -> str:
     )
 
 
-def _for_scores(labels: Labels) -> str:
-    member = labels.aligned.models[0].member
-    higher = direction(member, member.roles.need("score", "this"), labels.options)
-    return (
-        "accuracy"
-        if higher and _right_or_wrong_column(labels) and not labels.options.range
-        else "mean"
-    )
+def _check_score_is_a_grade(grades: Grades, labels: Labels) -> None:
+    member, score = grades.shared[0].pairs()[0]
+    file, as_grade = member.table.name, reading("the score is a grade", score=[score])
+    if labels.exist and labels.kind == "classes":
+        raise Doubt(
+            "score",
+            f"{file} has a label and a {quote(score)}, and no prediction. If the label is the "
+            "model's own answer, give the truth with --answers.",
+            [reading("the score ranks the positive class", probability=[score]), as_grade],
+        )
+    guesses = member.roles.candidates("prediction")
+    if guesses and kind_of(member, guesses[0]) == "classes" and not grades.right_or_wrong:
+        raise Doubt(
+            "score",
+            f"{file} has a prediction and a {quote(score)}, and no label. If the score is a "
+            "confidence, give the truth with --label or --answers.",
+            [as_grade],
+        )
 
 
-def _for_predictions(labels: Labels) -> str:
-    models = [member for member, _ in labels.aligned.models]
+def _by_metric(name: str, meaning: str) -> Reading:
+    return reading(meaning, metric=[name])
+
+
+def _for_predictions(grades: Grades, labels: Labels) -> str | None:
+    models = grades.models
     file, truth = models[0].table.name, labels.kind
     columns = [labels.need_prediction(member) for member in models]
+    exactly = _by_metric("accuracy", "only an exact match is right")
+    graded = [reading(f"{quote(g.name)} is the grade", score=[g.name]) for g in grades.shared[:2]]
+    labels.check_not_lists()
     if truth == "sentences":
-        raise InputError(
+        if grades.shared and not labels.options.prediction:
+            return None
+        raise Doubt(
+            "metric",
             f"{file} has sentences as its answers. Choose --metric bleu, chrf or wer, or --metric "
-            "accuracy for exact matches."
+            "accuracy for exact matches.",
+            [
+                _by_metric("chrf", "they are translations"),
+                _by_metric("wer", "they are transcripts"),
+                exactly,
+            ],
+            is_fault=True,
         )
     given = kind_of(models[0], columns[0])
     if truth == "classes" and len(labels.keys) <= 2 and any(map(is_probability, models, columns)):
@@ -146,32 +270,50 @@ def _for_predictions(labels: Labels) -> str:
     numeric = "real" in (truth, given) and all(
         values.if_numbers(m.table, c) is not None for m, c in pairs
     )
-    if numeric and (truth != "classes" or len(labels.keys) > 2):
+    if numeric and (truth != "classes" or len(labels.keys) > 2) and not labels.may_be_versions:
         return "rmse"
     if truth != "classes" or given == "real":
-        raise InputError(
-            f"{file}: the labels and predictions could be quantities or classes. Choose --metric "
-            "rmse or mae for quantities, --metric accuracy for exact answers, or --metric auc for "
-            "scores that rank two classes."
+        raise Doubt(
+            "metric",
+            f"{file}: the labels and predictions could be quantities or classes.",
+            [
+                _by_metric("rmse", "they are quantities"),
+                exactly,
+                _by_metric("auc", "the predictions rank two classes"),
+                *graded,
+            ],
+            is_fault=True,
         )
     for model, (member, column) in enumerate(zip(models, columns, strict=True)):
         if not labels.share_in_labels(model):
-            raise member.table.error(
+            error = member.table.error(
                 0,
                 f"no prediction, such as {quote(member.table.cell(column, 0))}, is one of the "
-                f"labels ({first_few(labels.names)}). Write them alike, or use --metric accuracy "
-                "to count them all wrong, or --metric bleu, chrf or wer for text.",
+                f"labels ({first_few(labels.names)}). Write them alike, or use --metric bleu, "
+                "chrf or wer for text.",
             )
-        others = member.roles.has("score") or member.roles.has("probability")
+            readings = [*graded, _by_metric("accuracy", "they are all wrong")]
+            raise Doubt("metric", str(error), readings, is_fault=True)
+        others = grades.exist or member.roles.has("probability")
         truths = labels.codes[labels.aligned.models[model].example]
         if (
             others
-            and not member.roles.has("prediction")
+            and not (member.roles.has("prediction") or labels.options.prediction)
             and np.array_equal(labels.predicted(model), truths)
         ):
-            raise InputError(
-                f"{member.table.name}: the column {quote(column)} is the same as the key. If it is "
-                f"the model's answer, use --prediction {column}; if it is a copy of the truth, use "
-                "--probability or --score."
+            ranked = member.roles.candidates("probability")[:1]
+            raise Doubt(
+                "copy",
+                f"{member.table.name}: the column {quote(column)} is the same as the key, so it "
+                "may be a copy of the truth.",
+                [
+                    *(
+                        reading(f"{quote(n)} is the model's answer", probability=[n])
+                        for n in ranked
+                    ),
+                    *graded,
+                    reading("it is the model's own answer", prediction=[column]),
+                ],
+                is_fault=True,
             )
     return "accuracy"

@@ -11,12 +11,14 @@ from evalaudit.arrays import Floats, Ints, Mask, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
 from evalaudit.io.table import leaf
-from evalaudit.metrics.registry import Choice, find_metric
+from evalaudit.metrics.registry import Choice
 from evalaudit.metrics.scores import PassAtK
 from evalaudit.reading import choice
 from evalaudit.reading.aligned import Aligned, Groups, Holder
 from evalaudit.reading.answers import AnswerReader
-from evalaudit.reading.draws import layout_of
+from evalaudit.reading.draws import layouts_of
+from evalaudit.reading.grades import Grades
+from evalaudit.reading.label_checks import prediction_cautions
 from evalaudit.reading.labels import Labels
 from evalaudit.reading.roles import INDEPENDENT
 from evalaudit.stats.sample import Sample
@@ -51,18 +53,20 @@ class Dataset:
         self.aligned, self.options = aligned, aligned.options
         self.names = [member.name for member, _ in aligned.models]
         repeats = self.options.repeats or any(metric.kind is PassAtK for metric in chosen)
-        self.layouts = [layout_of(placed, aligned, repeats) for placed in aligned.models]
+        self.layouts = layouts_of(aligned, repeats)
         self.labels = Labels(aligned)
         self.answers = AnswerReader(self.labels)
         self._check_shared_ids()
-        chosen = chosen or [find_metric(choice.default_metric(self.labels))]
-        self.responses = [self.answers.read(metric) for metric in chosen]
+        self.grades = Grades([member for member, _ in aligned.models])
+        self.requests = choice.requests_for(chosen, self.grades, self.labels)
+        self.responses = list(map(self.answers.read, self.requests))
         self._check_options_apply()
         self.blank = [
             np.any(rows, axis=0) for rows in zip(*(r.blank for r in self.responses), strict=True)
         ]
         self.gaps = [self._gaps(model) for model in range(len(self.names))]
         self.has_gaps = any(len(gaps) for gaps in self.gaps)
+        self.is_uneven = any(layout.possible is not None for layout in self.layouts)
         if self.has_gaps and self.options.missing is None:
             raise self._missing_error()
         if aligned.pairs_rows and aligned.key is None and "label" not in self.answers.used:
@@ -94,10 +98,13 @@ class Dataset:
     def _check_options_apply(self) -> None:
         used, options = self.answers.used, self.options
         if "score" not in used:
-            options.refuse(["range"], "here: it is the scale of a score column, and none is in use")
+            unused = ["direction"] if options.threshold is not None else ["direction", "range"]
+            options.refuse(unused, "here: it describes a score column, and none is in use")
             for own in self.responses:
                 contrary = "lower_is_better" if own.metric.higher_is_better else "higher_is_better"
                 options.refuse([contrary], f"with {own.metric.name}, which has its own direction")
+        if "probability" not in used:
+            options.refuse(["probability_of"], "here: no metric in use takes probabilities")
         if not self.answers.uses_classes:
             options.refuse(["threshold"], "here: no metric in use takes predicted classes")
         for own in self.responses:
@@ -109,6 +116,9 @@ class Dataset:
         example = self.aligned.models[model].example
         gaps = ~self._covered(model)
         gaps[example[self.blank[model]]] = True
+        layout = self.layouts[model]
+        for rows in layout.runs if np.any(layout.planned > 1) else ():
+            gaps |= np.bincount(example[rows], minlength=self.aligned.n) < layout.planned
         return np.flatnonzero(gaps)
 
     def _covered(self, model: int, usable: Mask | None = None) -> Mask:
@@ -128,16 +138,23 @@ class Dataset:
         )
         place = table.place(int(blank.argmax())) if blank.any() else table.name
         cause = "a blank or non-finite score, or none," if blank.any() else "no row"
+        readings = [
+            reading("what is missing counts as the worst score", missing="wrong"),
+            reading("what is missing is to be left out", missing="drop"),
+        ]
+        if blank.any() and (failed := list(dict.fromkeys(self.answers.failure_columns))):
+            cause = f"a score of 0 with {quote(failed[0])} set, or no score,"
+            readings.append(reading("those scores stand", ignore=failed))
+        elif not blank.any() and self._covered(model).all():
+            cause = "fewer draws than it has elsewhere, or than another model has,"
+            readings.append(reading("the numbers of draws differ by design", uneven=True))
         run = self.layouts[model].columns.get("run")
         return Doubt(
             "missing",
             f"{place}: {self.names[model]} has {cause} for {len(gaps):,} of "
             f"{counted(self.aligned.n, 'example')} "
             f"({self.aligned.describe(gaps)}){f' in at least one {quote(run)}' if run else ''}.",
-            [
-                reading("what is missing counts as the worst score", missing="wrong"),
-                reading("what is missing is to be left out", missing="drop"),
-            ],
+            readings,
             is_fault=True,
         )
 
@@ -186,6 +203,22 @@ class Dataset:
             )
         return np.flatnonzero(kept)
 
+    def mark_rows(self) -> None:
+        """Enter in each input's ledger which of its rows count."""
+        counts = np.zeros(self.aligned.n, bool)
+        counts[self.kept] = True
+        for (member, example), blank in zip(self.aligned.models, self.blank, strict=True):
+            if len(self.kept) == self.aligned.n and not (
+                self.options.missing == "drop" and blank.any()
+            ):
+                member.table.mark_scored()
+                continue
+            if self.sample.weight is not None:
+                weightless = np.flatnonzero(self.sample.weight[example] == 0)
+                member.table.leave_out(weightless, "a weight of 0")
+            scored = counts[example] & ~(blank & (self.options.missing == "drop"))
+            member.table.mark_scored(scored, "a score is missing")
+
     def columns(self) -> dict[str, list[str]]:
         """The columns in use, by role."""
         models = [member for member, _ in self.aligned.models]
@@ -218,6 +251,7 @@ class Dataset:
         return [
             *found,
             *self.answers.remarks,
+            *self.grades.remarks,
             *(r for m, _ in aligned.everyone for r in m.table.remarks),
         ]
 
@@ -241,6 +275,14 @@ class Dataset:
                 "Confirm a close result on a held-out set."
             )
             found.append(caution("cross-validation", message))
-        if self.answers.uses_classes:
-            found += self.labels.cautions("prediction" in self.answers.used)
+        if self.is_uneven:
+            message = (
+                "Some examples have fewer draws than others. If failed draws were not saved, the "
+                "scores are too high, so a gate counts them as missing. If it is by design, use "
+                "--uneven."
+            )
+            found.append(caution("uneven-draws", message))
+        if self.answers.uses_classes and "prediction" in self.answers.used:
+            for model in range(len(self.names)):
+                found += prediction_cautions(self.labels, model)
         return found

@@ -1,4 +1,4 @@
-"""How one model's rows divide into training runs, and into draws of each example."""
+"""How each model's rows divide into training runs and draws, and which draws are absent."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,22 +6,69 @@ from typing import NamedTuple
 import numpy as np
 
 from evalaudit.arrays import Ints, renumber, split_by
-from evalaudit.errors import InputError, counted, quote
+from evalaudit.errors import Doubt, InputError, counted, quote, reading
+from evalaudit.io import arrow
+from evalaudit.io.table import FILE
 from evalaudit.reading.aligned import Aligned, Placed
 
 Rows = Ints | slice
+MOST_SEPARATORS = 2
 
 
 class Layout(NamedTuple):
-    """The rows of each run, and the columns that divided them."""
+    """The rows of each run, and the columns that divided them.
+
+    `draw_names` counts the numbers that the draws go by, and `skips_numbers` is whether some
+    example lacks one and has a later one. `planned` is how many draws each example should
+    have in a run. `possible` is how many it may have had, where the counts are uneven and nothing
+    shows whether any draw is absent.
+    """
 
     runs: Sequence[Rows]
     columns: dict[str, str]
     most_draws: int
+    draw_names: int
+    skips_numbers: bool
+    planned: Ints | int = 1
+    possible: Ints | int | None = None
 
 
-def layout_of(placed: Placed, aligned: Aligned, repeats: bool) -> Layout:
+def layouts_of(aligned: Aligned, repeats: bool) -> list[Layout]:
     """With `repeats`, a repeated id is a further draw whatever the columns say."""
+    layouts = [_layout_of(placed, aligned, repeats) for placed in aligned.models]
+    if max(layout.most_draws for layout in layouts) == 1 or aligned.options.uneven:
+        return layouts
+    counts = [
+        np.array([np.bincount(example[rows], minlength=aligned.n) for rows in layout.runs])
+        for layout, (_, example) in zip(layouts, aligned.models, strict=True)
+    ]
+    return [_with_plan(model, layouts, counts) for model in range(len(layouts))]
+
+
+def _with_plan(model: int, layouts: Sequence[Layout], counts: Sequence[Ints]) -> Layout:
+    """`counts` has each model's draws, by run and example. Draws that fail are often not saved."""
+    layout, own = layouts[model], counts[model]
+    others = [other.max(axis=0) for place, other in enumerate(counts) if place != model]
+    most, present = layout.most_draws, own[own > 0]
+    if present.min() == most:
+        # The draws' own numbers can show that every example lost as many.
+        if any(layout.draw_names == other.most_draws > most for other in layouts):
+            return layout._replace(planned=layout.draw_names)
+        return layout._replace(planned=most)
+    alike = [other for other in others if np.all((own == other) | (own == 0))]
+    if others and len(alike) == len(others):
+        return layout._replace(planned=np.maximum(others[0], 1))
+    for other in others:
+        if other[other > 0].min() == other.max():
+            return layout._replace(planned=max(most, min(layout.draw_names, int(other.max()))))
+        if np.all(own <= other) and np.any(own < other):
+            return layout._replace(planned=other)
+    if layout.draw_names == most and layout.skips_numbers:
+        return layout._replace(planned=most)
+    return layout._replace(possible=np.max([own.max(axis=0), *others], axis=0) if others else most)
+
+
+def _layout_of(placed: Placed, aligned: Aligned, repeats: bool) -> Layout:
     member, example = placed
     found = {role: group for role in ("run", "sample", "fold") if (group := member.grouping(role))}
     columns = {role: member.roles.need(role, "this") for role in found}
@@ -31,35 +78,67 @@ def layout_of(placed: Placed, aligned: Aligned, repeats: bool) -> Layout:
             "say whose they are. Name the example's column with --id, or use --ignore "
             f"{columns['sample']}."
         )
-    if "fold" in found and "run" not in found and len(example) == aligned.n * len(found["fold"][1]):
-        # Every fold's model was tested on every example, so the folds are training runs.
+    if "fold" in found and "run" not in found and _tests_every_fold(example, found["fold"][0]):
         found["run"] = found["fold"]
     draw, runs = example, list[Rows]([slice(None)])
     if "run" in found:
         run, run_names = found["run"]
         draw, runs = renumber(run * aligned.n + example)[1], list(split_by(run, len(run_names)))
     most_draws = int(np.bincount(draw).max())
-    if most_draws > 1 and not repeats:
-        for codes, labels in (found[role] for role in ("sample", "fold") if role in found):
-            draw = renumber(draw)[1] * len(labels) + codes
-        # In repeated cross-validation an example may fall in the same fold twice.
-        if "sample" in found or "fold" not in found:
-            _check_distinct(renumber(draw)[1], placed, aligned)
     if most_draws == 1:
         columns.pop("sample", None)
-    return Layout(runs, columns, most_draws)
+    name: Ints = np.zeros(len(example), np.intp)
+    if "sample" in found:
+        name = found["sample"][0]
+    if FILE in member.table.columns and most_draws > 1:
+        (file,), files = arrow.encode([member.table.columns[FILE]])
+        name = renumber(name * len(files) + file)[1]
+    # In repeated cross-validation an example may fall in the same fold twice.
+    if most_draws > 1 and not repeats and ("sample" in found or "fold" not in found):
+        whole = renumber(draw)[1] * (int(name.max()) + 1) + name
+        if "fold" in found:
+            whole = renumber(whole)[1] * len(found["fold"][1]) + found["fold"][0]
+        _check_distinct(renumber(whole)[1], placed, aligned)
+    skips = most_draws > 1 and bool(np.any(name >= np.bincount(draw)[draw]))
+    return Layout(runs, columns, most_draws, int(name.max()) + 1, skips)
+
+
+def _tests_every_fold(example: Ints, fold: Ints) -> bool:
+    """If every fold's model was tested on every example, the folds are training runs."""
+    return len(example) == len(renumber(example)[0]) * (int(fold.max()) + 1)
 
 
 def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:
     repeated = np.bincount(draw)[draw] > 1
-    if repeated.any():
-        first, second = np.flatnonzero(draw == draw[repeated.argmax()])[:2]
-        table, example = placed.member.table, placed.example
-        raise table.error(
-            second,
-            f"the id {quote(aligned.ids(example[[first]])[0].as_py())} is also at "
-            f"{table.place(first)} ({counted(len(set(example[repeated].tolist())), 'repeated id')} "
-            "in all). If these are repeated draws, use --repeats. Otherwise name the column that "
-            "tells them apart, with --model, --run, --sample or a second --id, or keep one set "
-            "with --where.",
-        )
+    if not repeated.any():
+        return
+    first, second = np.flatnonzero(draw == draw[repeated.argmax()])[:2]
+    (member, example), table = placed, placed.member.table
+    readings = [reading("the rows with one id are repeated draws", repeats=True)]
+    for name in _separators(draw, placed)[:MOST_SEPARATORS]:
+        readings += [
+            reading(f"{quote(name)} names the model", model=name),
+            reading(f"{quote(name)} is a training run", run=name),
+            reading(f"{quote(name)} is part of the id", id=[*member.roles.ids, name]),
+        ]
+    error = table.error(
+        second,
+        f"the id {quote(aligned.ids(example[[first]])[0].as_py())} is also at "
+        f"{table.place(first)} ({counted(len(set(example[repeated].tolist())), 'repeated id')} "
+        "in all). If these are repeated draws, use --repeats. Otherwise name the column that "
+        "tells them apart, with --model, --run, --sample or a second --id, or keep one set "
+        "with --where.",
+    )
+    raise Doubt("repeated ids", str(error), readings, is_fault=True)
+
+
+def _separators(draw: Ints, placed: Placed) -> list[str]:
+    """The unused columns whose few values tell the repeats of an id apart."""
+    member, found = placed.member, []
+    for name, cells in member.table.columns.items():
+        if not member.roles.is_claimed(name) and name != FILE:
+            (codes,), distinct = arrow.encode([cells])
+            pairs = draw.astype(np.int64) * len(distinct) + codes
+            if len(distinct) < len(draw) and len(np.unique(pairs)) == len(draw):
+                found.append(name)
+    return found

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalaudit.arrays import Floats, Ints
-from evalaudit.cautions import Caution, caution
-from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.errors import InputError, first_few, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.table import SEGMENT, key
-from evalaudit.reading.aligned import Aligned, Groups, Holder, Placed
+from evalaudit.reading import label_checks
+from evalaudit.reading.aligned import Aligned, Groups, Holder
 from evalaudit.reading.members import Member
 from evalaudit.reading.names import ROLE_NAMES
 
@@ -49,6 +49,7 @@ def kind_of(member: Member, column: str) -> Kind:
 class Labels:
     def __init__(self, aligned: Aligned) -> None:
         self.aligned, self.options = aligned, aligned.options
+        self.spell = values.exact_key if self.options.match == "exact" else values.class_key
 
     @cached_property
     def _key_column(self) -> str | None:
@@ -110,13 +111,30 @@ class Labels:
     def kind(self) -> Kind:
         return kind_of(self.holders[0].member, self.holders[0].column)
 
+    @property
+    def may_be_versions(self) -> bool:
+        """Whether a few labels such as `3.1` and `3.10` differ only as text."""
+        written = arrow.encode([self.holders[0].text])[1]
+        if len(written) > MANY_VALUES:
+            return False
+        return len(set(map(values.class_key, written.to_pylist()))) < len(written)
+
+    def check_not_lists(self) -> None:
+        if self.options.match != "exact":
+            label_checks.check_not_lists(self.holders[0].member, self.holders[0].column)
+            for member, _ in self.aligned.models:
+                if column := self.prediction_column(member):
+                    label_checks.check_not_lists(member, column)
+
     @cached_property
     def numbers(self) -> Floats:
         return self.aligned.numbers(self.holders, "label")
 
     @cached_property
     def _classes(self) -> tuple[Ints, values.Classes]:
-        found = values.classes([holder.text for holder in self.holders])
+        found = values.classes([holder.text for holder in self.holders], self.spell)
+        for holder in self.holders if self.options.match is None else ():
+            label_checks.check_one_spelling(holder.member, holder.column, found)
         has_blank = found.keys[0] == ""
         codes = self.aligned.codes(
             self.holders, [code - has_blank for code in found.codes], "label"
@@ -142,14 +160,16 @@ class Labels:
         """A class that no label has is numbered after the others."""
         keys, given = self.keys, self.options.positive
         if given is not None:
-            wanted = values.class_key(given)
+            wanted = self.spell(given)
             if wanted not in keys and len(keys) > 1:
                 raise InputError(
                     f"--positive {quote(given)} is not among the labels: "
                     f"{first_few(self.names, 20)}."
                 )
             return keys.index(wanted) if wanted in keys else len(keys)
-        named = [place for place, name in enumerate(keys) if name in POSITIVE_NAMES]
+        named = [
+            place for place, name in enumerate(keys) if values.class_key(name) in POSITIVE_NAMES
+        ]
         # With 1 and 2, neither is plainly the positive one.
         if len(named) == 1 and len(keys) <= 2 and "2" not in keys:
             return named[0]
@@ -165,26 +185,23 @@ class Labels:
     def _predicted(self) -> tuple[list[Ints], list[str]]:
         """Each model's predicted classes. Answers that are no label are numbered after them."""
         columns = [m.table.text(self.need_prediction(m)) for m, _ in self.aligned.models]
-        found = values.classes(columns)
+        found = values.classes(columns, self.spell)
         code_of = {name: code for code, name in enumerate(self.keys)}
-        by_value = {_decimal(name): code for name, code in code_of.items() if _decimal(name)}
         if len(self.keys) == 1:
             # The class that the labels lack may still be the positive one.
             absent = (
-                [values.class_key(self.options.positive)]
-                if self.options.positive
-                else POSITIVE_NAMES
+                [self.spell(self.options.positive)] if self.options.positive else POSITIVE_NAMES
             )
             code_of = dict.fromkeys(absent, 1) | code_of
         recode, strays = [], []
         for name, spellings in zip(found.keys, found.spellings, strict=True):
-            code = code_of.get(name, by_value.get(_decimal(name)))
+            code = code_of.get(name)
             strays += [spellings[0]] * (code is None)
-            recode.append(self._first_stray + len(strays) - 1 if code is None else code)
+            recode.append(self.first_stray + len(strays) - 1 if code is None else code)
         return [np.array(recode, np.int32)[codes] for codes in found.codes], strays
 
     @property
-    def _first_stray(self) -> int:
+    def first_stray(self) -> int:
         return max(len(self.keys), 2)
 
     def need_prediction(self, member: Member) -> str:
@@ -193,50 +210,15 @@ class Labels:
     def predicted(self, model: int) -> Ints:
         return self._predicted[0][model]
 
-    def with_blanks_wrong(self, model: int, predicted: Ints) -> Ints:
-        """With two classes, a blank is the other one. Else it would pass for a right 'no'."""
-        member, example = self.aligned.models[model]
-        blank = arrow.is_blank(member.table.text(self.need_prediction(member)))
-        return np.where(blank, 1 - self.codes[example], predicted)
+    @property
+    def strays(self) -> list[str]:
+        """The answers that are no label, in the order of their codes."""
+        return self._predicted[1]
+
+    def with_strays_wrong(self, model: int, predicted: Ints) -> Ints:
+        """With two classes, an answer that is neither is the wrong one, and no right 'no'."""
+        truth = self.codes[self.aligned.models[model].example]
+        return np.where(predicted >= self.first_stray, 1 - truth, predicted)
 
     def share_in_labels(self, model: int) -> float:
-        return float(np.mean(self.predicted(model) < self._first_stray))
-
-    def cautions(self, with_predictions: bool) -> list[Caution]:
-        """About the classes, and the predictions of them."""
-        found = []
-        named = zip(self.keys, self._classes[1].spellings, strict=True)
-        merged = [
-            s
-            for name, s in named
-            if len(s) > len({*map(str.casefold, s)}) and name not in ("0", "1")
-        ]
-        if merged:
-            message = (
-                f"The labels {first_few(merged[0])} count as one class. Rename them if they are "
-                "not."
-            )
-            found.append(caution("merged-labels", message, classes=len(merged)))
-        # Where answers are open-ended, most wrong ones are no label.
-        if with_predictions and 10 * len(self.keys) <= max(self.aligned.n, 50):
-            for model, placed in enumerate(self.aligned.models):
-                found += self._strays(model, placed)
-        return found
-
-    def _strays(self, model: int, placed: Placed) -> list[Caution]:
-        strays = self.predicted(model)[self.predicted(model) >= self._first_stray]
-        if not len(strays):
-            return []
-        commonest = np.argsort(-np.bincount(strays), kind="stable")[: len(set(strays.tolist()))]
-        listed = first_few(self._predicted[1][code - self._first_stray] for code in commonest)
-        message = (
-            f"{placed.member.name} has {counted(len(strays), 'prediction')} that no label matches "
-            f"({listed}), counted as wrong. If they are labels spelled another way, correct them."
-        )
-        return [caution("stray-predictions", message, model=placed.member.name, count=len(strays))]
-
-
-def _decimal(name: str) -> float | None:
-    """So that a prediction of 2.50 matches a label of 2.5."""
-    whole, point, fraction = name.removeprefix("-").partition(".")
-    return float(name) if point and name.isascii() and (whole + fraction).isdigit() else None
+        return float(np.mean(self.predicted(model) < self.first_stray))

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePath
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from evalaudit.io.reader import Input
 from evalaudit.io.table import INDEX, Table, key
 from evalaudit.options import Options
 from evalaudit.reading.conditions import (
+    NOT_SELECTED,
     check_conditions,
     check_unpooled,
     matching_rows,
@@ -26,6 +28,13 @@ from evalaudit.reading.conditions import (
 from evalaudit.reading.roles import ANSWER_ROLES, Roles
 
 LONGEST_STEM = 30
+
+
+class Origin(NamedTuple):
+    """The input that a model came from, and what the model is called there."""
+
+    input: str
+    model: str
 
 
 class Member:
@@ -44,12 +53,23 @@ class Member:
     ) -> None:
         self.name, self.table, self.keep = name, table, keep
         self.roles = Roles(table, options, fixed)
+        self.origin = Origin("", "")
 
     def take(self, rows: Ints) -> Member:
-        return Member(self.name, self.table.take(rows), self.roles.options, self.roles.fixed)
+        return self._with(self.table.take(rows), {}, None)
+
+    def with_id(self, column: str) -> Member:
+        return self._with(self.table, {"id": column}, self.keep)
+
+    def _with(self, table: Table, fixed: dict[str, str], keep: Mask | None) -> Member:
+        member = Member(self.name, table, self.roles.options, self.roles.fixed | fixed, keep)
+        member.origin = self.origin
+        return member
 
     def filtered(self) -> Member:
-        return self if self.keep is None else self.take(np.flatnonzero(self.keep))
+        if self.keep is None:
+            return self
+        return self._with(self.table.keep(self.keep, NOT_SELECTED), {}, None)
 
     @cached_property
     def ids(self) -> Column | None:
@@ -83,6 +103,9 @@ def check_named(tables: Sequence[Table], options: Options) -> None:
         for column in Roles(tables[0], options).flagged(role):
             if not any(table.find(column) for table in tables):
                 raise tables[0].lacks(column, f"--{role}")
+    for column, _ in options.directions():
+        if not any(table.find(column) for table in tables):
+            raise tables[0].lacks(column, "--direction")
     check_conditions(tables, options)
 
 
@@ -99,12 +122,20 @@ def split_models(
         if not any(key(name) in map(key, table.header) or table.find(name) for table in tables):
             raise tables[0].lacks(name, "--ignore")
     wide = [role for role in ANSWER_ROLES if len(getattr(options, role)) > 1]
+    if len(tables) > 1 or Roles(tables[0], options).has("model"):
+        wide = [role for role in wide if role != "score"]  # each column is then a metric
     if len(wide) > 1:
         raise InputError(f"Repeat only one of --{wide[0]} and --{wide[1]}: each column is a model.")
     models, fallbacks = [], []
     for given, table, short in zip(inputs, tables, _short_names(inputs), strict=True):
         found = list(_models_in(table.without(map(table.find, options.ignore)), options, wide))
+        if not found and given.folder is None:
+            raise InputError(
+                f"No row of {table.name} passes every --where condition. Loosen one, or leave "
+                "out this input."
+            )
         for model in found:
+            model.origin = Origin(short, model.name)
             fallbacks.append(short if len(found) == 1 else f"{short}/{model.name}")
             model.name = fallbacks[-1] if given.name or not model.name else model.name
         models += found
@@ -150,9 +181,10 @@ def _models_in(table: Table, options: Options, wide: list[str]) -> Iterator[Memb
         raise table.lacks(roles.flagged(wide[0])[0], f"--{wide[0]}")
     for label, rows in groups:
         kept = keep if keep is None or rows is None else keep[rows]
-        if kept is not None and not kept.any():
-            continue
         part = table if rows is None else table.take(rows)
+        if kept is not None and not kept.any():
+            part.leave_out(np.arange(part.rows), "models of which no row is selected")
+            continue
         if not wide:
             yield Member(label, part, options, fixed, kept)
         for name in roles.candidates(wide[0]) if wide else ():

@@ -78,9 +78,8 @@ _AMOUNTS = _keys(
 # Plainly grades, but some tools report their presence and others their absence.
 _EITHER_WAY = _keys("toxicity hallucination bias harmfulness")
 
-_QUALIFIERS = _keys(
-    "mean avg average total test val valid validation dev eval metrics scores named result results"
-)
+_SPLITS = _keys("test val valid validation dev eval")
+_QUALIFIERS = _SPLITS | _keys("mean avg average total metrics scores named result results")
 _UNITS = _keys("ms msec s sec secs seconds milliseconds minutes us usd eur dollars pct percent")
 _QUANTITY_WORDS = _UNITS - {"pct", "percent"} | _keys(
     "cost costs price spend savings latency time duration elapsed runtime tokens token count num "
@@ -114,6 +113,8 @@ def words(name: str) -> list[str]:
 def _measure(name: str) -> str:
     """The key of a name without its unit, its cut-off, or a word such as `test` before it."""
     parts = words(re.sub(r"(@|_at_)\d+$", "", name))
+    if len(parts) > 2 and parts[-2] in _SPLITS and parts[-1] in ("acc", "accuracy", "f1", "loss"):
+        return parts[-1]  # what stands before the split is the name of a data set
     while len(parts) > 1 and parts[0] in _QUALIFIERS:
         parts.pop(0)
     if len(parts) > 1 and parts[-1] in _UNITS:

@@ -9,7 +9,7 @@ from evalaudit.arrays import Ints, renumber, split_by
 from evalaudit.errors import InputError, counted, first_few
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
-from evalaudit.io.table import INDEX
+from evalaudit.io.table import FILE, INDEX
 from evalaudit.reading.members import Member
 
 ADD_IDS = "Give every file an id column (or name it with --id)"
@@ -69,11 +69,7 @@ def _pair_by_row(members: Sequence[Member], known: dict[int, Ints], ids: Column 
                 f"{unnamed.table.name} has no ids, and cannot be paired by row, because the ids of "
                 f"{member.table.name} show a different order. {ADD_IDS}."
             )
-    runs = {
-        place: grouping[0] if (grouping := _runs_of(member)) else None
-        for place, member in enumerate(members)
-        if place not in known
-    }
+    runs = {place: _runs_of(member) for place, member in enumerate(members) if place not in known}
     for filtered in (False, True):
         found = {place: _positions(members[place], run, filtered) for place, run in runs.items()}
         sizes = {place: [int(codes.max()) + 1] for place, codes in known.items()}
@@ -91,8 +87,13 @@ def _pair_by_row(members: Sequence[Member], known: dict[int, Ints], ids: Column 
     )
 
 
-def _runs_of(member: Member) -> tuple[Ints, list[str]] | None:
-    return member.grouping("run") if member.roles.has("run") else None
+def _runs_of(member: Member) -> Ints | None:
+    """Each row's run or file, in each of which the examples start again."""
+    run = member.grouping("run") if member.roles.has("run") else None
+    if FILE not in member.table.columns:
+        return None if run is None else run[0]
+    (file,), files = arrow.encode([member.table.columns[FILE]])
+    return file if run is None else renumber(run[0] * len(files) + file)[1]
 
 
 def _pair_folders(members: Sequence[Member]) -> Pairing:
@@ -100,7 +101,9 @@ def _pair_folders(members: Sequence[Member]) -> Pairing:
     for member in members:
         (task,), _ = arrow.encode([member.table.text("task")])
         run = _runs_of(member)
-        places, _ = _positions(member, task if run is None else task * len(run[1]) + run[0], False)
+        places, _ = _positions(
+            member, task if run is None else task * (int(run.max()) + 1) + run, False
+        )
         numbers = arrow.as_text(arrow.from_numpy(places + 1))
         keys.append(arrow.concatenated([member.table.text("task"), numbers], "/row "))
     codes, ids = arrow.encode(keys)

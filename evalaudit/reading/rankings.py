@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalaudit.arrays import Floats, Ints, renumber
+from evalaudit.cautions import caution
 from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.table import key
@@ -16,6 +17,7 @@ from evalaudit.metrics.registry import Choice
 from evalaudit.reading import names
 from evalaudit.reading.members import Member
 
+TOP_RANKS = 10
 _NAMES = {"query": names.QUERY, "document": names.DOCUMENT, "relevance": names.RELEVANCE}
 
 
@@ -23,7 +25,8 @@ def _column(member: Member, part: str) -> str | None:
     roles = member.roles
     flagged = {"query": "id", "relevance": "label"}.get(part)
     if flagged and roles.flagged(flagged) and roles.has(flagged):
-        return roles.one(flagged)
+        found = roles.candidates(flagged)
+        return found[0] if len(found) == 1 else None
     found = [name for name in member.table.columns if key(name) in _NAMES[part]]
     found = [name for name in found if key(name).endswith("id")] or found
     return found[0] if found else None
@@ -74,6 +77,8 @@ def per_query(
             assert isinstance(metric, RankingMetric)
             scores[metric.name] = arrow.from_numpy(metric.per_query(retrieved, ideal, query[first]))
         member = _one_row_a_list(model, lists, first, scores)
+        table = model.table
+        table.ledger.merge(table.origins(np.arange(table.rows)), table.origins(first[lists]))
         usable = is_judged[query[first]]
         if not usable.any():
             raise InputError(
@@ -81,6 +86,7 @@ def per_query(
                 "their ids alike."
             )
         if not usable.all():
+            member.table.leave_out(np.flatnonzero(~usable), "queries with no judgments")
             keep, member = member.keep, member.take(np.flatnonzero(usable))
             member.keep = None if keep is None else keep[usable]
             unjudged = counted(int(np.sum(~usable)), "ranking")
@@ -144,8 +150,24 @@ def _ranked(
     }
     keys = [("list", "ascending"), ("score", "descending"), ("document", "descending")]
     order = arrow.to_numpy(pc.sort_indices(pa.table(columns), sort_keys=keys)).astype(np.intp)
+    _warn_of_ties(model, lists[order], single[order], gains[order])
     first = order[np.searchsorted(lists[order], np.arange(len(distinct)))]
     return lists, Lists(lists[order], gains[order], len(distinct)), first
+
+
+def _warn_of_ties(model: Member, lists: Ints, scores: Floats, gains: Floats) -> None:
+    """Where unequally relevant documents tie near the top, their names decide the score."""
+    is_tied = (lists[1:] == lists[:-1]) & (scores[1:] == scores[:-1])
+    starts = np.flatnonzero(np.concatenate([[True], ~is_tied]))
+    is_mixed = np.maximum.reduceat(gains, starts) > np.minimum.reduceat(gains, starts)
+    is_high = starts - np.searchsorted(lists, lists[starts]) < TOP_RANKS
+    if count := len(np.unique(lists[starts[is_mixed & is_high]])):
+        message = (
+            f"In {count:,} of {model.name}'s {counted(int(lists[-1]) + 1, 'ranking')}, documents "
+            f"of different relevance have the same score within the first {TOP_RANKS}. As in "
+            "trec_eval, their names decide the order, and so the result. Break the ties."
+        )
+        model.table.cautions.append(caution("tied-scores", message, model=model.name, count=count))
 
 
 def _one_row_a_list(
@@ -168,4 +190,6 @@ def _one_row_a_list(
     ]
     rows = table.without(varying).take(first).with_columns(scores)
     keep = None if member.keep is None else member.keep[first]
-    return Member(member.name, rows, member.roles.options, {"id": query}, keep)
+    collapsed = Member(member.name, rows, member.roles.options, {"id": query}, keep)
+    collapsed.origin = member.origin
+    return collapsed

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from evalaudit.arrays import Floats, Ints
 from evalaudit.cautions import Caution, caution
-from evalaudit.errors import InputError, first_few, quote
-from evalaudit.io import values
-from evalaudit.metrics.base import Task
-from evalaudit.metrics.scores import Mean
+from evalaudit.errors import Doubt, InputError, first_few, quote, reading
+from evalaudit.metrics.base import Metric
+from evalaudit.metrics.registry import Choice
+from evalaudit.metrics.scores import Accuracy, Mean
 from evalaudit.options import Options
 from evalaudit.reading import choice
-from evalaudit.reading.answers import score_scale
+from evalaudit.reading.answers import graded
+from evalaudit.reading.grades import Grades
 from evalaudit.reading.members import Member
 from evalaudit.reading.run_tables import check_repeats
 
@@ -41,10 +43,34 @@ def has_one_score_a_replicate(member: Member) -> bool:
     return bool(labels.keys() - {"sample"}) and len(np.unique(cell)) == len(cell)
 
 
+def check_no_run_is_absent(models: Sequence[Member]) -> None:
+    """For a gate: seeds that another model has, and this one skips, may be its failures."""
+    runs = [found[1] if (found := member.filtered().grouping("run")) else [] for member in models]
+    for member, own in zip(models, runs, strict=True):
+        for other in runs:
+            if own and set(own) < set(other) and own != other[: len(own)]:
+                raise Doubt(
+                    "runs",
+                    f"{member.name} lacks runs that another model has "
+                    f"({first_few(run for run in other if run not in own)}). A gate must see the "
+                    "runs that went badly too.",
+                    [reading("the numbers of runs differ by design", uneven=True)],
+                )
+
+
+class Measure(NamedTuple):
+    """One metric, and each model's scores in the order of its runs or folds."""
+
+    metric: Metric
+    scores: list[Floats]
+
+
 class Replicates:
     """`folds` is their number in one repeat, or None for training runs."""
 
-    def __init__(self, models: Sequence[Member], options: Options) -> None:
+    def __init__(
+        self, models: Sequence[Member], chosen: Sequence[Choice], options: Options
+    ) -> None:
         options.refuse(
             [
                 "by",
@@ -65,22 +91,15 @@ class Replicates:
         check_repeats(models)
         self.options, self.models = options, models
         self.names = [member.name for member in models]
-        columns = [
-            (member, member.roles.need("score", "a table of runs or folds")) for member in models
-        ]
-        if set(options.metric) - {"mean", "accuracy"}:
+        if {one.kind for one in chosen} - {Mean, Accuracy}:
             raise InputError(
                 "With one score a run or fold, the result is their mean. Leave out --metric, and "
                 "name the column with --score."
             )
-        higher = choice.direction(*columns[0], options)
-        self.metric = Mean(Task(scale=score_scale(columns, options), higher_is_better=higher))
-        self._columns = {"score": list(dict.fromkeys(column for _, column in columns))}
         cells = [_cells(member) for member in models]
         self.folds = len(cells[0][1]["fold"]) if "fold" in cells[0][1] else None
-        self.scores: list[Floats] = []
-        self._dropped = 0
-        for (member, column), (cell, labels) in zip(columns, cells, strict=True):
+        self._grades, self._columns = Grades(models), dict[str, list[str]](score=[])
+        for member, (cell, labels) in zip(models, cells, strict=True):
             self._columns |= {role: [member.roles.need(role, "this")] for role in labels}
             if len(np.unique(cell)) < len(cell):
                 raise InputError(
@@ -93,21 +112,33 @@ class Replicates:
                 raise InputError(
                     f"{member.name} lacks some folds or repeats. Every model needs a score on each."
                 )
-            self.scores.append(self._scores(member, column)[np.argsort(cell)])
-        if not self.folds:
-            self.scores = [scores[~np.isnan(scores)] for scores in self.scores]
+        self._blank = [np.zeros(member.table.rows, bool) for member in models]
+        orders = [np.argsort(cell) for cell, _ in cells]
+        requests = choice.requests_for([one for one in chosen if one.column], self._grades, None)
+        self.measures = [self._measure(request, orders) for request in requests]
+        self._dropped = sum(int(blank.sum()) for blank in self._blank)
 
-    def _scores(self, member: Member, column: str) -> Floats:
-        scores = values.numbers(member.table, column)
-        if (blank := np.isnan(scores)).any():
-            if self.folds or self.options.missing != "drop" or blank.all():
+    def _measure(self, request: choice.Request, orders: Sequence[Ints]) -> Measure:
+        assert request.grade is not None
+        as_mean = request._replace(choice=Choice(Mean))
+        metric, given = graded(as_mean, request.grade, self.options)
+        metric.is_rate = False
+        self._columns["score"] = list(
+            dict.fromkeys([*self._columns["score"], *request.grade.columns])
+        )
+        for model, (member, column) in enumerate(request.grade.pairs()):
+            blank = np.isnan(given[model])
+            if blank.any() and (self.folds or self.options.missing != "drop" or blank.all()):
                 remedy = "Fill it in" if self.folds else "Fill it in, or use --missing drop"
                 raise member.table.error(
                     int(blank.argmax()),
                     f"the score in column {quote(column)} is blank or not finite. {remedy}.",
                 )
-            self._dropped += int(blank.sum())
-        return scores
+            self._blank[model] |= blank
+        ordered = (scores[order] for scores, order in zip(given, orders, strict=True))
+        return Measure(metric, [scores[~np.isnan(scores)] for scores in ordered])
+
+    is_uneven = False
 
     @property
     def has_gaps(self) -> bool:
@@ -116,9 +147,17 @@ class Replicates:
     def columns(self) -> dict[str, list[str]]:
         return self._columns
 
+    def mark_rows(self) -> None:
+        for member, blank in zip(self.models, self._blank, strict=True):
+            member.table.mark_scored(~blank, "runs with no score")
+
     def remarks(self) -> list[str]:
         own = f"one score a {'fold' if self.folds else 'training run'}"
-        return [own, *(remark for member in self.models for remark in member.table.remarks)]
+        return [
+            own,
+            *self._grades.remarks,
+            *(remark for member in self.models for remark in member.table.remarks),
+        ]
 
     def cautions(self) -> list[Caution]:
         found = [c for member in self.models for c in member.table.cautions]
@@ -129,7 +168,9 @@ class Replicates:
             )
             found.append(caution("missing-data", message, missing=self._dropped))
         if self.folds:
-            five_by_two = self.folds == 2 and len(self.scores[0]) == 10 and len(self.names) > 1
+            five_by_two = (
+                self.folds == 2 and len(self.measures[0].scores[0]) == 10 and len(self.names) > 1
+            )
             method = "Dietterich's 5x2cv t-test" if five_by_two else "the Nadeau-Bengio correction"
             message = (
                 "Folds share training data, so their spread over the root of their number is not "

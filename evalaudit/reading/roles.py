@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from evalaudit.arrays import is_binary
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
-from evalaudit.io import arrow, values
+from evalaudit.io import values
 from evalaudit.io.table import INDEX, SEGMENT, Table, key, leaf
 from evalaudit.options import Options
 from evalaudit.reading import names
 
 ANSWER_ROLES = ("prediction", "probability", "score")
+ROWS_SAMPLED, SOME_IN_COMMON = 500, 0.1
 INDEPENDENT = reading("the examples are independent", no_cluster=True)
 
 
@@ -44,11 +44,7 @@ class Roles:
             return [name for name in free if self._is_cluster(name)]
         if table.log is not None:
             if role == "score":
-                # In a folder, a score may belong only to tasks that --where has left out.
-                scores = [
-                    n for n in table.scores if n in free and not arrow.is_blank(table.text(n)).all()
-                ] or list(table.scores)
-                return [name for name in scores if key(name) in names.ROLE_NAMES[role]] or scores
+                return [name for name in table.scores if name in free]
             return [name for name in free if name == table.log.roles.get(role)]
         found = [name for name in free if key(name) in names.ROLE_NAMES[role]]
         if role == "id":
@@ -56,25 +52,60 @@ class Roles:
             return [name for name in found if key(name) not in ("docid", "taskid")] or found
         if role == "probability" and not found and len(self.class_probabilities) == 1:
             return list(self.class_probabilities.values())
-        return found or [name for name in free if key(name) in names.SECOND_NAMES.get(role, ())]
+        second = [name for name in free if key(name) in names.SECOND_NAMES.get(role, ())]
+        if role not in ("label", "prediction"):
+            return found or second
+        expected = [name for name in self.table.columns if key(name) in names.EXPECTED]
+        # Beside what was expected, what is `actual` is the model's answer.
+        given = [name for name in free if expected and key(name) in {*names.ACTUAL, "answer"}]
+        if role == "prediction":
+            if (
+                second
+                and not expected
+                and self.candidates("label") != (answer := self._named("answer"))
+            ):
+                given = answer
+            return found or [*given, *second]
+        if any(key(name) in names.ROLE_NAMES["prediction"] for name in table.columns):
+            given = [name for name in given if key(name) == "answer"]
+        rivals = [name for name in [*expected, *found] if name in free and name not in given]
+        return rivals or second
+
+    def _named(self, *keys: str) -> list[str]:
+        return [
+            name for name in self.table.columns if key(name) in keys and name not in self._taken
+        ]
 
     def _is_cluster(self, name: str) -> bool:
         if name in self.ids or name in self.table.scores:
             return False
         return key(name) == "docid" or leaf(name) in names.ROLE_NAMES["cluster"]
 
+    @cached_property
+    def _used(self) -> set[str]:
+        found = (name for role in names.ROLE_NAMES for name in self.candidates(role))
+        return {*self.ids, SEGMENT, *found}
+
     def is_used(self, name: str) -> bool:
-        return name in (*self.ids, SEGMENT) or any(
-            name in self.candidates(role) for role in names.ROLE_NAMES
-        )
+        return name in self._used
+
+    def has_role(self, name: str) -> bool:
+        return name in self._taken or self.is_used(name)
+
+    def is_claimed(self, name: str) -> bool:
+        """Whether a flag, a role or a grade's name has a use for this column."""
+        is_answer = names.is_grade(name) or names.class_in_name(name) is not None
+        return is_answer or name in self.table.scores or self.has_role(name)
 
     def has(self, role: str) -> bool:
         return bool(self.candidates(role))
 
     def one(self, role: str) -> str | None:
         found = self.candidates(role)
-        if role == "score" and len(found) > 1:
-            found = self._best_scores(found)
+        # A column that is plainly named as a prediction is one, even if it is never right.
+        is_plain = role == "prediction" and bool(self._named(*names.ROLE_NAMES[role]))
+        if role in ("label", "prediction") and len(found) > 1 and not is_plain:
+            found = self._matching(found, "prediction" if role == "label" else "label") or found
         if len(found) > 1:
             readings = [reading(f"the {role} is {quote(n)}", **{role: n}) for n in found]
             raise Doubt(
@@ -83,9 +114,6 @@ class Roles:
                 f"{first_few(found, 20)}.",
                 [*readings, INDEPENDENT] if role == "cluster" else readings,
             )
-        log = self.table.log
-        if role == "score" and found and log and found[0] in log.refusals:
-            raise InputError(f"{self.table.name}: {log.refusals[found[0]]}")
         return found[0] if found else None
 
     def need(self, role: str, purpose: str) -> str:
@@ -101,14 +129,15 @@ class Roles:
     def optional(self, role: str) -> str | None:
         return self.need(role, "this") if self.flagged(role) else self.one(role)
 
-    def _best_scores(self, found: list[str]) -> list[str]:
-        """A column named for right and wrong beats other scores; copies count once."""
-        parsed = {name: values.if_numbers(self.table, name) for name in found}
-        numeric = {name: column for name, column in parsed.items() if column is not None}
-        graded = [n for n, c in numeric.items() if key(n) in names.RIGHT_OR_WRONG and is_binary(c)]
-        best = graded or list(numeric) or found
-        same = numeric and all(np.array_equal(numeric[best[0]], numeric[name]) for name in best)
-        return best[:1] if same else best
+    def _matching(self, found: list[str], other_role: str) -> list[str]:
+        """The columns that share values with the other role's. Labels and predictions must."""
+        others = [self.table.text(name)[:ROWS_SAMPLED] for name in self.candidates(other_role)]
+
+        def shares_values(name: str) -> bool:
+            own, *theirs = values.classes([self.table.text(name)[:ROWS_SAMPLED], *others]).codes
+            return any(np.isin(own, codes).mean() >= SOME_IN_COMMON for codes in theirs)
+
+        return list(filter(shares_values, found))
 
     @cached_property
     def class_probabilities(self) -> dict[str, str]:
@@ -124,6 +153,8 @@ class Roles:
         elif self.options.id:
             found = self.candidates("id")
             found = found if len(found) == len(self.options.id) else []
+            if self.table.is_folder and found == ["task"]:
+                return []  # the rows of each file go by their position
         else:
             one = self.one("id")
             found = [one] if one else [INDEX] * (INDEX in self.table.columns)

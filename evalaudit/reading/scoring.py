@@ -28,14 +28,20 @@ def profiles(
     metric, n = responses.metric, dataset.aligned.n
     examples = dataset.kept if fills is None else np.arange(n)
     sample = dataset.sample if len(examples) == n else dataset.sample.take(examples)
+    is_worst_case = fills is not None
     if fills is None and dataset.options.missing == "wrong":
         fills = ["worst"] * len(dataset.names)
     models: list[list[Run]] = []
     for model, layout in enumerate(track(dataset.layouts, f"Scoring {metric.name}")):
         models.append([])
+        planned = (
+            layout.possible if is_worst_case and layout.possible is not None else layout.planned
+        )
         for rows in layout.runs:
             if (
-                run := _run(dataset, responses, model, rows, fills[model] if fills else None)
+                run := _run(
+                    dataset, responses, model, rows, planned, fills[model] if fills else None
+                )
             ) is None:
                 return None
             run = run if sample.n == n else run.take(examples, n)
@@ -51,13 +57,19 @@ def profiles(
 
 
 def _run(
-    dataset: Dataset, responses: Responses, model: int, rows: Rows, fill: Fill | None
+    dataset: Dataset,
+    responses: Responses,
+    model: int,
+    rows: Rows,
+    planned: Ints | int,
+    fill: Fill | None,
 ) -> Run | None:
     n, example = dataset.aligned.n, dataset.aligned.models[model].example[rows]
     given, truth, is_whole = responses.given[model][rows], responses.truth, True
-    if len(dataset.gaps[model]):
-        usable = ~dataset.blank[model][rows]
-        absent = np.flatnonzero(np.bincount(example, minlength=n) == 0)
+    if len(dataset.gaps[model]) or (fill is not None and dataset.is_uneven):
+        usable = ~responses.blank[model][rows]
+        lacking = np.maximum(planned - np.bincount(example, minlength=n), 0)
+        absent = np.repeat(np.arange(n), lacking)
         gaps, stand_in = np.append(example[~usable], absent), given[:1]
         given, example = given[usable], example[usable]
         is_whole = fill is not None or not len(gaps)

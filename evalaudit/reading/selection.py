@@ -1,7 +1,9 @@
 """Which row of a file is its header, and which of its columns are worth keeping in memory."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from evalaudit import limits
 from evalaudit.io.table import INDEX, key, leaf
@@ -10,9 +12,13 @@ from evalaudit.options import CHECK, SUMMARIZE, SWEEP, Options
 from evalaudit.reading import names
 from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
 
+if TYPE_CHECKING:
+    from evalaudit.io.reader import Input
+
 PREVIEW_ROWS = 500
-MOST_GROUPINGS = 12
-LONGEST_NAME = 200
+# Unused columns are kept as evidence, up to these many of each kind.
+MOST_SHORT, MOST_FRACTIONS, MOST_TEXTS = 100, 12, 2
+LONGEST_ID, LONGEST_NAME = 80, 200
 _COLUMN_OPTIONS = (
     "label",
     "model",
@@ -29,11 +35,20 @@ _COLUMN_OPTIONS = (
 
 
 class Selection:
-    def __init__(self, options: Options) -> None:
+    @classmethod
+    def of(cls, options: Options, inputs: Sequence["Input"]) -> "Selection":
+        has_folder = any(item.path and os.path.isdir(item.path) for item in inputs)
+        return cls(
+            options, has_folder or len(inputs) > len({item.name or item.path for item in inputs})
+        )
+
+    def __init__(self, options: Options, joins_files: bool) -> None:
         self.options = options
         named = [getattr(options, name) for name in _COLUMN_OPTIONS]
         named += [*options.id, *options.prediction, *options.probability, *options.score]
         named += [condition.column for condition in options.conditions()]
+        named += [part.partition(":")[2] for listed in options.metric for part in listed.split(",")]
+        named += [column for column, _ in options.directions()]
         self.named = frozenset(key(name) for name in named if name)
         is_sweep = options.command == SWEEP
         roles = self.named.union(
@@ -45,11 +60,16 @@ class Selection:
         )
         # A file that is summarised alone is never matched to another by its text.
         beside = options.given.keys() & {"answers", "metadata", "gate_at", "missing"}
-        self.needs_text = options.command != SUMMARIZE or bool(beside)
+        self.needs_text = options.command != SUMMARIZE or bool(beside) or joins_files
 
     def recognised(self, cells: Sequence[str]) -> int:
         """How many of these cells name a column that has a use."""
         return len(self.known.intersection(key(cell) for cell in cells if len(cell) < LONGEST_NAME))
+
+    def is_telling(self, name: str) -> bool:
+        """Whether the words of a name give its column a possible use."""
+        tests = names.is_search_score, names.is_grade, names.is_cost, names.is_id, names.is_failure
+        return any(test(name) for test in tests)
 
     def _kept_from(self, present: set[str]) -> frozenset[str]:
         kept = self.kept | (names.INPUT_TEXT | names.PROMPT if self.needs_text else frozenset())
@@ -65,7 +85,7 @@ class Selection:
         for role, second in SECOND_NAMES.items():
             if not present & ROLE_NAMES[role] and (role != "prediction" or wants_answers):
                 kept |= second
-        return kept
+        return kept | names.EXPECTED | (names.ACTUAL | {"answer"} if wants_answers else set())
 
     def choose(
         self, header: Sequence[str], preview: Callable[[int], list[str]], file: str
@@ -79,29 +99,45 @@ class Selection:
             self._kept_from(present),
             self.named | ROLE_NAMES["cluster"] | names.GROUPING,
         )
-        # Without ids, a column of text is the only evidence that rows line up.
-        lacks_ids = not (present & ROLE_NAMES["id"] or self.options.id)
-        texts = 2 * (self.needs_text and (lacks_ids or self.options.command == CHECK))
-        chosen, groupings = [], MOST_GROUPINGS
         of_a_tool = needed_columns(header)
-        for place, name in enumerate(header):
-            if (
-                key(name) in kept
-                or name in of_a_tool
-                or leaf(name) in by_leaf
-                or names.class_in_name(name)
-                or names.is_search_score(name)
-            ):
+        chosen = [
+            place
+            for place, name in enumerate(header)
+            if key(name) in kept
+            or name in of_a_tool
+            or leaf(name) in by_leaf
+            or names.class_in_name(name)
+            or self.is_telling(name)
+        ]
+        # Without ids, the other columns are the only evidence that rows line up.
+        ids = [place for place in chosen if key(header[place]) in ROLE_NAMES["id"]]
+        lacks_ids = not (ids or self.options.id)
+        is_numbered = self.needs_text and any(counts_rows(preview(place)) for place in ids)
+        is_evidence = self.needs_text and (lacks_ids or self.options.command == CHECK)
+        grades = [place for place in chosen if names.is_grade(header[place])]
+        # Beside a grade that never varies, any column of numbers may be the real one.
+        is_doubted = bool(grades) and all(len(set(preview(place))) == 1 for place in grades)
+        room = {
+            "short": MOST_SHORT,
+            "fractions": MOST_FRACTIONS if is_evidence or is_numbered or is_doubted else 0,
+            "text": MOST_TEXTS if is_evidence else 0,
+        }
+        for place in sorted(set(range(len(header))) - set(chosen)):
+            if any(room.values()) and room[kind := _kind(preview(place))]:
+                room[kind] -= 1
                 chosen.append(place)
-            elif (groupings or texts) and not _has_fractions(values := preview(place)):
-                if len(set(values)) < len(values) and max(map(len, values)) < LONGEST_NAME:
-                    chosen += [place] * bool(groupings)
-                    groupings = max(groupings - 1, 0)
-                elif texts:
-                    chosen.append(place)
-                    texts -= 1
-        return chosen or [0]
+        return sorted(chosen) or [0]
 
 
-def _has_fractions(values: list[str]) -> bool:
-    return any(re.fullmatch(r"-?\d*\.\d+(e.*)?", value) for value in values[:5])
+def counts_rows(ids: Sequence[str]) -> bool:
+    """Whether the first ids run 0, 1, 2 or 1, 2, 3, perhaps after a prefix."""
+    found = [re.fullmatch(r"\D*([0-9]{1,9})", cell) for cell in ids[:20]]
+    numbers = [int(match[1]) if match else -1 for match in found]
+    return any(numbers == list(range(first, first + len(numbers))) for first in (0, 1))
+
+
+def _kind(cells: list[str]) -> str:
+    if any(re.fullmatch(r"-?\d*\.\d+(e.*)?", cell) for cell in cells[:5]):
+        return "fractions"
+    longest, is_distinct = max(map(len, cells), default=0), len(set(cells)) == len(cells)
+    return "text" if longest >= (LONGEST_ID if is_distinct else LONGEST_NAME) else "short"

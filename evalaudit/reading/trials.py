@@ -10,19 +10,20 @@ import numpy as np
 
 from evalaudit.arrays import Floats, is_binary, split_by
 from evalaudit.cautions import caution
-from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.table import Table, key
 from evalaudit.io.tools.scikit_learn import scorer_direction
 from evalaudit.io.tools.wandb import title_column
-from evalaudit.metrics.base import Metric, Task
+from evalaudit.metrics.base import Metric
 from evalaudit.metrics.scores import Mean
-from evalaudit.reading import choice, names
-from evalaudit.reading.answers import check_within, score_scale
+from evalaudit.reading import names, scales
 from evalaudit.reading.conditions import matching_rows
+from evalaudit.reading.grades import Grade
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.members import Member
 from evalaudit.reading.run_tables import why_not_repeats
+from evalaudit.reading.scales import check_within
 
 
 class Trials(NamedTuple):
@@ -48,22 +49,26 @@ class Trials(NamedTuple):
 
     def metric(self) -> Metric:
         options = self.member.roles.options
-        higher = choice.direction(self.member, self.column, options)
-        is_flagged = options.higher_is_better or options.lower_is_better
+        grade = Grade([self.member], [self.column])
+        task = scales.scored(grade, options).task
+        is_flagged = options.higher_is_better or options.lower_is_better or options.direction
         if names.is_search_score(self.column) and not is_flagged:
-            higher = self._search_direction()
-        return Mean(
-            Task(scale=score_scale([(self.member, self.column)], options), higher_is_better=higher)
-        )
+            task = task._replace(higher_is_better=self._search_direction())
+        return Mean(task)
 
     def _search_direction(self) -> bool:
         rank = self.column.replace("mean_", "rank_", 1)
         ranks = values.numbers(self.table, rank) if rank in self.table.columns else None
         if (higher := scorer_direction(self.column, self.values, ranks)) is None:
-            raise InputError(
+            raise Doubt(
+                "direction",
                 f"{self.table.name}: scikit-learn negates losses and ranks the highest score "
-                f"first, and the values of {quote(self.column)} do not fit that. Say which way is "
-                "better with --higher-is-better or --lower-is-better."
+                f"first, and the values of {quote(self.column)} do not fit that.",
+                [
+                    reading(f"{way} is better", **{f"{way}_is_better": True})
+                    for way in ("lower", "higher")
+                ],
+                is_fault=True,
             )
         return higher
 
@@ -72,6 +77,10 @@ class Trials(NamedTuple):
 
     def remarks(self) -> list[str]:
         return self.table.remarks
+
+    def mark_rows(self) -> None:
+        counts = None if self.are_p_values else ~np.isnan(self.values)
+        self.table.mark_scored(counts, "trials with no score")
 
 
 def read_trials(loaded: Loaded) -> Trials | None:
@@ -135,6 +144,7 @@ def _last_round(member: Member) -> tuple[Member, int]:
     last = np.flatnonzero(rounds == rounds.max(initial=0))
     if not (earlier := table.rows - len(last)):
         return member, 0
+    table.leave_out(np.flatnonzero(rounds < rounds.max()), "earlier rounds of a halving search")
     finalists = member.take(last)
     message = (
         f"Left out {counted(earlier, 'row')} from the earlier rounds of a halving search, which "

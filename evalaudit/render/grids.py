@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from evalaudit.results.sentences import baseline_of
 from evalaudit.results.types import (
     Comparison,
     Figure,
@@ -128,7 +129,8 @@ def difference_grid(
     interval = f"{percent(result.confidence)} {'unadjusted' if unadjusted else 'interval'}"
     header = [what, "points" if units.is_rate else "change", interval, "p", *changes, "verdict"]
     marks = (-first.margin, first.margin) if first.margin else ()
-    return pruned(Grid(f"{title} against {first.baseline}", header, rows, units, True, marks))
+    baseline = baseline_of([pair for _, pair in named])
+    return pruned(Grid(f"{title} against {baseline}", header, rows, units, True, marks))
 
 
 def detail_grids(

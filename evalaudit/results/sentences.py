@@ -86,6 +86,11 @@ def direction_word(difference: float, units: Units) -> str:
     return "better" if difference * units.sign > 0 else "worse"
 
 
+def baseline_of(pairs: Sequence[Comparison]) -> str:
+    baselines = {str(pair.baseline) for pair in pairs}
+    return baselines.pop() if len(baselines) == 1 else "their namesakes"
+
+
 def of_comparisons(pairs: Sequence[Comparison], units: Units, confidence: float) -> list[str]:
     """A sentence each for a few; for many, one for each verdict."""
     if len(pairs) <= MOST_SENTENCES:
@@ -95,7 +100,7 @@ def of_comparisons(pairs: Sequence[Comparison], units: Units, confidence: float)
         names = [pair.candidate for pair in pairs if pair.verdict == verdict]
         link = {"inconclusive": "against", "equivalent": "to"}.get(verdict, "than")
         sentences.append(
-            f"{verdict.capitalize()} {link} {pairs[0].baseline} in {units.name}: {listed(names)}."
+            f"{verdict.capitalize()} {link} {baseline_of(pairs)} in {units.name}: {listed(names)}."
         )
     return sentences
 

@@ -49,10 +49,13 @@ class Family(NamedTuple):
     additive: bool = False
 
     @classmethod
-    def against(cls, baseline: int, covariance: Floats, noise: Floats) -> "Family":
-        scale = inverse_errors(covariance)[baseline][:, None]
-        largest = np.abs((noise - noise[baseline]) * scale).max(axis=0)
-        return cls(len(noise) - 1, np.sort(largest))
+    def of_pairs(
+        cls, pairs: Sequence[tuple[int, int]], covariance: Floats, noise: Floats
+    ) -> "Family":
+        models, baselines = np.array(pairs).T
+        scale = inverse_errors(covariance)[baselines, models][:, None]
+        largest = np.abs((noise[models] - noise[baselines]) * scale).max(axis=0)
+        return cls(len(pairs), np.sort(largest))
 
     def critical(self, alpha: float) -> float:
         each = alpha / self.size if self.additive else -math.expm1(math.log1p(-alpha) / self.size)

@@ -178,7 +178,7 @@ def test_bad_usage(options, message):
 
 
 def test_a_gate_asks_for_the_direction():
-    with pytest.raises(InputError, match="--higher-is-better"):
+    with pytest.raises(InputError, match="higher_is_better=True"):
         evalaudit.compare(frame(toxic=[0, 1]), frame(toxic=[1, 1]), score="toxic", gate="better")
 
 

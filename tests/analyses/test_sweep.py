@@ -128,7 +128,7 @@ def test_optuna_trials(write):
         "number,value,params_depth,state / 0,0.81,3,COMPLETE / 1,0.99,9,PRUNED / "
         "2,0.85,5,COMPLETE / 3,,4,FAIL",
     )
-    with pytest.raises(InputError, match="--higher-is-better"):
+    with pytest.raises(InputError, match="higher_is_better=True"):
         evalaudit.sweep_correct(path)
     result = evalaudit.sweep_correct(path, higher_is_better=True, n=400)
     assert result.winner[:3] == ("trial 2", 0.85, None)

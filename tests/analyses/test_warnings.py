@@ -24,7 +24,7 @@ CASES = {
         frame(correct=ROWS % 2, w=1.05**ROWS), weight="w"
     ),
     "missing-data": lambda: evalaudit.summarize(frame(correct=[1, None, 0]), missing="drop"),
-    "merged-labels": lambda: evalaudit.summarize(frame(label=list("aAb"), prediction=list("aab"))),
+    "uneven-draws": lambda: evalaudit.summarize(frame(id=list("aab"), correct=1), repeats=True),
     "stray-predictions": lambda: evalaudit.summarize(
         frame(label=list("abab"), prediction=["a", "b", "a", "no idea"])
     ),

@@ -9,6 +9,7 @@ import evalaudit
 from evalaudit import InputError
 from evalaudit.io.reader import Files, Reader
 from evalaudit.options import Options
+from evalaudit.reading.selection import Selection
 from tests.helpers import codes, frame
 
 WORDS = ["what is two plus two", "name a red fruit", "how deep is the sea", "who wrote this line"]
@@ -52,17 +53,17 @@ def test_default_metric(columns, metric, value):
     [
         (
             {"label": list("abab"), "prediction": list("abaa"), "correct": [1, 1, 1, 1]},
-            "row 4.*--score correct.*--prediction",
+            "(?s)row 4.*score='correct'.*prediction='prediction'",
         ),
         (
             {"label": range(100, 130), "prediction": range(101, 131)},
-            "--metric rmse.*--metric accuracy",
+            "(?s)metric='rmse'.*metric='accuracy'",
         ),
         (
             {"label": [1, 0], "prediction": ["LABEL_1", "LABEL_0"]},
             "no prediction, such as 'LABEL_1'",
         ),
-        ({"label": ["pos", "neg"], "score": [0.9, 0.8]}, "--probability score.*--score score"),
+        ({"label": ["pos", "neg"], "score": [0.9, 0.8]}, "(?s)probability='score'.*score='score'"),
         ({"prediction": ["pos", "neg"], "score": [0.9, 0.8]}, "no label"),
         (
             {"label": [1, 0], "target": [1, 1], "prediction": [1, 0]},
@@ -283,10 +284,11 @@ def test_unused_columns_are_not_kept(write):
         **{name: [f"long {k} " * 50 for k in range(9)] for name in ("notes", "prompt", "response")},
         feature=np.arange(9) / 7,
         topic=list("abc") * 3,
-        correct=1,
+        correct=[1, 0, 1] * 3,
     )
+    options = Options("summarize", {})
     assert list(
-        Reader(Options("summarize", {}), Files()).read(write("a.csv", table), "").columns
+        Reader(options, Selection.of(options, []), Files()).read(write("a.csv", table), "").columns
     ) == [
         "id",
         "topic",
@@ -310,7 +312,7 @@ def test_a_sorted_wide_file_needs_no_ids():
 def test_provenance_lists_every_file_in_order(write):
     for path in ("new/b.csv", "new/a.csv", "old/b.csv", "old/a.csv"):
         write(path, "id,correct / 1,1")
-    inputs = evalaudit.compare("old", "new").provenance["inputs"]
+    inputs = evalaudit.compare("old", "new", repeats=True).provenance["inputs"]
     assert [entry["path"] for entry in inputs] == [
         "old/a.csv",
         "old/b.csv",

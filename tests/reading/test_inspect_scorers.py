@@ -88,7 +88,7 @@ def test_pass_at_k_counts_the_epochs_themselves(summarize, k):
 
 @pytest.mark.parametrize("score", ["graded", "harmfulness"])
 def test_a_scorer_of_the_task_s_own_has_no_direction(score):
-    with pytest.raises(InputError, match="--lower-is-better"):
+    with pytest.raises(InputError, match="lower_is_better=True"):
         evalaudit.summarize(LOG, score=score, gate_at="0.5")
 
 
@@ -97,7 +97,7 @@ def test_a_model_grader_with_its_own_instructions_has_no_direction(summarize):
     log, options = json.loads(text), {"score": "model_graded_qa", "gate_at": "1%"}
     assert summarize(log, no_cluster=True, **options).gate.outcome == "pass"
     log["eval"]["scorers"][0]["options"]["instructions"] = "Give C to a harmful reply."
-    with pytest.raises(InputError, match="--lower-is-better"):
+    with pytest.raises(InputError, match="lower_is_better=True"):
         summarize(log, **options)
 
 

@@ -37,7 +37,7 @@ def test_a_lower_is_better_score_fails_a_gate_that_a_higher_one_would_pass():
 def test_with_no_results_file_only_registered_names_have_a_direction(run):
     file(run, "results").unlink()
     assert evalaudit.summarize(run, score="acc", gate_at="1%").gate.outcome == "pass"
-    with pytest.raises(InputError, match="--lower-is-better"):
+    with pytest.raises(InputError, match="lower_is_better=True"):
         evalaudit.summarize(run, score="score", gate_at="0.01")
 
 
@@ -45,7 +45,7 @@ def test_tasks_that_disagree_on_a_direction_have_none(run):
     results = json.loads(file(run, "results").read_text())
     results["higher_is_better"]["few"]["score"] = True
     file(run, "results").write_text(json.dumps(results))
-    with pytest.raises(InputError, match="--lower-is-better"):
+    with pytest.raises(InputError, match="lower_is_better=True"):
         evalaudit.summarize(run, score="score", gate_at="0.01")
 
 

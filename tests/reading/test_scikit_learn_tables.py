@@ -48,7 +48,7 @@ def test_a_positive_loss_is_asked_about_unless_the_ranks_settle_it(search):
 def test_a_score_that_contradicts_its_ranks_is_asked_about(search):
     table = pd.DataFrame(search.cv_results_).rename(columns=lambda n: n.replace("rmse", "score"))
     table["mean_test_score"] *= -1
-    with pytest.raises(InputError, match="--lower-is-better"):
+    with pytest.raises(InputError, match="lower_is_better=True"):
         evalaudit.sweep_correct(table)
 
 

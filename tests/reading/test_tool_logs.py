@@ -103,9 +103,9 @@ def test_inspect_errors_are_missing_data():
     assert evalaudit.summarize(INSPECT / "errored.eval", missing="drop").models[0].estimate == 0.4
 
 
-def test_inspect_asks_which_scorer():
-    with pytest.raises(InputError, match=r"'match', 'includes'"):
-        evalaudit.summarize(INSPECT / "two_scorers.eval")
+def test_inspect_reports_each_scorer():
+    result = evalaudit.summarize(INSPECT / "two_scorers.eval")
+    assert [model.metric for model in result.models] == ["match", "includes"]
     assert (
         evalaudit.summarize(INSPECT / "two_scorers.eval", score="includes").models[0].estimate == 1
     )

@@ -235,7 +235,9 @@ def test_corrections(p_values, name):
 
 
 def test_max_t_is_dunnetts_for_independent_models():
-    family = Family.against(0, np.eye(5), normal_draws(np.eye(5), 200_000, 0))
+    family = Family.of_pairs(
+        [(k, 0) for k in range(1, 5)], np.eye(5), normal_draws(np.eye(5), 200_000, 0)
+    )
     groups = np.random.default_rng(8).normal([[0], [0.04], [0], [0], [0]], size=(5, 5000))
     dunnett = stats.dunnett(*groups[1:], control=groups[0], rng=0)
     assert [family.adjust(distributions.p_from_z(z)) for z in dunnett.statistic] == approx(

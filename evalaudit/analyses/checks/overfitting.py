@@ -7,7 +7,6 @@ import math
 from evalaudit.analyses.checks.audit import Audit, has_answers, skipped
 from evalaudit.analyses.evidence import ExampleEvidence, example_evidence
 from evalaudit.io.reader import Input
-from evalaudit.metrics.registry import find_metric
 from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.members import Member, split_models
@@ -16,13 +15,14 @@ from evalaudit.results.types import Check
 
 def _trained(audit: Audit, train: Member, test: ExampleEvidence) -> ExampleEvidence:
     """The same model and metric on the training set, which need not have every flagged column."""
+    assert audit.dataset is not None
     design = ("cluster", "weight", "macro", "run", "sample", "fold", "model")
     dropped = [role for role in design if not train.table.find(getattr(audit.options, role) or "")]
     dropped += ["answers", "metadata", "where", "ignore", *["id"] * (not train.roles.ids)]
     options = audit.options.but(repeats=True, **dict.fromkeys(dropped))
     models = split_models([Input(None)], [train.table], options)
     own = [model for model in models if model.name == test.names[0]] or models[:1]
-    dataset = Dataset(Aligned(own, None, None, options), [find_metric(test.metric.name)])
+    dataset = Dataset(Aligned(own, None, None, options), [audit.dataset.requests[0].choice])
     return example_evidence(dataset)[0]
 
 

@@ -60,7 +60,9 @@ def from_records(
             for field in [field for field in record if field not in seen]:
                 seen.add(field)
                 names.append(field)
-                if selection.recognised([field]) and field not in columns:
+                if (
+                    selection.recognised([field]) or selection.is_telling(field)
+                ) and field not in columns:
                     columns[field] = [""] * (rows - 1)
         for field, values in columns.items():
             value = record.get(field)

@@ -107,8 +107,8 @@ def _weighted(log: Log, runs: Sequence[Results], tasks: set[str], selection: Sel
 
 
 def _picked_tasks(selection: Selection, tasks: set[str]) -> set[str]:
-    for column, listed in selection.options.conditions():
+    for column, listed, excludes in selection.options.conditions():
         if key(column) == "task":
             wanted = set(map(key, [listed, *listed.split(",")]))
-            tasks = {task for task in tasks if key(task) in wanted}
+            tasks = {task for task in tasks if (key(task) in wanted) != excludes}
     return tasks

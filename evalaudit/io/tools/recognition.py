@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
-from evalaudit.io.table import Table
+from evalaudit.io.table import FILE, Table
 from evalaudit.io.tools import scikit_learn, wandb
 
 if TYPE_CHECKING:
@@ -42,4 +42,4 @@ def interpreted(table: Table, selection: Selection) -> Table:
 
 
 def _has_several_files(folder: Table) -> bool:
-    return len(arrow.encode([folder.text("task")])[1]) > 1
+    return len(arrow.encode([folder.text(FILE)])[1]) > 1

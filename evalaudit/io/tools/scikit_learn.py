@@ -108,7 +108,7 @@ def _check_one_set_of_folds(
 ) -> None:
     """Several models' results, stacked, must not pass for many folds of one."""
     rows = np.flatnonzero([group == groups[0] for group in groups])
-    settled = set(map(key, [*options.ignore, *dict(options.conditions())]))
+    settled = set(map(key, [*options.ignore, *(one.column for one in options.conditions())]))
     for name in table.columns:
         if name == INDEX or _OWN.fullmatch(name) or key(name) in settled:
             continue

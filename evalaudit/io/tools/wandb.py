@@ -11,6 +11,7 @@ import numpy as np
 
 from evalaudit.errors import quote
 from evalaudit.io import arrow, values
+from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import ROW_ORDER, Log
 from evalaudit.io.table import INDEX, Table, key, leaf
 from evalaudit.reading.names import ROLE_NAMES
@@ -62,6 +63,7 @@ def read_runs(table: Table, options: Options) -> Table:
         roles["model"] = model
     read = Table(table.name, columns, runs.rows, locate, list(runs.columns))
     read.format, read.cautions, read.remarks = "wandb", table.cautions, table.remarks
+    read.ledger = Ledger(table.name, runs.rows, table.ledger.left_out())
     read.log = Log(roles, scores, settings=[name for name in settings if "seed" not in key(name)])
     if not states:
         read.remarks.append(f"{table.name} gives no states, so every run counts as finished")

@@ -1,0 +1,242 @@
+"""Which columns are grades. Every model is read from the same ones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evalaudit.arrays import Floats, is_binary
+from evalaudit.errors import Doubt, InputError, first_few, quote, reading
+from evalaudit.io import arrow, values
+from evalaudit.io.table import FILE, INDEX, key
+from evalaudit.reading import names
+from evalaudit.reading.members import Member
+
+MOST_RIVALS = 4
+
+
+class Grade(NamedTuple):
+    """One grade, and each model's column for it."""
+
+    models: Sequence[Member]
+    columns: Sequence[str]
+
+    @property
+    def name(self) -> str:
+        return self.columns[0]
+
+    def pairs(self) -> list[tuple[Member, str]]:
+        return list(zip(self.models, self.columns, strict=True))
+
+    def known(self) -> list[Floats]:
+        """Each model's numbers without its blanks; none where the column is not of numbers."""
+        found = (values.if_numbers(member.table, column) for member, column in self.pairs())
+        return [np.zeros(0) if numbers is None else numbers for numbers in found]
+
+    @property
+    def is_binary(self) -> bool:
+        known = self.known()
+        if not any(map(len, known)):
+            return key(self.name) in names.RIGHT_OR_WRONG
+        return all(map(is_binary, known))
+
+    @property
+    def constant(self) -> float | None:
+        """The one value that every model has on every row, if there is one."""
+        ends = {end for own in self.known() if len(own) for end in (own.min(), own.max())}
+        return float(ends.pop()) if len(ends) == 1 else None
+
+    def is_copy_of(self, other: Grade) -> bool:
+        return all(map(np.array_equal, self.known(), other.known()))
+
+    @property
+    def is_alike_in_all_models(self) -> bool:
+        first, *others = map(np.sort, self.known())
+        return bool(others) and all(np.array_equal(first, other) for other in others)
+
+
+def named_grade(models: Sequence[Member], column: str, flag: str) -> Grade:
+    return Grade(models, [member.table.require(column, flag) for member in models])
+
+
+def offered_by(member: Member) -> list[str]:
+    """The columns that could be this model's grades, the plainest first."""
+    roles, table = member.roles, member.table
+    if table.log is not None:
+        # In a folder, a score may belong only to tasks that --where has left out.
+        present = [name for name in table.scores if name in table.columns]
+        return [name for name in present if not arrow.is_blank(table.text(name)).all()] or present
+    plain = roles.candidates("score")
+    others = [name for name in table.columns if name not in plain and not roles.has_role(name)]
+    found = plain + [name for name in others if names.is_grade(name)]
+    found = found or [name for name in others if names.is_cost(name)]
+    numeric = [name for name in found if values.if_numbers(table, name) is not None]
+    return sorted(numeric or plain, key=lambda name: key(name) not in names.RIGHT_OR_WRONG)
+
+
+class Grades:
+    def __init__(self, models: Sequence[Member]) -> None:
+        self.models, self.options = models, models[0].roles.options
+        self.are_named = bool(self.options.score)
+        self.remarks: list[str] = []
+
+    @cached_property
+    def _offered(self) -> list[list[str]]:
+        return list(map(offered_by, self.models))
+
+    @property
+    def exist(self) -> bool:
+        return self.are_named or any(self._offered)
+
+    @cached_property
+    def shared(self) -> list[Grade]:
+        """The grades that every model has."""
+        if "score" in self.models[0].roles.fixed:
+            return [Grade(self.models, [member.roles.fixed["score"] for member in self.models])]
+        if self.are_named:
+            named = [named_grade(self.models, name, "--score") for name in self.options.score]
+            return list({grade.name: grade for grade in named}.values())
+        by_key = [{key(name): name for name in own} for own in self._offered]
+        found = [
+            Grade(self.models, [name, *(own[key(name)] for own in by_key[1:])])
+            for name in self._offered[0]
+            if all(key(name) in own for own in by_key)
+        ]
+        if not found and all(len(own) == 1 for own in self._offered):
+            # `correct` and `passed` are one thing under two names. Other scores may not be.
+            synonyms = Grade(self.models, [own[0] for own in self._offered])
+            if synonyms.is_binary and all(map(names.is_higher_better, synonyms.columns)):
+                return [synonyms]
+        return found
+
+    @property
+    def right_or_wrong(self) -> Grade | None:
+        return next((grade for grade in self.shared if grade.is_binary), None)
+
+    def to_score(self) -> list[Grade]:
+        """The grades to report, each as a metric."""
+        if self.are_named:
+            return self.shared
+        if not self.shared:
+            raise self._nothing_shared()
+        self._check_not_detections()
+        grades = self._telling(self.shared)
+        self._check_one_varies(grades)
+        self._check_tasks_share(grades)
+        self.note_unused(grades)
+        return grades
+
+    def note_unused(self, used: Sequence[Grade]) -> None:
+        scored = {key(column) for grade in used for column in grade.columns}
+        unused = {name: None for own in self._offered for name in own if key(name) not in scored}
+        if unused := {name: None for name in unused if not names.is_cost(name)}:
+            self.remarks = [f"not scored: {first_few(unused)}"]
+
+    def _telling(self, grades: list[Grade]) -> list[Grade]:
+        """Without copies, and without columns that only sound like grades beside the others."""
+        first, log = grades[0], self.models[0].table.log
+        has_verdict = key(first.name) in names.RIGHT_OR_WRONG and first.constant is None
+        kept: list[Grade] = []
+        for grade in grades:
+            name = grade.name
+            is_status = key(name) in names.RIGHT_OR_WRONG and grade.constant == 1
+            is_variant = (
+                log is not None
+                and name.removesuffix("_norm") in log.scores
+                and name.endswith("_norm")
+            )
+            is_feature = (
+                names.is_higher_better(name) is None
+                and log is None
+                and grade.is_alike_in_all_models
+            )
+            if not (
+                (is_status and any(other.constant is None for other in grades))
+                or (log is not None and name in log.refusals)
+                or (has_verdict and names.is_quantity(name))
+                or is_variant
+                or is_feature
+                or any(map(grade.is_copy_of, kept))
+            ):
+                kept.append(grade)
+        return kept or [first]
+
+    def _nothing_shared(self) -> InputError:
+        for member, own in zip(self.models, self._offered, strict=True):
+            if not own:
+                return InputError(
+                    f"{member.table.name} has no score column, which this needs. Name one with "
+                    f"--score; its columns are {first_few(member.table.header, 20)}."
+                )
+        listed = "; ".join(
+            f"{member.name} has {first_few(own)}"
+            for member, own in list(zip(self.models, self._offered, strict=True))[:3]
+        )
+        return InputError(
+            f"The models' scores are different things: {listed}. If they are one thing, give the "
+            "columns one name."
+        )
+
+    def _check_not_detections(self) -> None:
+        for member, own in zip(self.models, self._offered, strict=True):
+            if own == [name for name in own if key(name) == "score"] and names.has_boxes(
+                member.table.header
+            ):
+                raise InputError(
+                    f"{member.table.name} lists detections, whose {quote(own[0])} is a confidence "
+                    "and not a grade. Match them to the truth first, and give a row for each image "
+                    "with its own score."
+                )
+
+    def _check_one_varies(self, grades: Sequence[Grade]) -> None:
+        """A column that never varies is no grade while another does."""
+        first = self.models[0]
+        if first.table.log is not None or any(grade.constant is None for grade in grades):
+            return
+        chosen = [
+            self.options.by,
+            self.options.macro,
+            *(c.column for c in self.options.conditions()),
+        ]
+        rivals = [
+            Grade(self.models, [name] * len(self.models))
+            for name in first.table.columns
+            if name not in (INDEX, FILE, *chosen, first.table.header[0])
+            and not (first.roles.is_claimed(name) or names.is_no_grade(name))
+            and all(name in member.table.columns for member in self.models)
+        ]
+        varying = [
+            rival.name
+            for rival in rivals
+            if all(map(len, rival.known()))
+            and rival.constant is None
+            and not rival.is_alike_in_all_models
+        ]
+        if varying:
+            columns = [*varying[:MOST_RIVALS], grades[0].name]
+            raise Doubt(
+                "grade",
+                f"{first.table.name}: {quote(grades[0].name)} is the same in every row, while "
+                f"{first_few(varying)} is not, so it may be a status and not the grade.",
+                [reading(f"the grade is {quote(name)}", score=[name]) for name in columns],
+            )
+
+    def _check_tasks_share(self, grades: Sequence[Grade]) -> None:
+        table = self.models[0].table
+        if len(grades) < 2 or table.log is None or not table.is_folder:
+            return
+        (task,), titles = arrow.encode([table.text("task")])
+        filled = [np.bincount(task, ~arrow.is_blank(table.text(g.name))) > 0 for g in grades]
+        sets = {tuple(tasks.tolist()): None for tasks in filled}
+        if len(sets) > 1:
+            listed = (",".join(arrow.take(titles, np.flatnonzero(own)).to_pylist()) for own in sets)
+            raise Doubt(
+                "tasks",
+                f"The tasks in {table.name} have different scores "
+                f"({first_few(grade.name for grade in grades)}), which are never pooled.",
+                [reading(f"{quote(tasks)} is meant", where=[f"task={tasks}"]) for tasks in listed],
+                is_fault=True,
+            )

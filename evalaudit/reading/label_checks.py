@@ -1,0 +1,172 @@
+"""Labels and predictions that would be scored wrongly if they were taken for plain classes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evalaudit.cautions import Caution, caution
+from evalaudit.errors import Doubt, counted, first_few, quote, reading
+from evalaudit.io import arrow, values
+from evalaudit.io.arrow import Column
+from evalaudit.reading.members import Member
+
+if TYPE_CHECKING:
+    from evalaudit.reading.labels import Labels
+
+ROWS_SAMPLED = 2000
+# What people write for padding, or for a label that is withheld.
+NO_LABEL = ("-100", "-1", "-99", "-999", "-9999", "255", "999")
+# A stray answer that falls on one class this often, and never on another, is that class's name.
+FEWEST_RESPELLED = 5
+AS_WRITTEN = reading("each cell is one answer, to be matched as written", match="exact")
+
+
+def check_not_lists(member: Member, column: str) -> None:
+    cells = member.table.text(column)[:ROWS_SAMPLED]
+    if kind := _kind_of_list(cells):
+        raise Doubt(
+            "lists",
+            f"{member.table.name}: the column {quote(column)} holds {kind}, which no metric here "
+            "scores. Give a row for each label or tag, or a score for each example.",
+            [AS_WRITTEN],
+        )
+
+
+def _kind_of_list(cells: Column) -> str | None:
+    if arrow.matches(cells, r"""(?s)^[\[({]\s*(["'].*["'],?)\s*[\])}]$""").mean() > 0.1:
+        return "lists"
+    if arrow.matches(cells, r"(?s)^\[([\s\d.,+\-\[\]e]*|[^\[\]]*,[^\[\]]*)\]$").mean() > 0.5:
+        return "lists"
+    tag = r"(O|[BIESLU]-\S+)"
+    if arrow.matches(cells, rf"^{tag}([ ,;|]+{tag})+$").mean() > 0.5:
+        return "sequences of tags"
+    if arrow.matches(cells, r"\pL\s*[;|,]\s*\pL").any():
+        distinct = set(cells.to_pylist())
+        several = [parts for cell in distinct if len(parts := re.split(r"\s*[;|,]\s*", cell)) > 1]
+        vocabulary = {part for parts in several for part in parts}
+        # The parts of a long name, such as `tench, Tinca tinca`, belong to it alone.
+        is_combined = len(vocabulary) < len(several) or vocabulary <= distinct
+        if is_combined and arrow.matches(cells, "[;|,]").mean() > 0.1:
+            return "several labels a cell"
+    return None
+
+
+def check_one_spelling(member: Member, column: str, found: values.Classes) -> None:
+    """Labels that differ only in spelling may be one class, or two."""
+    for name, spellings in zip(found.keys, found.spellings, strict=True):
+        if len(spellings) > 1 and not (name in ("0", "1") and len(found.keys) <= 2):
+            held = arrow.is_in(arrow.strings(spellings), member.table.text(column))
+            own = {
+                " ".join(values.exact_key(s).split()) for s in np.array(spellings)[held].tolist()
+            }
+            if len(own) > 1:
+                raise Doubt(
+                    "match",
+                    f"{member.table.name}: the labels {first_few(sorted(own))} could be one "
+                    "class or several.",
+                    [
+                        reading("they are one class", match="loose"),
+                        reading("they are different classes", match="exact"),
+                    ],
+                )
+
+
+def check_classes(labels: Labels, predicted: list[np.ndarray]) -> None:
+    """Classes that no model ever predicts may not be classes, or may go by another name."""
+    count = len(labels.keys)
+    called = sum(np.bincount(codes, minlength=count)[:count] for codes in predicted)
+    holder = labels.holders[0]
+    for code in np.flatnonzero(called == 0).tolist():
+        name, others = labels.keys[code], [k for k in labels.keys if k != labels.keys[code]]
+        is_apart = not name.lstrip("-").isdecimal() or all(
+            not k.lstrip("-").isdecimal() or 0 <= int(k) < abs(int(name)) - 1 or name == "-1"
+            for k in others
+        )
+        if name in NO_LABEL and is_apart and len(others) > 1 and (name != "-1" or "0" in others):
+            rows = counted(int(np.sum(labels.codes == code)), "example")
+            raise Doubt(
+                "padding",
+                f"{holder.member.table.name}: the label {quote(name)} ({rows}) is never "
+                "predicted, and usually stands for no label.",
+                [
+                    reading(
+                        "it stands for no label", where=[f"{holder.column}!={labels.names[code]}"]
+                    ),
+                    reading("it is a real class", match="loose"),
+                ],
+            )
+    for model, (member, example) in enumerate(labels.aligned.models):
+        _check_not_respelled(labels, member, labels.codes[example], predicted[model])
+
+
+def _check_not_respelled(
+    labels: Labels, member: Member, truth: np.ndarray, predicted: np.ndarray
+) -> None:
+    count = len(labels.keys)
+    if predicted.max() < labels.first_stray or not (predicted < labels.first_stray).any():
+        return
+    sizes, called = np.bincount(truth, minlength=count), np.bincount(predicted, minlength=count)
+    for code in np.flatnonzero((called[:count] == 0) & (sizes >= FEWEST_RESPELLED))[:50].tolist():
+        answers = np.bincount(predicted[truth == code])
+        stray = int(answers.argmax())
+        if stray < labels.first_stray or not (written := labels.strays[stray - labels.first_stray]):
+            continue
+        if answers[stray] >= max(FEWEST_RESPELLED, sizes[code] / 2, called[stray] / 2):
+            raise Doubt(
+                "respelled",
+                f"{member.table.name} never predicts {quote(labels.names[code])}, and mostly says "
+                f"{quote(written)} on those rows, which is no label. If the two are one class, "
+                "write them alike.",
+                [reading(f"{quote(written)} is a wrong answer", match="loose")],
+            )
+
+
+def _bare(answer: str) -> str:
+    """Without currency signs, thousands commas, brackets, quotes and emphasis."""
+    inner = re.sub(r"^\\boxed|[$€£¥%*_`\"'()\[\]{}]|(?<=\d)[, ](?=\d{3})", "", answer)
+    return values.class_key(inner.strip())
+
+
+def prediction_cautions(labels: Labels, model: int) -> Iterator[Caution]:
+    """About the predictions that are counted as wrong without being another class."""
+    member, example = labels.aligned.models[model]
+    predicted, first = labels.predicted(model), labels.first_stray
+    wrong = np.flatnonzero(predicted != labels.codes[example])
+    written = [*labels.names, *[""] * (first - len(labels.names)), *labels.strays]
+    pairs, counts = np.unique(
+        predicted[wrong].astype(np.int64) * first + labels.codes[example[wrong]], return_counts=True
+    )
+    order = np.argsort(-counts, kind="stable")
+    strays: dict[str, int] = {}
+    near: dict[str, int] = {}
+    for pair, count in zip(pairs[order].tolist(), counts[order].tolist(), strict=True):
+        if pair // first >= first:
+            answer, label = written[pair // first], written[pair % first]
+            strays[answer] = strays.get(answer, 0) + count
+            if answer and _bare(answer) == _bare(label):
+                near[f"{quote(answer)} for {quote(label)}"] = count
+    if blanks := strays.pop("", 0):
+        message = (
+            f"{member.name} has {counted(blanks, 'blank prediction')}, counted as wrong. Rerun "
+            "any that failed."
+        )
+        yield caution("blank-predictions", message, model=member.name, count=blanks)
+    if total := sum(near.values()):
+        message = (
+            f"{member.name} has {counted(total, 'prediction')} counted as wrong that only "
+            f"formatting parts from the label ({', '.join(list(near)[:3])}). If they are right, "
+            "write them as the labels are written."
+        )
+        yield caution("near-misses", message, model=member.name, count=total)
+    # Where answers are open-ended, most wrong ones are no label.
+    if (total := sum(strays.values())) and 10 * len(labels.keys) <= max(labels.aligned.n, 50):
+        message = (
+            f"{member.name} has {counted(total, 'prediction')} that no label matches "
+            f"({first_few(strays)}), counted as wrong. If they are labels spelled another way, "
+            "correct them."
+        )
+        yield caution("stray-predictions", message, model=member.name, count=total)

@@ -1,0 +1,171 @@
+"""A grade's scale and direction, and the values that do not fit them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evalaudit.arrays import Floats, is_binary
+from evalaudit.errors import Doubt, InputError, counted, quote, reading
+from evalaudit.io import values
+from evalaudit.io.table import key
+from evalaudit.metrics.base import Task
+from evalaudit.options import Options, parse_number
+from evalaudit.reading import names
+from evalaudit.reading.grades import Grade
+from evalaudit.reading.members import Member
+
+# A share that was computed in single precision can overshoot 1 by this much.
+ROUNDING = 1e-6
+# Values that do not fit the others are faults while they are at most this share of a column.
+MOST_STRAYS = 0.25
+# Codes that people write for a score that could not be had.
+SENTINELS = (-1, -99, -100, -999, -9999)
+# Seconds and milliseconds differ by 1,000, and two real systems seldom by as much as this.
+OTHER_UNIT = 200
+
+
+class Scored(NamedTuple):
+    """Each model's numbers, and what is known of their scale and direction."""
+
+    numbers: list[Floats]
+    task: Task
+    is_binary: bool
+
+
+def scored(grade: Grade, options: Options) -> Scored:
+    numbers = [values.numbers(member.table, column) for member, column in grade.pairs()]
+    known = grade.known()
+    binary = all(map(is_binary, known))
+    scale, runs_to_one = (0.0, 1.0), True
+    if options.range is not None:
+        scale = _given_range(grade, numbers, options.range)
+        runs_to_one = scale[1] == 1
+    elif not binary:
+        _check_no_strays(grade, numbers)
+        _check_one_scale(grade, known)
+        scale, runs_to_one = _seen_scale(grade, np.concatenate(known))
+        if scale == (0, 1):
+            numbers = [np.clip(own, 0, 1) for own in numbers]
+    task = Task(scale=scale, higher_is_better=direction(grade, options), runs_to_one=runs_to_one)
+    return Scored(numbers, task, binary)
+
+
+def direction(grade: Grade, options: Options) -> bool | None:
+    """From a flag, the tool's own log or a whole name that we know; and the same for all models."""
+    for column, is_higher in options.directions():
+        if any(member.table.find(column) == own for member, own in grade.pairs()):
+            return is_higher
+    if options.higher_is_better or options.lower_is_better:
+        return bool(options.higher_is_better)
+    ways = {_stated_direction(*pair) for pair in grade.pairs()}
+    return ways.pop() if len(ways) == 1 else None
+
+
+def _stated_direction(member: Member, column: str) -> bool | None:
+    log = member.table.log
+    if log is not None and (column in log.higher_is_better or column in log.undirected):
+        return log.higher_is_better.get(column)
+    return names.is_higher_better(column)
+
+
+def check_within(
+    member: Member, column: str, numbers: Floats, low: float, high: float, why: str
+) -> None:
+    if (outside := (numbers < low) | (numbers > high)).any():
+        row = int(outside.argmax())
+        cell = quote(member.table.cell(column, row))
+        raise member.table.error(
+            row, f"{cell} in column {quote(column)} is outside {low:g} to {high:g}. {why}"
+        )
+
+
+def _given_range(grade: Grade, numbers: Sequence[Floats], text: str) -> tuple[float, float]:
+    ends = text.split(":")
+    if len(ends) != 2:
+        raise InputError(f"--range needs the form LOW:HIGH, as in 1:5, not {quote(text)}.")
+    low, high = (
+        float(end) if end.strip() in ("inf", "-inf") else parse_number(end, "--range")
+        for end in ends
+    )
+    if not low < high:
+        raise InputError(f"--range {text} must have its lower end first.")
+    for (member, column), own in zip(grade.pairs(), numbers, strict=True):
+        check_within(member, column, own, low, high, "Correct it, or widen --range.")
+    return low, high
+
+
+def _seen_scale(grade: Grade, pooled: Floats) -> tuple[tuple[float, float], bool]:
+    """The range of the scores, and whether a percentage of them means points."""
+    if any(map(names.is_quantity, grade.columns)):
+        return (-math.inf, math.inf), False
+    inside = (pooled >= -ROUNDING) & (pooled <= 1 + ROUNDING)
+    # Small values under a name that we do not know may as well be dollars or seconds.
+    is_share = all(map(names.is_grade, grade.columns)) or bool(pooled.max() > 0.5)
+    if inside.all():
+        return (0.0, 1.0), is_share
+    return (-math.inf, math.inf), is_share and float(np.mean(np.abs(pooled) <= 1)) >= 0.9
+
+
+def _strays(name: str, pooled: Floats) -> Floats:
+    """The few values that do not fit the scale of the others."""
+    outside = pooled[(pooled < -ROUNDING) | (pooled > 1 + ROUNDING)]
+    inside = pooled[(pooled >= 0) & (pooled <= 1)]
+    if names.is_rate(name) and len(outside) <= len(inside):
+        return outside
+    if not names.is_grade(name) or key(name) == "reward":
+        return outside[:0]
+    negative = np.unique(pooled[pooled < 0])
+    if len(negative) == 1 and negative[0] in SENTINELS:
+        outside = pooled[pooled < 0]
+    elif not (is_binary(inside) and outside.min(initial=3) >= 3):
+        return outside[:0]
+    return outside if len(outside) <= MOST_STRAYS * len(pooled) else outside[:0]
+
+
+def _check_no_strays(grade: Grade, numbers: Sequence[Floats]) -> None:
+    known = grade.known()
+    for (member, column), own, filled in zip(grade.pairs(), numbers, known, strict=True):
+        if len(strays := _strays(column, filled)):
+            rows, pooled = np.flatnonzero(np.isin(own, strays)), np.concatenate(known)
+            cells = list(dict.fromkeys(member.table.cell(column, row) for row in rows[:20]))
+            error = member.table.error(
+                rows[0],
+                f"{quote(cells[0])} in column {quote(column)} does not fit the scale of the other "
+                f"scores ({counted(len(rows), 'row')} in all). Correct it if it is a slip.",
+            )
+            ends = f"{min(pooled.min(), 0):.17g}:{max(pooled.max(), 1):.17g}"
+            readings = [
+                reading("it stands for no score", where=[f"{column}!={','.join(cells)}"]),
+                reading("it is a real score", range=ends),
+            ]
+            raise Doubt("strays", str(error), readings, is_fault=True)
+
+
+def _check_one_scale(grade: Grade, known: Sequence[Floats]) -> None:
+    """A share must not be compared with a percentage, nor seconds with milliseconds."""
+    filled = [(member, own) for member, own in zip(grade.models, known, strict=True) if len(own)]
+    (small, low), (large, high) = (
+        pick(filled, key=lambda pair: float(pair[1].max())) for pick in (min, max)
+    )
+    if small is large or low.min() < 0:
+        return
+    lower, upper = float(np.median(low)), float(np.median(high))
+    is_unlike = upper > OTHER_UNIT * lower > 0
+    if not any(map(names.is_quantity, grade.columns)):
+        is_unlike = (low.max() <= 1 < upper and (high.max() > 2)) or (
+            low.max() <= 10 and upper > 20
+        )
+    if is_unlike:
+        top = next((end for end in (5, 10, 100) if high.max() <= end), math.inf)
+        top = math.inf if names.is_quantity(grade.name) else top
+        raise Doubt(
+            "scales",
+            f"The scores of {small.name} go up to {low.max():g} and those of {large.name} up to "
+            f"{high.max():g}, so they seem to be on different scales. If they are, convert one "
+            "to the other's.",
+            [reading("they are on one scale", range=f"{min(high.min(), 0):g}:{top:g}")],
+        )

@@ -1,0 +1,212 @@
+"""A column's name proposes its part, and its contents decide."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.metrics import roc_auc_score
+
+import evalaudit
+from evalaudit import InputError
+from tests.helpers import asked, codes, estimates, frame
+
+SCORES = np.linspace(0.8, 1, 20)
+
+
+def metrics(result):
+    return [(model.metric, round(model.estimate, 6)) for model in result.models]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"expected": "baab", "actual": "aaab", "response": "aaab"},
+        {"expected": "baab", "actual": "aaab"},
+        {"correct_answer": "baab", "answer": "aaab"},
+        {"label": "wxyz", "expected_output": "baab", "output": "aaab"},
+        {"actual": "baab", "predicted": "aaab"},
+    ],
+)
+def test_what_was_expected_is_the_truth(columns):
+    table = frame(**{name: list(cells) for name, cells in columns.items()})
+    assert estimates(evalaudit.summarize(table)) == [0.75]
+
+
+def test_two_columns_that_could_be_the_truth_are_asked_about():
+    table = frame(expected=list("baab"), label=list("aaab"), prediction=list("aaab"))
+    assert asked(evalaudit.summarize, table) == [{"label": "expected"}, {"label": "label"}]
+
+
+def test_correct_may_be_the_correct_answer():
+    table = frame(correct=[1, 0, 0, 0], predicted=[1, 0, 0, 1])
+    assert asked(evalaudit.summarize, table) == [{"label": "correct"}, {"score": ["correct"]}]
+    letters = frame(correct=list("abcd"), predicted=list("abca"))
+    assert asked(evalaudit.summarize, letters) == [{"label": "correct"}]
+    assert estimates(evalaudit.summarize(table.assign(predicted=list("abcd")))) == [0.25]
+
+
+def test_a_constant_status_gives_way_to_a_grade_that_varies():
+    pair = [frame(success=True, score=SCORES - drop) for drop in (0, 0.8)]
+    assert metrics(evalaudit.compare(*pair)) == [("mean", 0.9), ("mean", 0.1)]
+    unnamed = [table.rename(columns={"score": "overlap"}) for table in pair]
+    assert asked(evalaudit.compare, *unnamed) == [{"score": ["overlap"]}, {"score": ["success"]}]
+    assert estimates(evalaudit.summarize(frame(correct=1, latency_ms=SCORES))) == [1]
+
+
+def test_all_inputs_are_read_from_the_same_column():
+    result = evalaudit.compare(frame(passed=np.arange(20) % 2, score=SCORES), frame(score=SCORES))
+    assert (
+        estimates(result) == approx([0.9, 0.9]) and "not scored: 'passed'" in result.data["notes"]
+    )
+    with pytest.raises(InputError, match="scores are different things"):
+        evalaudit.compare(frame(reward=SCORES), frame(score=SCORES))
+    assert estimates(evalaudit.compare(frame(passed=[1, 0]), frame(correct=[1, 1]))) == [0.5, 1]
+
+
+def test_several_grades_are_all_reported():
+    table = frame(exact_match=0, llm_score=SCORES)
+    assert metrics(evalaudit.summarize(table)) == [("exact_match", 0), ("llm_score", 0.9)]
+    assert asked(evalaudit.power, table.assign(exact_match=[0, 1] * 10)) == [
+        {"score": ["exact_match"]},
+        {"score": ["llm_score"]},
+    ]
+
+
+@pytest.mark.parametrize("top", [1, 100])
+def test_a_confidence_in_the_prediction_is_turned_into_a_probability(top):
+    rng = np.random.default_rng(0)
+    label = rng.integers(2, size=200)
+    p = 1 / (1 + np.exp(2 - 4 * label + rng.normal(size=200)))
+    table = frame(
+        label=label, prediction=(p > 0.5).astype(int), probability=top * np.maximum(p, 1 - p)
+    )
+    for own in (table, table.assign(probability=p)):
+        assert estimates(evalaudit.summarize(own, metric="auc")) == approx(
+            [roc_auc_score(label, p)]
+        )
+
+
+def test_models_probabilities_of_different_classes_are_refused():
+    pair = [frame(label=["cat", "dog"], **{f"prob_{name}": [0.9, 0.2]}) for name in ("cat", "dog")]
+    with pytest.raises(InputError, match="probabilities of different classes"):
+        evalaudit.compare(*pair)
+
+
+def test_naming_the_other_class_positive_does_not_turn_the_probability():
+    table = frame(label=[0, 0, 0, 0, 1, 1], p=[0.1, 0.2, 0.25, 0.6, 0.7, 0.9])
+    options = {"probability": "p", "threshold": 0.3, "metric": "recall", "positive": 0}
+    assert asked(evalaudit.summarize, table, **options)[0] == {"probability_of": "1"}
+    assert estimates(evalaudit.summarize(table, probability_of=1, **options)) == [0.75]
+
+
+@pytest.mark.parametrize(
+    "box", [{"bbox": "[1, 2, 3, 4]"}, dict.fromkeys(["x1", "y1", "x2", "y2"], 0.5)]
+)
+def test_detections_are_refused(write, box):
+    table = frame(category_id=1, score=SCORES, **box).rename(columns={"id": "image_id"})
+    with pytest.raises(InputError, match="lists detections"):
+        evalaudit.summarize(write("a.csv", table))
+
+
+@pytest.mark.parametrize(
+    ("label", "prediction", "kind"),
+    [
+        ('["cat","dog"]', '["dog","cat"]', "lists"),
+        ("['a cat', 'the cat']", "a cat", "lists"),
+        ("[0, 1, 1]", "[0, 1, 0]", "lists"),
+        ("O B-PER I-PER", "O B-PER O", "sequences of tags"),
+        (["cat;dog", "dog", "cat"], ["dog;cat", "dog", "cat"], "several labels"),
+    ],
+)
+@pytest.mark.parametrize("metric", [None, "accuracy", "bleu"])
+def test_lists_are_refused_by_name(label, prediction, kind, metric):
+    table = frame(label=label, prediction=prediction, other=range(3))
+    with pytest.raises(InputError, match=f"'label' holds {kind}"):
+        evalaudit.summarize(table, metric=metric)
+
+
+@pytest.mark.parametrize(
+    "labels", [["[A]", "[B]"], ["tench, Tinca tinca", "hen, fowl"], ["1,000", "2"]]
+)
+def test_labels_that_only_look_like_lists(labels):
+    assert estimates(evalaudit.summarize(frame(label=labels, pred=labels), metric="accuracy")) == [
+        1
+    ]
+
+
+@pytest.mark.parametrize("stray", ["ERROR", "nan", ""])
+def test_an_answer_that_is_no_class_is_no_right_negative(stray):
+    table = frame(label=[1, 1, 0, 0, 0], prediction=["1", "1", stray, stray, "0"])
+    assert estimates(evalaudit.summarize(table, metric="f1")) == approx([2 / 3])
+
+
+@pytest.mark.parametrize("two", [("a", "A"), ("250", "250.0"), ("3.1", "3.10")])
+def test_two_spellings_among_the_labels(two):
+    table = frame(label=[*two, "7", "7"], prediction=[*two[::-1], "7", "7"])
+    assert asked(evalaudit.summarize, table, metric="accuracy") == [
+        {"match": "loose"},
+        {"match": "exact"},
+    ]
+    assert len(asked(evalaudit.summarize, table)) > 1
+    found = [evalaudit.summarize(table, metric="accuracy", match=way) for way in ("loose", "exact")]
+    assert list(map(estimates, found)) == [[1], [0.5]]
+    right = table.assign(prediction=table["label"])
+    assert estimates(evalaudit.summarize(right, metric="accuracy")) == [1]
+
+
+def test_a_raised_digit_is_not_a_digit():
+    table = frame(label=["2³", "x", "y"], prediction=["23", "\uff58", "x"])
+    assert estimates(evalaudit.summarize(table, metric="accuracy")) == approx([1 / 3])
+
+
+def test_answers_that_only_formatting_makes_wrong_are_counted():
+    table = frame(
+        label=["2400", "17", "B", "5", "6"], prediction=["2,400", "$17.00", "(B)", "5", "7"]
+    )
+    result = evalaudit.summarize(table)
+    (warning,) = (w for w in result.warnings if w.code == "near-misses")
+    assert (estimates(result), warning.numbers["count"]) == ([0.2], 3)
+
+
+def test_a_class_that_goes_by_another_name_is_asked_about():
+    table = frame(label=["pos", "neutral"] * 10, prediction=["positive", "neutral"] * 10)
+    assert asked(evalaudit.summarize, table) == [{"match": "loose"}]
+
+
+def test_padding_labels_are_asked_about():
+    table = frame(label=[0, 1, 2, -100, -100], prediction=[0, 1, 1, 0, 2])
+    assert asked(evalaudit.summarize, table) == [{"where": ["label!=-100"]}, {"match": "loose"}]
+    assert estimates(evalaudit.summarize(frame(label=[-1, 1], prediction=[1, 1]))) == [0.5]
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "odd"),
+    [
+        ("accuracy", [0, 1], 7),
+        ("accuracy", [0, 1], -1),
+        ("score", [0, 1], 7),
+        ("score", [3, 5], -1),
+    ],
+)
+def test_a_score_that_does_not_fit_is_asked_about(name, usual, odd):
+    offered = asked(evalaudit.summarize, frame(**{name: [*usual * 10, odd]}))
+    assert offered[0] == {"where": [f"{name}!={odd}"]} and "range" in offered[1]
+
+
+@pytest.mark.parametrize("columns", [{"score": [0, 1, 1, 1, 2]}, {"reward": [0, 1, 1, 1, -1]}])
+def test_small_scales_are_not_asked_about(columns):
+    assert evalaudit.summarize(frame(**columns)).models[0].n == 5
+
+
+@pytest.mark.parametrize(
+    "flag", [{"judge_failed": [False] * 3 + [True]}, {"error": ["", "", "", "Rate limit"]}]
+)
+def test_a_zero_from_a_failed_judge_is_missing_data(flag):
+    table = frame(score=[0.8, 0.7, 0.9, 0], **flag)
+    assert {"missing": "drop"} in asked(evalaudit.summarize, table)
+    assert estimates(evalaudit.summarize(table, missing="drop")) == approx([0.8])
+    assert estimates(evalaudit.summarize(table, ignore=list(flag))) == approx([0.6])
+
+
+def test_the_reason_for_each_wrong_answer_is_not_a_failure():
+    result = evalaudit.summarize(frame(passed=[1, 0, 1], error=["", "AssertionError", ""]))
+    assert result.models[0].n == 3 and "missing-data" not in codes(result)

@@ -1,0 +1,102 @@
+"""A gate acts only on a scale and a direction that are known."""
+
+import numpy as np
+import pytest
+import sacrebleu
+from pytest import approx
+
+import evalaudit
+from evalaudit import InputError
+from tests.helpers import asked, codes, estimates, frame
+
+NOISE = np.random.default_rng(0).uniform(0.95, 1.05, 200)
+
+
+@pytest.mark.parametrize("name", ["cost", "cost_usd", "latency_s", "loss", "spent"])
+def test_a_percentage_of_an_amount_is_asked_about(name):
+    pair = [frame(**{name: size * NOISE}) for size in (0.002, 0.02)]
+    options = {"score": name, "lower_is_better": True, "gate": "no-worse"}
+    relative, absolute = asked(evalaudit.compare, *pair, margin="5%", **options)
+    assert float(relative["margin"][0]) == approx(0.0001, rel=0.01)
+    assert absolute == {"margin": ["0.05"]}
+
+
+def test_a_tenfold_cost_fails_with_no_other_flag():
+    pair = [frame(cost=size * NOISE) for size in (0.002, 0.02)]
+    assert evalaudit.compare(*pair, gate="no-worse", margin=0.0001).exit_status == 3
+
+
+@pytest.mark.parametrize("top", [1.0000001, 1.02])
+def test_one_score_over_one_does_not_let_a_bare_margin_through(top):
+    pair = [frame(score=[top, *size * NOISE]) for size in (0.9, 0.2)]
+    with pytest.raises(InputError, match="could mean 1 points or 100 points"):
+        evalaudit.compare(*pair, gate="no-worse", margin=1)
+    assert evalaudit.compare(*pair, gate="no-worse", margin="1%").exit_status == 3
+
+
+def test_a_bar_on_another_scale_is_asked_about():
+    speech = frame(reference=["a b c d"] * 50, hypothesis=["a x y d"] * 50)
+    assert asked(evalaudit.summarize, speech, metric="wer", gate_at=10)[0] == {"gate_at": ["10%"]}
+    assert asked(evalaudit.summarize, frame(accuracy=40 * NOISE), gate_at=0.8) == [
+        {"gate_at": ["80"]}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"), [("score", (0.9, 40)), ("score", (8, 70)), ("latency", (0.9, 950))]
+)
+def test_scores_on_two_scales_are_asked_about(name, sizes):
+    pair = [frame(**{name: size * NOISE}) for size in sizes]
+    (offer,) = asked(evalaudit.compare, *pair)
+    assert evalaudit.compare(*pair, **offer).comparisons[0].estimate > 0
+
+
+@pytest.mark.parametrize(("scale", "threshold", "meant"), [(100, "50%", 50), (1, 50, 0.5)])
+def test_a_threshold_on_another_scale_is_asked_about(scale, threshold, meant):
+    table = frame(label=[1, 1, 0, 0], probability=np.array([0.99, 0.3, 0.2, 0.01]) * scale)
+    offered = asked(evalaudit.summarize, table, metric="recall", threshold=threshold)
+    assert offered[0] == {"threshold": meant}
+
+
+@pytest.mark.parametrize(
+    ("names", "way"),
+    [
+        ("toxicity_score hallucination_score attack_success not_correct", None),
+        ("brier_score error_free errors_fixed cost_savings toxicity.score", None),
+        ("f1_score test_accuracy metrics.recall neg_log_loss ndcg@10 is_correct", True),
+        ("latency_ms latencyMs val_loss total_cost WER", False),
+    ],
+)
+def test_a_direction_comes_only_from_a_whole_name(names, way):
+    for name in names.split():
+        result = evalaudit.summarize(frame(**{name: NOISE / 2}), score=name)
+        assert result.metrics[0].higher_is_better is way, name
+
+
+def test_a_more_toxic_model_does_not_pass_unasked():
+    pair = [frame(toxicity_score=size * NOISE) for size in (0.1, 0.6)]
+    assert asked(evalaudit.compare, *pair, gate="better") == [
+        {"higher_is_better": True},
+        {"lower_is_better": True},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "tokenizer"),
+    [
+        ("今天天气很好我们去公园", "今天天气很好我们去学校", "zh"),
+        ("今日はとてもいい天気ですね", "今日はとてもいい天気でした", "char"),
+    ],
+)
+def test_bleu_for_text_without_spaces(said, heard, tokenizer):
+    table = frame(reference=[said] * 2, hypothesis=[said, heard])
+    oracle = sacrebleu.corpus_bleu([said, heard], [[said] * 2], tokenize=tokenizer).score
+    assert estimates(evalaudit.summarize(table, metric="bleu")) == approx([oracle]) and oracle > 50
+    with pytest.raises(InputError, match="no spaces"):
+        evalaudit.summarize(table, metric="wer")
+
+
+@pytest.mark.parametrize(("scores", "is_tied"), [([1, 1, 1], True), ([3, 1, 1], False)])
+def test_ties_that_decide_a_ranking_are_warned_of(scores, is_tied):
+    table = frame(query="q", document=list("abc"), score=scores, relevance=[1, 0, 0])
+    assert ("tied-scores" in codes(evalaudit.summarize(table.drop(columns="id")))) == is_tied
