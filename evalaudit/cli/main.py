@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import io
 import os
@@ -19,7 +20,7 @@ from evalaudit.render.text import harmless
 if TYPE_CHECKING:
     from evalaudit.results.types import Result
 
-BUG, BAD_INPUT = 1, 2
+BUG, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def run(command: str, flags: dict[str, Any]) -> int:
@@ -38,6 +39,11 @@ def run(command: str, flags: dict[str, Any]) -> int:
                 error.lines(lambda one: arguments.typed(command, files, one.applied_to(given)))
             )
         _write(sys.stderr, "error: " + "".join(f"{harmless(line)}\n" for line in lines))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except MemoryError:
+        _write(sys.stderr, "error: Out of memory. Select fewer rows or models, or free some.\n")
         return BAD_INPUT
     except Exception:
         import traceback
@@ -76,8 +82,8 @@ def _write(stream: TextIO | None, text: str) -> None:
         stream.write(text)
         stream.flush()
     except OSError as error:
-        # A reader that has seen enough does not change the result.
-        if not isinstance(error, BrokenPipeError) and stream is sys.stdout:
+        # A reader that has seen enough does not change the result. Windows calls that EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL) and stream is sys.stdout:
             raise InputError(f"Cannot write the output: {error.strerror}.") from None
 
 

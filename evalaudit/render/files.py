@@ -63,6 +63,8 @@ def check_outputs(options: Options) -> None:
             raise InputError(
                 f"Cannot write {path}: give the name of a file in a folder that exists."
             )
+        if os.path.islink(os.path.realpath(path)):
+            raise InputError(f"Cannot write {path}: it is a link that leads back to itself.")
     if len(set(map(os.path.realpath, paths))) < len(paths):
         raise InputError("Two outputs have the same path. Give each its own.")
 

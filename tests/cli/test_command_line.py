@@ -1,6 +1,9 @@
+import errno
+import io
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
 import time
@@ -170,3 +173,40 @@ def test_the_ci_script(write, counts, status, said):
     )
     assert done.returncode == status and said in done.stdout.splitlines()[-1]
     assert counts is None or Path("summary.md").read_text().startswith("## Gate")
+
+
+def test_ctrl_c_ends_a_wait_for_a_pipe(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    command = [sys.executable, "-m", "evalaudit", "compare", A, pipe]
+    # Opening the pipe returns only once the command has opened it too.
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, open(pipe, "w"):
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read()) == (130, b"")
+
+
+def test_running_out_of_memory_is_not_called_a_bug(monkeypatch, capsys):
+    monkeypatch.setattr(evalaudit, "compare", lambda *_, **__: bytearray(2**62))
+    assert main.run("compare", {"files": []}) == 2
+    assert "Out of memory" in capsys.readouterr().err
+
+
+def test_a_closed_pipe_on_windows_keeps_the_status(monkeypatch):
+    class Closed(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys, "stdout", Closed())
+    assert main.run("compare", {"files": [str(A), str(B)], "gate": ["better"]}) == 0
+
+
+def test_outputs_inside_an_input_folder_do_not_break_the_next_run(cli, write):
+    write("old/a.csv", "id,correct / a,1 / b,0"), write("new/a.csv", "id,correct / a,0 / b,1")
+    outputs = ["--output", "new/r.json", "--output", "new/r.csv", "--flips", "new/f.csv"]
+    first, second = (cli("compare", "old", "new", "--format", "csv", *outputs) for _ in "12")
+    assert (second.returncode, second.stdout) == (0, first.stdout)
+
+
+def test_an_output_that_links_to_itself(cli, write):
+    os.symlink("loop.json", "loop.json")
+    done = cli("summarize", A, "--output", "loop.json")
+    assert done.returncode == 2 and "leads back to itself" in done.stderr

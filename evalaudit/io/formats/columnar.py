@@ -69,6 +69,8 @@ def read_parquet(source: Source, selection: Selection) -> Table:
             return [table.column(table.column_names.index(name)) for name in wanted]
 
         return _select(source.name, head.column_names, head.column, whole, selection)
+    except MemoryError:
+        raise
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{source.name} is a damaged Parquet file ({error}).") from None
 

@@ -45,7 +45,7 @@ def read_archive(source: Source, selection: Selection) -> Table:
             if not _has_whole_metadata(log, samples):
                 whole = (load(name) for name in names if name.startswith("samples/"))
                 samples = [{field: s.get(field) for field in _USED} for s in whole] or samples
-        except InputError:
+        except (InputError, MemoryError):
             raise
         except Exception as error:  # each decompressor has errors of its own
             raise InputError(f"{source.name} is a damaged Inspect log ({error}).") from None
