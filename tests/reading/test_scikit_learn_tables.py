@@ -39,7 +39,7 @@ def test_a_positive_loss_is_asked_about_unless_the_ranks_settle_it(search):
     assert evalaudit.sweep_correct(table).winner.estimate == approx(-search.best_score_)
     table["rank_test_rmse"] = table["mean_test_rmse"].rank(ascending=False)
     for source in (table, table.drop(columns="rank_test_rmse")):
-        with pytest.raises(InputError, match="--higher-is-better or --lower-is-better"):
+        with pytest.raises(InputError, match="(?s)lower_is_better=True.*higher_is_better=True"):
             evalaudit.sweep_correct(source)
     winner = evalaudit.sweep_correct(table, lower_is_better=True).winner
     assert winner.estimate == approx(-search.best_score_)
