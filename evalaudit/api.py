@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
+from evalaudit import outputs
 from evalaudit.analyses.call import Call
 from evalaudit.errors import Doubt, Reading
 from evalaudit.io.reader import Files, as_inputs
 from evalaudit.options import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP, Options
 from evalaudit.readings import settle
-from evalaudit.render import files
 from evalaudit.results.types import CheckResult, PowerResult, Result, SweepResult
 
 # Whether a reading works, and whether two agree, does not depend on these slow steps.
@@ -22,7 +22,7 @@ def _execute(command: str, items: Sequence[Any], given: Mapping[str, Any]) -> An
     name = command.replace("-", "_")
     run: Callable[[Call], Result] = getattr(import_module(f"evalaudit.analyses.{name}"), name)
     options, inputs, opened = Options(command, given), as_inputs(items), Files()
-    files.check_outputs(options)
+    outputs.check_outputs(options)
 
     def attempt(reading: Reading) -> Result:
         return run(
@@ -38,7 +38,7 @@ def _execute(command: str, items: Sequence[Any], given: Mapping[str, Any]) -> An
     except Doubt as doubt:
         settled = settle(doubt, attempt, spell).applied_to(options.given)
         result = run(call := Call(inputs, options.but(**settled), opened))
-    files.write_outputs(result, options, list(call.reader.digests), call.flips)
+    outputs.write_outputs(result, options, list(call.reader.digests), call.flips)
     return result
 
 

@@ -21,7 +21,7 @@ from evalaudit.errors import InputError
 from evalaudit.reading.dataset import Dataset
 from evalaudit.reading.loading import Study
 from evalaudit.reading.scoring import Fill
-from evalaudit.render.files import as_csv
+from evalaudit.render.formats import as_csv
 from evalaudit.results import sentences
 from evalaudit.results.gate import Trial, decide, is_open, worse_groups
 from evalaudit.results.types import Comparison, Result

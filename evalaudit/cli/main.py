@@ -56,7 +56,7 @@ def run(command: str, flags: dict[str, Any]) -> int:
 
 
 def _rendered(result: Result, kind: str) -> str:
-    from evalaudit.render.files import as_text
+    from evalaudit.render.formats import as_text
 
     if kind != "table":
         return as_text(result, kind)

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 import evalaudit
 from evalaudit import InputError
-from evalaudit.render.files import as_text
+from evalaudit.render.formats import as_text
 from evalaudit.render.terminal import report
 from evalaudit.results.units import Units
 from tests.calibration import audits

@@ -1,44 +1,18 @@
-"""A result in each text format, and writing output files whole or not at all."""
+"""Writing output files, whole or not at all."""
 
 from __future__ import annotations
 
-import csv
-import io
-import json
 import os
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Sequence
 from pathlib import Path
 
 from evalaudit.errors import InputError, import_extra
 from evalaudit.options import CHECK, Options
-from evalaudit.render.text import spreadsheet_text
-from evalaudit.results.types import Figures, Result
+from evalaudit.render.formats import as_text
+from evalaudit.results.types import Result
 
 TEXT_FORMATS = {".json": "json", ".md": "markdown", ".csv": "csv"}
 PLOT_FORMATS = (".svg", ".png")
-
-
-def as_csv(rows: Sequence[Figures], first_columns: Iterable[str] = ()) -> str:
-    text = io.StringIO()
-    columns = list(dict.fromkeys(chain(first_columns, *rows)))
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    for row in rows:
-        writer.writerow(
-            {k: spreadsheet_text(v) if isinstance(v, str) else v for k, v in row.items()}
-        )
-    return text.getvalue()
-
-
-def as_text(result: Result, kind: str) -> str:
-    if kind == "json":
-        return json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n"
-    if kind == "csv":
-        return as_csv(result.to_rows())
-    from evalaudit.render.markdown import as_markdown
-
-    return as_markdown(result)
 
 
 def _paths(options: Options) -> list[str]:
