@@ -1,13 +1,41 @@
-"""Tells you whether a model's score, or its win over another model, is real."""
+"""Tells you whether a model's score, or its win over another model, is real.
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+Each command is a function: summarize, compare, power, cluster_bootstrap, sweep_correct and check.
+They take paths, DataFrames or arrays, and return a result that prints as its report.
+"""
 
+from evalaudit.api import check, cluster_bootstrap, compare, power, summarize, sweep_correct
+from evalaudit.cautions import Caution
 from evalaudit.errors import InputError
+from evalaudit.results.types import (
+    Check,
+    CheckResult,
+    Comparison,
+    Gate,
+    Group,
+    Model,
+    Power,
+    PowerResult,
+    Result,
+    SweepResult,
+    Winner,
+)
 
 __version__ = "0.1.0"
 __all__ = [
+    "Caution",
+    "Check",
+    "CheckResult",
+    "Comparison",
+    "Gate",
+    "Group",
     "InputError",
+    "Model",
+    "Power",
+    "PowerResult",
+    "Result",
+    "SweepResult",
+    "Winner",
     "check",
     "cluster_bootstrap",
     "compare",
@@ -15,13 +43,3 @@ __all__ = [
     "summarize",
     "sweep_correct",
 ]
-
-if TYPE_CHECKING:
-    from evalaudit.api import check, cluster_bootstrap, compare, power, summarize, sweep_correct
-else:
-
-    def __getattr__(name: str) -> Any:
-        # Each command is imported on first use, so that --help does not wait for numpy.
-        if name not in __all__:
-            raise AttributeError(f"module 'evalaudit' has no attribute {name!r}")
-        return getattr(import_module("evalaudit.api"), name)

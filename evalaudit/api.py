@@ -1,115 +1,473 @@
-"""The commands as Python functions."""
+"""The commands as Python functions. Their keywords are the command line's flags."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
-from typing import Any
+import os
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, Protocol, TypeVar, cast
 
-from evalaudit import outputs
-from evalaudit.analyses.call import Call
-from evalaudit.errors import Doubt, Reading
-from evalaudit.io.reader import Files, as_inputs
-from evalaudit.options import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP, Options
-from evalaudit.readings import settle
+from evalaudit.errors import InputError
+from evalaudit.keywords import respell
 from evalaudit.results.types import CheckResult, PowerResult, Result, SweepResult
+from evalaudit.settings import OPTIONS
+from evalaudit.settings.analysis import Correction, Method
+from evalaudit.settings.data import MetricFunction, Missing
 
-# Whether a reading works, and whether two agree, does not depend on these slow steps.
-_QUICKLY = {"corpus": None, "resamples": 100}
+
+class _HasArray(Protocol):
+    def __array__(self) -> Any: ...
 
 
-def _execute(command: str, items: Sequence[Any], given: Mapping[str, Any]) -> Any:
-    name = command.replace("-", "_")
-    run: Callable[[Call], Result] = getattr(import_module(f"evalaudit.analyses.{name}"), name)
-    options, inputs, opened = Options(command, given), as_inputs(items), Files()
-    outputs.check_outputs(options)
+class _HasArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
-    def attempt(reading: Reading) -> Result:
-        return run(
-            Call(inputs, options.but(**reading.applied_to(options.given) | _QUICKLY), opened)
-        )
 
-    def spell(reading: Reading) -> str:
-        keywords = (f"{key}={_shown(value)}" for key, value in reading.applied_to(given).items())
-        return f"evalaudit.{name}({', '.join([*map(_shown, items), *keywords])})"
+Path = str | os.PathLike[str]
+Paths = Path | Sequence[Path]
+Array = _HasArray | Sequence[Any]
+Table = Path | _HasArray | _HasArrowStream
+Input = Table | Array | Mapping[str, Table | Array]
+Column = str | Array
+Class = str | int | bool
+Amount = float | str
+Amounts = Amount | Sequence[Amount] | Mapping[str, Amount]
+Metrics = str | MetricFunction | Sequence[str | MetricFunction]
+Conditions = str | Sequence[str] | Mapping[str, Any]
+Directions = str | Sequence[str] | Mapping[str, Literal["lower", "higher"]]
 
+_Function = TypeVar("_Function", bound=Callable[..., Result])
+_INPUTS = (
+    "An input is a path, a DataFrame, an Arrow table or an array, and a mapping gives inputs "
+    "names. An array, Series or list holds predictions if `label` is given, and grades if not. "
+    "Any option that names a column also takes an array."
+)
+
+
+def _wrapped(entries: Iterable[str]) -> str:
+    indents = {"initial_indent": " " * 8, "subsequent_indent": " " * 12}
+    return "\n".join(textwrap.fill(entry, 96, **cast(Any, indents)) for entry in entries)
+
+
+def _documented(function: _Function) -> _Function:
+    """Describe each keyword in the docstring, in the words of the command line's help."""
+    keywords = (f"{name}: {OPTIONS[name].help}" for name in function.__kwdefaults__ or ())
+    described = _wrapped([f"    {_INPUTS}", *keywords])
+    function.__doc__ = (function.__doc__ or "").replace(
+        "\n\n    Returns:", f"\n{described}\n\n    Returns:"
+    )
+    return function
+
+
+def _execute(name: str, arguments: Mapping[str, Any]) -> Any:
+    # numpy and the readers load on first use, so that importing evalaudit stays quick.
+    from evalaudit.io.in_memory import prepared
+    from evalaudit.running import execute
+
+    given = {
+        keyword: value
+        for keyword, value in arguments.items()
+        if keyword in OPTIONS and not OPTIONS[keyword].is_default(value)
+    }
     try:
-        result = run(call := Call(inputs, options, opened))
-    except Doubt as doubt:
-        settled = settle(doubt, attempt, spell).applied_to(options.given)
-        result = run(call := Call(inputs, options.but(**settled), opened))
-    outputs.write_outputs(result, options, list(call.reader.digests), call.flips)
-    return result
+        return execute(name.replace("_", "-"), *prepared(arguments["inputs"], given))
+    except InputError as error:
+        respell(error, name, arguments["inputs"], given)
+        raise
 
 
-def _shown(value: Any) -> str:
-    """As it would be typed, with a placeholder for data that is in memory."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key!r}: {_shown(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list) and len(value) == 1:
-        return _shown(value[0])
-    if isinstance(value, list | tuple) and len(value) <= 20:
-        return f"[{', '.join(map(_shown, value))}]"
-    if hasattr(value, "__fspath__"):
-        return repr(str(value))
-    return repr(value) if isinstance(value, str | int | float | None) else "..."
+@_documented
+def summarize(
+    *inputs: Input,
+    metric: Metrics | None = None,
+    label: Column | None = None,
+    gate_at: Amounts | None = None,
+    allow_inconclusive: bool = False,
+    positive: Class | None = None,
+    threshold: Amount | None = None,
+    probability_of: Class | None = None,
+    match: Literal["exact", "loose"] | None = None,
+    range: str | tuple[float, float] | None = None,
+    higher_is_better: bool = False,
+    lower_is_better: bool = False,
+    direction: Directions | None = None,
+    bins: int = 10,
+    missing: Missing | None = None,
+    uneven: bool = False,
+    per_class: bool = False,
+    answers: Table | None = None,
+    metadata: Table | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    id: Column | None = None,
+    prediction: Column | None = None,
+    probability: Column | None = None,
+    score: Column | None = None,
+    model: Column | None = None,
+    cluster: Column | None = None,
+    no_cluster: bool = False,
+    sample: Column | None = None,
+    repeats: bool = False,
+    run: Column | None = None,
+    fold: Column | None = None,
+    weight: Column | None = None,
+    by: Column | None = None,
+    macro: Column | None = None,
+    where: Conditions | None = None,
+    ignore: str | Sequence[str] | None = None,
+    confidence: Amount = 0.95,
+    method: Method = "auto",
+    resamples: int = 10000,
+    seed: int = 0,
+    output: Paths | None = None,
+) -> Result:
+    """Each model's score, with its interval.
 
+    Args:
+        *inputs: One input for each model, or one that holds several.
 
-def summarize(*inputs: Any, **options: Any) -> Result:
-    """Each model's score with its interval.
+    Returns:
+        A Result, whose `models` have each score and interval.
 
-    Inputs are paths or DataFrames, or a mapping from names to those. Options are the command
-    line's flags as keywords: see docs/commands.md. Bad input raises InputError.
+    Raises:
+        InputError: The input is faulty, or can be read in several ways.
+
+    Example:
+        >>> result = evalaudit.summarize([1, 1, 1, 0] * 25)
+        >>> model = result.models[0]
+        >>> model.estimate, round(model.low, 3), round(model.high, 3)
+        (0.75, 0.657, 0.825)
     """
-    result: Result = _execute(SUMMARIZE, inputs, options)
-    return result
+    return cast(Result, _execute("summarize", locals()))
 
 
-def compare(*inputs: Any, **options: Any) -> Result:
+@_documented
+def compare(
+    *inputs: Input,
+    metric: Metrics | None = None,
+    label: Column | None = None,
+    gate: Literal["better", "no-worse"] | None = None,
+    margin: Amounts | None = None,
+    allow_inconclusive: bool = False,
+    baseline: str | None = None,
+    positive: Class | None = None,
+    threshold: Amount | None = None,
+    probability_of: Class | None = None,
+    match: Literal["exact", "loose"] | None = None,
+    range: str | tuple[float, float] | None = None,
+    higher_is_better: bool = False,
+    lower_is_better: bool = False,
+    direction: Directions | None = None,
+    bins: int = 10,
+    missing: Missing | None = None,
+    uneven: bool = False,
+    per_class: bool = False,
+    answers: Table | None = None,
+    metadata: Table | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    id: Column | None = None,
+    prediction: Column | None = None,
+    probability: Column | None = None,
+    score: Column | None = None,
+    model: Column | None = None,
+    cluster: Column | None = None,
+    no_cluster: bool = False,
+    sample: Column | None = None,
+    repeats: bool = False,
+    run: Column | None = None,
+    fold: Column | None = None,
+    weight: Column | None = None,
+    by: Column | None = None,
+    macro: Column | None = None,
+    where: Conditions | None = None,
+    ignore: str | Sequence[str] | None = None,
+    confidence: Amount = 0.95,
+    method: Method = "auto",
+    resamples: int = 10000,
+    seed: int = 0,
+    output: Paths | None = None,
+    flips: Path | None = None,
+) -> Result:
     """Each candidate's difference from the baseline, with its interval and a verdict.
 
-    Inputs are paths or DataFrames, or a mapping from names to those. Options are the command
-    line's flags as keywords: see docs/commands.md. Bad input raises InputError.
+    Args:
+        *inputs: The baseline, and then each candidate.
+
+    Returns:
+        A Result, whose `comparisons` have each difference and verdict, and whose `gate` has the
+        outcome of any gate.
+
+    Raises:
+        InputError: The input is faulty, or can be read in several ways.
+
+    Example:
+        >>> truth = ["cat", "dog"] * 50
+        >>> old, new = truth[:70] + ["cat"] * 30, truth
+        >>> result = evalaudit.compare({"old": old, "new": new}, label=truth, gate="better")
+        >>> result.comparisons[0].verdict, result.gate.outcome
+        ('better', 'pass')
     """
-    result: Result = _execute(COMPARE, inputs, options)
-    return result
+    return cast(Result, _execute("compare", locals()))
 
 
-def power(*inputs: Any, **options: Any) -> PowerResult:
+@_documented
+def power(
+    *inputs: Input,
+    metric: Metrics | None = None,
+    label: Column | None = None,
+    margin: Amounts | None = None,
+    baseline: str | None = None,
+    delta: Amount | None = None,
+    n: int | None = None,
+    power: Amount | None = None,
+    half_width: Amount | None = None,
+    accuracy: Amount | None = None,
+    disagreement: Amount | None = None,
+    sd: Amount | None = None,
+    cluster_size: Amount | None = None,
+    icc: Amount | None = None,
+    positive: Class | None = None,
+    threshold: Amount | None = None,
+    probability_of: Class | None = None,
+    match: Literal["exact", "loose"] | None = None,
+    range: str | tuple[float, float] | None = None,
+    higher_is_better: bool = False,
+    lower_is_better: bool = False,
+    direction: Directions | None = None,
+    bins: int = 10,
+    missing: Missing | None = None,
+    uneven: bool = False,
+    answers: Table | None = None,
+    metadata: Table | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    id: Column | None = None,
+    prediction: Column | None = None,
+    probability: Column | None = None,
+    score: Column | None = None,
+    model: Column | None = None,
+    cluster: Column | None = None,
+    no_cluster: bool = False,
+    sample: Column | None = None,
+    repeats: bool = False,
+    run: Column | None = None,
+    fold: Column | None = None,
+    weight: Column | None = None,
+    macro: Column | None = None,
+    where: Conditions | None = None,
+    ignore: str | Sequence[str] | None = None,
+    confidence: Amount = 0.95,
+    resamples: int = 10000,
+    seed: int = 0,
+    output: Paths | None = None,
+) -> PowerResult:
     """Solve for whichever of n, delta and power is not given, for the test that compare runs.
 
-    Inputs are optional pilot files or DataFrames. Options are the command line's flags as
-    keywords: see docs/commands.md. A question with no answer raises InputError.
+    Args:
+        *inputs: A pilot of one or two models. Without one, describe the test set in numbers.
+
+    Returns:
+        A PowerResult, whose `power` has the answer.
+
+    Raises:
+        InputError: The input is faulty, or can be read in several ways.
+
+    Example:
+        >>> evalaudit.power(accuracy=0.9, half_width="1%").power.n
+        3458
     """
-    result: PowerResult = _execute(POWER, inputs, options)
-    return result
+    return cast(PowerResult, _execute("power", locals()))
 
 
-def cluster_bootstrap(*inputs: Any, **options: Any) -> Result:
+@_documented
+def cluster_bootstrap(
+    *inputs: Input,
+    metric: Metrics | None = None,
+    label: Column | None = None,
+    margin: Amounts | None = None,
+    baseline: str | None = None,
+    positive: Class | None = None,
+    threshold: Amount | None = None,
+    probability_of: Class | None = None,
+    match: Literal["exact", "loose"] | None = None,
+    range: str | tuple[float, float] | None = None,
+    higher_is_better: bool = False,
+    lower_is_better: bool = False,
+    direction: Directions | None = None,
+    bins: int = 10,
+    missing: Missing | None = None,
+    uneven: bool = False,
+    answers: Table | None = None,
+    metadata: Table | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    id: Column | None = None,
+    prediction: Column | None = None,
+    probability: Column | None = None,
+    score: Column | None = None,
+    model: Column | None = None,
+    cluster: Column | None = None,
+    no_cluster: bool = False,
+    sample: Column | None = None,
+    repeats: bool = False,
+    run: Column | None = None,
+    fold: Column | None = None,
+    weight: Column | None = None,
+    macro: Column | None = None,
+    where: Conditions | None = None,
+    ignore: str | Sequence[str] | None = None,
+    confidence: Amount = 0.95,
+    resamples: int = 10000,
+    seed: int = 0,
+    output: Paths | None = None,
+) -> Result:
     """The naive, bootstrap and calibrated intervals side by side, for clustered examples.
 
-    Inputs are paths or DataFrames, or a mapping from names to those. Options are the command
-    line's flags as keywords: see docs/commands.md. Bad input raises InputError.
+    Args:
+        *inputs: One input for each model, or one that holds several.
+
+    Returns:
+        A Result, whose `models` and `comparisons` also have `naive`, `bootstrap` and
+        `effective_n`.
+
+    Raises:
+        InputError: The input is faulty, or can be read in several ways.
+
+    Example:
+        >>> speaker = [row // 10 for row in range(200)]
+        >>> right = [int(one % 4 > 0) for one in speaker]
+        >>> round(evalaudit.cluster_bootstrap(right, cluster=speaker).models[0].effective_n)
+        19
     """
-    result: Result = _execute(CLUSTER, inputs, options)
-    return result
+    return cast(Result, _execute("cluster_bootstrap", locals()))
 
 
-def sweep_correct(*inputs: Any, **options: Any) -> SweepResult:
-    """The winner's score corrected for having been chosen, and which configurations tie with it.
+@_documented
+def sweep_correct(
+    *inputs: Input,
+    metric: Metrics | None = None,
+    label: Column | None = None,
+    baseline: str | None = None,
+    n: int | None = None,
+    correction: Correction | None = None,
+    holdout: Table | None = None,
+    positive: Class | None = None,
+    threshold: Amount | None = None,
+    probability_of: Class | None = None,
+    match: Literal["exact", "loose"] | None = None,
+    range: str | tuple[float, float] | None = None,
+    higher_is_better: bool = False,
+    lower_is_better: bool = False,
+    direction: Directions | None = None,
+    bins: int = 10,
+    missing: Missing | None = None,
+    uneven: bool = False,
+    answers: Table | None = None,
+    metadata: Table | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    id: Column | None = None,
+    prediction: Column | None = None,
+    probability: Column | None = None,
+    score: Column | None = None,
+    model: Column | None = None,
+    cluster: Column | None = None,
+    no_cluster: bool = False,
+    sample: Column | None = None,
+    repeats: bool = False,
+    run: Column | None = None,
+    fold: Column | None = None,
+    weight: Column | None = None,
+    macro: Column | None = None,
+    where: Conditions | None = None,
+    ignore: str | Sequence[str] | None = None,
+    confidence: Amount = 0.95,
+    resamples: int = 10000,
+    seed: int = 0,
+    output: Paths | None = None,
+) -> SweepResult:
+    """The winner's score corrected for having been chosen, and the configurations that tie it.
 
-    Inputs are paths, folders or DataFrames, or a mapping from names to those. Options are the
-    command line's flags as keywords: see docs/commands.md. Bad input raises InputError.
+    Args:
+        *inputs: One input for each configuration, a folder of them, or a table of trials.
+
+    Returns:
+        A SweepResult, with the `winner` and those `tied_with_best`.
+
+    Raises:
+        InputError: The input is faulty, or can be read in several ways.
+
+    Example:
+        >>> trials = {f"depth {k}": [1] * (80 + k) + [0] * (20 - k) for k in (1, 2, 3)}
+        >>> winner = evalaudit.sweep_correct(trials).winner
+        >>> winner.name, winner.corrected <= winner.estimate
+        ('depth 3', True)
     """
-    result: SweepResult = _execute(SWEEP, inputs, options)
-    return result
+    return cast(SweepResult, _execute("sweep_correct", locals()))
 
 
-def check(*inputs: Any, **options: Any) -> CheckResult:
+@_documented
+def check(
+    *inputs: Input,
+    metric: Metrics | None = None,
+    label: Column | None = None,
+    train: Table | None = None,
+    corpus: Paths | None = None,
+    target: Table | None = None,
+    strict: bool = False,
+    positive: Class | None = None,
+    threshold: Amount | None = None,
+    probability_of: Class | None = None,
+    match: Literal["exact", "loose"] | None = None,
+    range: str | tuple[float, float] | None = None,
+    higher_is_better: bool = False,
+    lower_is_better: bool = False,
+    direction: Directions | None = None,
+    bins: int = 10,
+    missing: Missing | None = None,
+    uneven: bool = False,
+    answers: Table | None = None,
+    metadata: Table | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    id: Column | None = None,
+    prediction: Column | None = None,
+    probability: Column | None = None,
+    score: Column | None = None,
+    model: Column | None = None,
+    cluster: Column | None = None,
+    no_cluster: bool = False,
+    sample: Column | None = None,
+    repeats: bool = False,
+    run: Column | None = None,
+    fold: Column | None = None,
+    weight: Column | None = None,
+    by: Column | None = None,
+    macro: Column | None = None,
+    text: Column | None = None,
+    time: Column | None = None,
+    where: Conditions | None = None,
+    ignore: str | Sequence[str] | None = None,
+    confidence: Amount = 0.95,
+    resamples: int = 10000,
+    seed: int = 0,
+    output: Paths | None = None,
+) -> CheckResult:
     """Audit a test set for leakage, contamination, duplicates, order, drift and shift.
 
-    Inputs are paths or DataFrames, with or without predictions. Options are the command line's
-    flags as keywords: see docs/commands.md. Bad input raises InputError.
+    Args:
+        *inputs: The test set, with or without predictions.
+
+    Returns:
+        A CheckResult, whose `checks` each have a status and a finding.
+
+    Raises:
+        InputError: The input is faulty, or can be read in several ways.
+
+    Example:
+        >>> result = evalaudit.check([1, 0, 1], text=["same", "same", "other"])
+        >>> [check.name for check in result.checks if check.status == "problem"]
+        ['duplicates']
     """
-    result: CheckResult = _execute(CHECK, inputs, options)
-    return result
+    return cast(CheckResult, _execute("check", locals()))

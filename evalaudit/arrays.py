@@ -66,3 +66,8 @@ def shares(amounts: Floats) -> Floats:
 
 def is_binary(values: Floats) -> bool:
     return bool(np.all((values == 0) | (values == 1)))
+
+
+def effective_n(weights: Floats) -> float:
+    """Kish's (1965) (sum w)² / sum w²: how many equal weights would give the same variance."""
+    return float(ratio(weights.sum() ** 2, (weights**2).sum()))

@@ -53,11 +53,9 @@ class Doubt(InputError):
 class Question(InputError):
     """Doubts that the data cannot settle, and the readings that are known to work."""
 
-    def __init__(
-        self, doubts: list[str], offers: list[Reading], spell: Callable[[Reading], str]
-    ) -> None:
+    def __init__(self, doubts: list[str], offers: list[Reading]) -> None:
+        super().__init__("\n".join(doubts))
         self.doubts, self.offers = doubts, offers
-        super().__init__("\n".join(self.lines(spell)))
 
     def lines(self, spell: Callable[[Reading], str]) -> Iterator[str]:
         """`spell` writes a reading as a whole command."""
@@ -77,6 +75,12 @@ def texts(value: Any) -> list[str]:
         return [f"{key}={','.join(texts(item))}" for key, item in value.items()]
     items = value if isinstance(value, list | tuple | set) else [value]
     return [str(os.fspath(item) if isinstance(item, os.PathLike) else item) for item in items]
+
+
+def flag(name: str, value: object = None) -> str:
+    """An option as it is typed. The Python API respells it as a keyword in errors."""
+    typed = "--" + name.replace("_", "-")
+    return typed if value is None else f"{typed} {value}"
 
 
 def quote(text: object, longest: int = 60) -> str:

@@ -25,3 +25,6 @@ UNPACKED_BYTES = Limit(1 << 30, "bytes from a pipe or a compressed file")
 RESAMPLES = Limit(1_000_000, "resamples")
 RESAMPLED_CELLS = Limit(20_000_000_000, "resamples times distinct examples")
 EXAMPLE_CELLS = Limit(1_000_000_000, "examples times models")
+
+# A corpus holds an item if they share 13 words in a row or, where it has from 8 to 12, all of them.
+LONGEST_RUN, SHORTEST_RUN = 13, 8

@@ -7,31 +7,42 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evalaudit.errors import InputError, import_extra
-from evalaudit.options import CHECK, Options
-from evalaudit.render.formats import as_text
-from evalaudit.results.types import Result
+from evalaudit.render.formats import as_csv, as_text
+from evalaudit.results.types import Figures, Result
+from evalaudit.settings.analysis import Outputs
 
 TEXT_FORMATS = {".json": "json", ".md": "markdown", ".csv": "csv"}
+FLIP_COLUMNS = [
+    "id",
+    "change",
+    "baseline",
+    "candidate",
+    "metric",
+    "baseline_score",
+    "candidate_score",
+]
 PLOT_FORMATS = (".svg", ".png")
 
 
-def _paths(options: Options) -> list[str]:
-    return [*options.output, *filter(None, [options.flips])]
+def _paths(outputs: Outputs) -> list[str]:
+    return [*outputs.output, *filter(None, [outputs.flips])]
 
 
-def check_outputs(options: Options) -> None:
+def check_outputs(outputs: Outputs, has_plot: bool) -> None:
     """Before any work, so that a mistyped path costs no time."""
-    for path in options.output:
+    for path in outputs.output:
         suffix = Path(path).suffix.lower()
         if suffix not in (*TEXT_FORMATS, *PLOT_FORMATS):
             raise InputError(
                 f"--output {path} must end in {', '.join([*TEXT_FORMATS, *PLOT_FORMATS])}."
             )
         if suffix in PLOT_FORMATS:
-            if options.command == CHECK:
-                raise InputError(f"check has no plot. Write --output as {', '.join(TEXT_FORMATS)}.")
+            if not has_plot:
+                raise InputError(
+                    f"This command has no plot. Write --output as {', '.join(TEXT_FORMATS)}."
+                )
             import_extra("matplotlib", "plot", f"--output {path}")
-    paths = _paths(options)
+    paths = _paths(outputs)
     for path in paths:
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
             raise InputError(
@@ -44,13 +55,13 @@ def check_outputs(options: Options) -> None:
 
 
 def write_outputs(
-    result: Result, options: Options, inputs: Sequence[str], flips: bytes | None
+    result: Result, outputs: Outputs, inputs: Sequence[str], flips: Sequence[Figures] | None
 ) -> None:
-    for path in filter(os.path.exists, _paths(options)):
+    for path in filter(os.path.exists, _paths(outputs)):
         if any(_is_within(path, source) for source in inputs):
             raise InputError(f"{path} is an input, and is never written over. Choose another name.")
-    contents = {} if flips is None else {options.flips: flips}
-    for path in options.output:
+    contents = {outputs.flips: as_csv(flips or [], FLIP_COLUMNS).encode()} if outputs.flips else {}
+    for path in outputs.output:
         suffix = Path(path).suffix.lower()
         if suffix in PLOT_FORMATS:
             from evalaudit.render.plots import as_image

@@ -60,7 +60,7 @@ def _findings(result: Result) -> Mapping[str, Any]:
     return {name: part for name, part in plain(result).items() if name not in about_the_call}
 
 
-def settle(doubt: Doubt, attempt: Attempt, spell: Callable[[Reading], str]) -> Reading:
+def settle(doubt: Doubt, attempt: Attempt) -> Reading:
     """The reading to use where all give one result. Otherwise it raises a Question."""
     search = _Search(attempt)
     search.follow(doubt, Reading("", {}))
@@ -69,4 +69,4 @@ def settle(doubt: Doubt, attempt: Attempt, spell: Callable[[Reading], str]) -> R
         return offers[0]
     if search.failures and not offers:
         doubts.append(f"No reading works as the input stands: {search.failures[0]}")
-    raise Question(doubts, offers[:MOST_OFFERS], spell) from None
+    raise Question(doubts, offers[:MOST_OFFERS]) from None

@@ -6,12 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evalaudit.cli.commands import FORMATS
-from evalaudit.errors import InputError, first_few, quote, texts
-from evalaudit.options import OPTIONS
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+from evalaudit.errors import InputError, first_few, flag, quote, texts
+from evalaudit.settings import OPTIONS
 
 
 def single_values(flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -21,7 +17,7 @@ def single_values(flags: Mapping[str, Any]) -> dict[str, Any]:
         if values is not True and not (name in OPTIONS and OPTIONS[name].kind == "list"):
             if len(values) > 1:
                 raise InputError(
-                    f"{_flag(name)} takes one value, and is given {len(values)} times "
+                    f"{flag(name)} takes one value, and is given {len(values)} times "
                     f"({first_few(values)}). Keep one."
                 )
             given[name] = values[0]
@@ -44,9 +40,9 @@ def typed(command: str, files: Sequence[str], given: Mapping[str, Any]) -> str:
     words = ["evalaudit", command, *(f"./{f}" if f[:1] == "-" and f != "-" else f for f in files)]
     for name, value in given.items():
         if value is True:
-            words.append(_flag(name))
+            words.append(flag(name))
         elif value is not None:
-            words += [word for text in texts(value) for word in (_flag(name), text)]
+            words += [word for text in texts(value) for word in (flag(name), text)]
     if os.name == "nt":
         from subprocess import list2cmdline
 

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 import typer
 
 from evalaudit import __version__
-from evalaudit.options import CHECK, CLUSTER, COMPARE, PANELS, POWER, SUMMARIZE, SWEEP, Option
+from evalaudit.settings import GROUPS
+from evalaudit.settings.analysis import Outputs
+from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP, Option
 
 Runner = Callable[[str, dict[str, Any]], int]
 
@@ -76,8 +78,8 @@ def _parameters(command: str) -> Iterator[inspect.Parameter]:
         show_default=False,
     )
     yield _parameter("files", list[str], files)
-    for panel, options in PANELS.items():
-        for option in [*PRINTING * (panel == "Output"), *options]:
+    for group in GROUPS:
+        for option in [*(PRINTING if group is Outputs else ()), *group.options()]:
             if command in option.commands:
                 # Values arrive as text, so that the API's one parser can read `3%`; and in a
                 # list, so that a second value is refused and does not replace the first.
@@ -89,7 +91,7 @@ def _parameters(command: str) -> Iterator[inspect.Parameter]:
                     metavar=option.metavar or choices,
                     help=option.help,
                     autocompletion=_completer(option.kind) if choices else None,
-                    rich_help_panel=panel,
+                    rich_help_panel=group.title,
                     show_default=option.default is not None and str(option.default),
                 )
                 yield _parameter(option.name, kind, declaration)
@@ -111,8 +113,7 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def build(run: Runner, only: str | None = None) -> typer.Typer:
-    """Declaring options takes time, so a call that names its command builds `only` that one."""
+def build(run: Runner) -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -132,7 +133,6 @@ def build(run: Runner, only: str | None = None) -> typer.Typer:
 
     app.callback(epilog="Example: evalaudit compare a.csv b.csv")(root)
     for name, command in COMMANDS.items():
-        if only not in COMMANDS or name == only:
-            epilog = f"Example: evalaudit {name} {command.example}"
-            app.command(name, help=command.question, epilog=epilog)(_callback(name, run))
+        epilog = f"Example: evalaudit {name} {command.example}"
+        app.command(name, help=command.question, epilog=epilog)(_callback(name, run))
     return app

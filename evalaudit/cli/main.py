@@ -9,13 +9,12 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any, NoReturn, TextIO
 
-import evalaudit
 from evalaudit.cli import arguments
 from evalaudit.cli.commands import build
 from evalaudit.cli.progress_bar import progress_bar
 from evalaudit.errors import InputError, Question
-from evalaudit.options import OPTIONS
 from evalaudit.render.text import harmless
+from evalaudit.settings import OPTIONS
 
 if TYPE_CHECKING:
     from evalaudit.results.types import Result
@@ -30,7 +29,10 @@ def run(command: str, flags: dict[str, Any]) -> int:
         kind = arguments.printed_format(given)
         options = {name: value for name, value in given.items() if name in OPTIONS}
         with progress_bar():
-            result = getattr(evalaudit, command.replace("-", "_"))(*files, **options)
+            from evalaudit.io.reader import as_inputs
+            from evalaudit.running import execute
+
+            result = execute(command, as_inputs(files), options)
         _write(sys.stdout, _rendered(result, kind))
     except InputError as error:
         lines = [str(error)]
@@ -88,11 +90,12 @@ def _write(stream: TextIO | None, text: str) -> None:
 
 
 def main() -> None:
-    # One short run: collecting garbage, idle BLAS threads and tearing down would only slow it.
+    # The process is one short run. Collecting garbage, starting idle BLAS threads and tearing the
+    # interpreter down would add a tenth of a second to it, and change nothing.
     gc.disable()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     def run_and_exit(command: str, given: dict[str, Any]) -> NoReturn:
         os._exit(run(command, given))
 
-    build(run_and_exit, only=sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="evalaudit")
+    build(run_and_exit)(prog_name="evalaudit")

@@ -1,6 +1,6 @@
 """Moving between Arrow and numpy by buffer. Arrow's own converters would import pandas."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -119,3 +119,20 @@ def encode_sorted(columns: Sequence[Column]) -> tuple[list[Ints], Column]:
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
     return [rank[merged][code] for code in codes], take(names, order)
+
+
+class Texts(Sequence[str]):
+    """A text column as a sequence, whose cells become Python strings only when asked for."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+
+    def __len__(self) -> int:
+        return len(self._column)
+
+    def __getitem__(self, place: Any) -> Any:
+        found = self._column[place]
+        return Texts(found) if isinstance(place, slice) else found.as_py()
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._column.to_pylist()

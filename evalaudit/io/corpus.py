@@ -22,10 +22,9 @@ from evalaudit.arrays import Ints, Mask
 from evalaudit.errors import InputError, quote
 from evalaudit.io.folders import visible_files
 from evalaudit.io.source import BLOCK, BOM, GZIP, JSON, Source, encoding_of
+from evalaudit.limits import LONGEST_RUN, SHORTEST_RUN
 from evalaudit.progress import report
 
-# An item matches on 13 words in a row or, if it has from 8 to 12, on all of them.
-LONGEST_RUN, SHORTEST_RUN = 13, 8
 # A run that this many different items share is their template, not their content.
 TEMPLATE_ITEMS = 10
 CARRIED_BYTES = 1024

@@ -16,9 +16,9 @@ from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import Log
+from evalaudit.io.selection import Selection
 from evalaudit.io.source import DELIMITED, JSON, Source
 from evalaudit.io.table import FILE, Table, key
-from evalaudit.reading.selection import Selection
 
 DATA_FILES = DELIMITED | JSON | {".parquet", ".xlsx", ".eval", ".txt", ".run", ".trec"}
 # How our own JSON report, CSV reports and list of flips begin.

@@ -9,24 +9,28 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from evalaudit.errors import InputError, quote
-from evalaudit.io import folders
+from evalaudit.errors import InputError, counted, quote
+from evalaudit.io import arrow, folders
+from evalaudit.io.arrow import Column
 from evalaudit.io.formats import columnar, delimited, plain_text
+from evalaudit.io.selection import Selection
 from evalaudit.io.source import DELIMITED, JSON, Source
 from evalaudit.io.summary_rows import without_summaries
-from evalaudit.io.table import Table, key
+from evalaudit.io.table import Table, key, trimmed
 from evalaudit.io.tools import recognition
-from evalaudit.options import Options
 from evalaudit.progress import track
-from evalaudit.reading.selection import Selection
 
 
 class Input(NamedTuple):
-    """A path or a frame, and the name that the user gave it. `folder` is one that it came from."""
+    """A path or a frame, and the name that the user gave it.
+
+    `folder` is one that it came from. `added` has further columns, with a cell for each row.
+    """
 
     item: Any
     name: str | None = None
     folder: str | None = None
+    added: Mapping[str, Column] = {}
 
     @property
     def path(self) -> str | None:
@@ -51,7 +55,9 @@ def as_inputs(items: Sequence[Any]) -> list[Input]:
         elif columnar.is_frame(item):
             inputs.append(Input(columnar.rereadable(item)))
         else:
-            raise InputError(f"Expected a path or a DataFrame, not {type(item).__name__}.")
+            raise InputError(
+                f"Expected a path, a DataFrame or an array, not {type(item).__name__}."
+            )
     return inputs
 
 
@@ -82,8 +88,8 @@ class Files:
 class Reader:
     """Reads each input of one call, and records what it read."""
 
-    def __init__(self, options: Options, selection: Selection, files: Files) -> None:
-        self.options, self.selection, self.files = options, selection, files
+    def __init__(self, selection: Selection, files: Files) -> None:
+        self.selection, self.files = selection, files
         self._asked: list[str] = []
         self._digests: dict[str, dict[str, str | None]] = {}
 
@@ -103,19 +109,19 @@ class Reader:
             )
         names = [item.name or f"table {place}" for place, item in enumerate(inputs, 1)]
         self.note(item.path or name for item, name in zip(inputs, names, strict=True))
-        items = [item.item for item in inputs]
         if len(inputs) == 1 or not any(item.path for item in inputs):
-            return list(map(self.read, track(items, "Reading"), names))
+            return list(map(self._read_input, track(inputs, "Reading"), names))
         # Ctrl-C reaches only the main thread, so that is where to wait for a pipe.
         for item in inputs:
             if item.path and not (os.path.isfile(item.path) or os.path.isdir(item.path)):
                 with _naming_the_cause(item.path):
                     self.files.at(item.path)
         with ThreadPoolExecutor(2) as pool:
-            return list(track(pool.map(self.read, items, names), "Reading", len(inputs)))
+            return list(track(pool.map(self._read_input, inputs, names), "Reading", len(inputs)))
 
-    def read_option(self, name: str) -> Table | None:
-        if (given := getattr(self.options, name)) is None:
+    def read_side(self, given: Any, name: str) -> Table | None:
+        """The table that the option of this name gives, if it was given."""
+        if given is None:
             return None
         first, *others = as_inputs([given])
         if others:
@@ -124,6 +130,22 @@ class Reader:
             )
         return self.read_all([first._replace(name=f"--{name}")])[0]
 
+    def _read_input(self, item: Input, name: str) -> Table:
+        table, added = self.read(item.item, name), {}
+        for column, cells in item.added.items():
+            if (
+                table.origin is not None
+                and len(cells) == table.rows + table.ledger.left_out().total()
+            ):
+                cells = arrow.take(cells, table.origin)
+            if len(cells) != table.rows:
+                raise InputError(
+                    f"--{column} has {counted(len(cells), 'value')}, and {table.name} has "
+                    f"{counted(table.rows, 'row')}. Give one for each row, or one column's name."
+                )
+            added[column] = trimmed(cells)
+        return table.with_columns(added) if added else table
+
     def read(self, item: Any, name: str) -> Table:
         if not isinstance(item, str):
             table = columnar.read_frame(item, name, self.selection)
@@ -131,7 +153,7 @@ class Reader:
             table = self._read_folder(item) if os.path.isdir(item) else self._read_file(item)
         if not table.rows:
             raise InputError(f"{table.name} has no rows of data. It needs one for each example.")
-        table.decimal = self.options.decimal
+        table.decimal = self.selection.sources.decimal
         if table.format == "table" and not table.is_folder:
             table = without_summaries(table)
         return recognition.interpreted(table, self.selection)
@@ -161,7 +183,7 @@ class Reader:
             lines = head.splitlines()[: -1 if len(head) == 4096 else None] or [head]
             if kind := "wmt-docs" if source.suffix == ".docs" else plain_text.trec_format(lines):
                 return plain_text.read_fields(source, kind)
-            if self.options.answers is not None and not self._is_header(lines[0]):
+            if self.selection.sources.answers is not None and not self._is_header(lines[0]):
                 return plain_text.read_segments(source)
         return delimited.read_delimited(source, self.selection)
 

@@ -69,7 +69,7 @@ class Table:
     ) -> None:
         limits.ROWS.check(rows, "Split it, or take a sample.", name)
         self.name, self.rows, self._locate = name, rows, locate
-        self.columns = {column: _trimmed(values) for column, values in columns.items()}
+        self.columns = {column: trimmed(values) for column, values in columns.items()}
         self.header = list(columns if header is None else header)
         self.origin: Ints | None = None
         self.ledger = Ledger(name, rows)
@@ -171,7 +171,7 @@ class Table:
         return found
 
 
-def _trimmed(column: Column) -> Column:
+def trimmed(column: Column) -> Column:
     """Numbers and booleans stay as they are; the rest becomes text without padding."""
     if isinstance(column, pa.ChunkedArray):
         column = arrow.joined(column)

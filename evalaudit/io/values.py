@@ -214,9 +214,3 @@ def classes(columns: Sequence[Column], spell: Callable[[str], str] = class_key) 
         spellings[place[fold]].append(name)
     recode = np.array([place[name] for name in folded], np.int32)
     return Classes([recode[code] for code in codes], keys, spellings)
-
-
-def natural_order(name: str) -> list[tuple[int, float, str]]:
-    """Sorts `fold 2` before `fold 10`."""
-    parts = re.split(r"([0-9]+)", name)
-    return [(place % 2, float(part) if place % 2 else 0, part) for place, part in enumerate(parts)]

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, total_by
+from evalaudit.settings.data import MetricFunction
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import Resampler, Statistic
 
-Needs = Literal["grade", "score", "classes", "probabilities", "numbers", "text", "ranking"]
+if TYPE_CHECKING:
+    from evalaudit.metrics.ranking import Rankings
+
+Needs = Literal[
+    "grade", "score", "classes", "probabilities", "numbers", "text", "ranking", "values"
+]
 Script = Literal["spaced", "chinese", "unspaced"]
 
 
@@ -27,6 +34,9 @@ class Task(NamedTuple):
     bins: int = 10
     runs_to_one: bool | None = None  # whether scores are shares, where the scale alone does not say
     script: Script = "spaced"
+    rankings: Rankings | None = None
+    function: MetricFunction | None = None
+    kinds: Sequence[NDArray[Any]] = ()  # for a function: the words or the type of its two arguments
 
 
 class Answers(NamedTuple):
@@ -48,6 +58,11 @@ class Metric(Statistic):
     is_rate = False  # shown in percent and points
     needs_positive = False
     needs_unit_interval = False
+    needs_draws = False  # a repeated id is then a further draw
+    takes_scale = False  # its range and direction come from the user or the data
+    allows_strata = True
+    hides_classes = False  # a high value can hide a rare class that is never found
+    counterpart: str | None = None  # the metric that tells the other story about skewed scores
     undefined_when = "there is nothing to score"
     signature: str | None = None
     column: str | None = None  # where it is one of several grades
@@ -66,6 +81,9 @@ class Metric(Statistic):
     @abstractmethod
     def extract(self, answers: Answers) -> Floats:
         """The statistics of each draw, a row each."""
+
+    def prepare(self, models: Iterable[Answers]) -> None:
+        """Look at every model's answers, before any is scored."""
 
     def extreme(self, answers: Answers, best: bool) -> NDArray[Any] | None:
         """The best or worst that could have been given in place of these, if there is one."""

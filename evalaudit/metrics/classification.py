@@ -132,6 +132,7 @@ class MacroF1(ClassAverage):
 
 class WeightedF1(ClassAverage):
     name = "weighted-f1"
+    hides_classes = True
 
     def terms(self, totals: Floats) -> Floats:
         return np.stack([_f1(totals) * totals[..., 1], totals[..., 1]], axis=-1)

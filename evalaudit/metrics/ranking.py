@@ -1,12 +1,14 @@
 """Retrieval metrics, as trec_eval defines them. Each is the mean of a score for each query."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from evalaudit.arrays import Floats, Ints, ratio, total_by
-from evalaudit.metrics.base import Needs
+from evalaudit.metrics.base import Answers, Needs
 from evalaudit.metrics.scores import Mean
 
 
@@ -33,13 +35,36 @@ class Lists(NamedTuple):
         return (self.relevance >= 1).astype(float)
 
 
+class Rankings(NamedTuple):
+    """Each model's lists with the query of each, and the best list for every query."""
+
+    retrieved: Sequence[tuple[Lists, Ints]]
+    ideal: Lists
+
+
 class RankingMetric(Mean):
+    """An answer is the number of a list among all the models' rankings."""
+
     needs: Needs = "ranking"
     low, high = 0.0, 1.0
 
     @abstractmethod
     def per_query(self, retrieved: Lists, ideal: Lists, query: Ints) -> Floats:
         """A score for each retrieved list. `query` says which ideal list is its own."""
+
+    @cached_property
+    def _scores(self) -> Floats:
+        """Of every list; and at the end, of the worst and the best that there could be."""
+        assert self.task.rankings is not None
+        retrieved, ideal = self.task.rankings
+        scores = [self.per_query(lists, ideal, query) for lists, query in retrieved]
+        return np.append(np.concatenate(scores), [self.low, self.high])
+
+    def extract(self, answers: Answers) -> Floats:
+        return self._scores[answers.given][:, None]
+
+    def extreme(self, answers: Answers, best: bool) -> Ints:
+        return np.full(len(answers.given), -1 if best else -2)
 
 
 class NormalisedGain(RankingMetric):

@@ -13,6 +13,8 @@ from evalaudit.metrics import (
     text,
 )
 from evalaudit.metrics.base import Metric, Task
+from evalaudit.metrics.function import FunctionMetric, name_of
+from evalaudit.settings.data import MetricFunction
 
 _ALL: list[type[Metric]] = [
     scores.Accuracy,
@@ -50,24 +52,29 @@ class Choice(NamedTuple):
     kind: type[Metric]
     cutoff: int | None = None
     column: str | None = None  # for a statistic of one column, as in `median:latency`
+    function: MetricFunction | None = None
 
     @property
     def name(self) -> str:
+        if self.function is not None:
+            return name_of(self.function)
         name = self.kind.name.replace("@K", f"@{self.cutoff}")
         return f"{name}:{self.column}" if self.column else name
 
     def build(self, task: Task) -> Metric:
-        return self.kind(task, self.cutoff)
+        return self.kind(task._replace(function=self.function), self.cutoff)
 
 
-def find_metric(name: str) -> Choice:
+def find_metric(name: str | MetricFunction) -> Choice:
+    if callable(name):
+        return Choice(FunctionMetric, function=name)
     statistic, _, column = name.partition(":")
     if column.strip():
         return find_metric(statistic)._replace(column=column.strip())
     family, at, cutoff = name.strip().lower().replace("_", "-").partition("@")
     if f"{family}@K" in METRICS:
         if not (cutoff.isdecimal() and 0 < int(cutoff) <= 1_000_000):
-            raise InputError(f"--metric {quote(name)} needs a whole K, as in {family}@10.")
+            raise InputError(f"The metric {quote(name)} needs a whole K, as in {family}@10.")
         return Choice(METRICS[f"{family}@K"], int(cutoff))
     if at or family not in METRICS:
         raise InputError(f"Unknown metric {quote(name)}. Choose from: {', '.join(METRICS)}.")

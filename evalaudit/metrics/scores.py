@@ -1,15 +1,18 @@
 """Metrics of a grade or score that each example already has."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, ratio, total_by
-from evalaudit.errors import InputError, counted
+from evalaudit.errors import InputError, counted, flag
 from evalaudit.metrics.base import Answers, Metric, Needs, Task, TotalsMetric
+from evalaudit.stats.median import median_sides
+from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
-from evalaudit.stats.statistic import Resampler
+from evalaudit.stats.statistic import OwnInterval, Resampler
 
 MOST_RATINGS = 11
 
@@ -23,6 +26,7 @@ class ScoreMetric(Metric):
         super().__init__(task, cutoff)
         if self.needs == "score":
             self.low, self.high = task.scale
+            self.takes_scale = True
         if self.needs in ("score", "grade"):
             self.higher_is_better = task.higher_is_better
 
@@ -40,6 +44,7 @@ class ScoreMetric(Metric):
 
 class Mean(ScoreMetric, TotalsMetric):
     name = "mean"
+    counterpart = "median"
     is_mean = True
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
@@ -68,13 +73,24 @@ class Mean(ScoreMetric, TotalsMetric):
 class Accuracy(Mean):
     name = "accuracy"
     needs: Needs = "grade"
-    low, high, is_rate = 0.0, 1.0, True
+    low, high, is_rate, hides_classes = 0.0, 1.0, True, True
+
+    def extract(self, answers: Answers) -> Floats:
+        """From grades, or from predicted classes where there are labels."""
+        right = answers.given if answers.truth is None else answers.given == answers.truth
+        return super().extract(Answers(right))
+
+    def extreme(self, answers: Answers, best: bool) -> NDArray[Any] | None:
+        if answers.truth is None:
+            return super().extreme(answers, best)
+        return answers.truth if best else np.full(len(answers.truth), -1)
 
 
 class PassAtK(Accuracy):
     """The chance that one of K draws is right, by the unbiased estimator (Chen et al. 2021)."""
 
     name = "pass@K"
+    needs_draws, hides_classes = True, False
 
     def collapse(self, run: Run, n: int) -> Run:
         assert self.cutoff is not None
@@ -84,7 +100,7 @@ class PassAtK(Accuracy):
             raise InputError(
                 f"{self.name} needs {self.cutoff} draws of every example, and "
                 f"{counted(short, 'example')} had fewer (as few as {draws.min():.0f}). Lower K, or "
-                "name the column that numbers the draws with --sample."
+                f"name the column that numbers the draws with {flag('sample')}."
             )
         all_wrong = np.ones(n)
         for drawn in range(self.cutoff):
@@ -94,7 +110,13 @@ class PassAtK(Accuracy):
 
 class Median(ScoreMetric):
     name = "median"
-    is_median = True
+    counterpart, allows_strata = "mean", False
+    is_smooth = False
+
+    def own_interval(self, profiles: Sequence[Profile]) -> OwnInterval | None:
+        if not any(np.ptp(profile.example_scores) for profile in profiles):
+            return None
+        return "order-statistics", median_sides(profiles)
 
     def collapse(self, run: Run, n: int) -> Run:
         return Run(run.average(run.data[:, 0], n)[:, None])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, mean_of_defined, ratio, shares
-from evalaudit.errors import InputError, import_extra
+from evalaudit.errors import InputError, flag, import_extra
 from evalaudit.metrics.base import Answers, Needs, Script, TotalsMetric
 
 # sacrebleu keeps every reference's n-grams while it scores, so it is given a slice at a time.
@@ -44,7 +44,7 @@ class SacreMetric(TextMetric):
         return {}
 
     def extract(self, answers: Answers) -> Floats:
-        library = import_extra("sacrebleu.metrics", "text", f"--metric {self.name}")
+        library = import_extra("sacrebleu.metrics", "text", flag("metric", self.name))
         scorer = getattr(library, self.scorer)(**self.settings())
         rows = []
         for start in range(0, len(answers.given), SEGMENTS_AT_ONCE):
@@ -98,9 +98,11 @@ class WordErrorRate(TextMetric):
         if self.task.script != "spaced":
             raise InputError(
                 "wer counts words, and the references have no spaces between theirs. Cut the text "
-                "into words first, or use --metric chrf."
+                f"into words first, or use {flag('metric', 'chrf')}."
             )
-        distance = import_extra("rapidfuzz.distance", "text", "--metric wer").Levenshtein.distance
+        distance = import_extra(
+            "rapidfuzz.distance", "text", flag("metric", "wer")
+        ).Levenshtein.distance
         pairs = zip(map(str.split, answers.labels), map(str.split, answers.given), strict=True)
         return np.array([(distance(said, heard), len(said)) for said, heard in pairs], dtype=float)
 

@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 
 from evalaudit import limits
 from evalaudit.arrays import Floats, Ints, Mask
+from evalaudit.dataset import Groups
 from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
-from evalaudit.options import Options
 from evalaudit.reading.conditions import NOT_SELECTED
 from evalaudit.reading.members import Member
 from evalaudit.reading.pairing import pair
+from evalaudit.settings.data import Columns
 
 BLANK = "(blank)"
 
@@ -58,23 +59,15 @@ class Holder(NamedTuple):
         return self.member.table.place(row), self.member.table.cell(self.column, row)
 
 
-class Groups(NamedTuple):
-    """A group for each example, numbered in the order of their names."""
-
-    column: str
-    codes: Ints
-    names: Column
-
-
 class Aligned:
     def __init__(
         self,
         models: Sequence[Member],
         key: Member | None,
         metadata: Member | None,
-        options: Options,
+        asked: Columns,
     ) -> None:
-        self.options = options
+        self.asked = asked
         members = [*models, *(side for side in (key, metadata) if side is not None)]
         pairing = pair(members)
         self.by_row = pairing.by_row
@@ -181,7 +174,7 @@ class Aligned:
         if len(labels) and labels[0].as_py() == "":
             labels = pa.concat_arrays([arrow.strings([BLANK] * allow_blank), labels[1:]])
             codes = [code - (not allow_blank) for code in codes]
-        return Groups(holders[0].column, self.codes(holders, codes, what), labels)
+        return Groups(holders[0].column, self.codes(holders, codes, what), arrow.Texts(labels))
 
     def numbers(self, holders: Sequence[Holder], what: str) -> Floats:
         rows = [values.numbers(holder.member.table, holder.column) for holder in holders]

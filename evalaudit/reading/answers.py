@@ -3,42 +3,38 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, Mask, has_nan
+from evalaudit.dataset import Responses
 from evalaudit.errors import Doubt, InputError, quote, reading
-from evalaudit.io import values
-from evalaudit.metrics.base import Metric, Task
+from evalaudit.io import arrow, values
+from evalaudit.metrics.base import Metric, Needs, Task
+from evalaudit.metrics.ranking import Rankings
 from evalaudit.metrics.registry import Choice
 from evalaudit.metrics.text import script_of
-from evalaudit.options import Options
-from evalaudit.reading import choice, label_checks, scales
+from evalaudit.reading import choice, function_arguments, label_checks, scales
 from evalaudit.reading.choice import Request
 from evalaudit.reading.failures import failed_rows
 from evalaudit.reading.grades import Grade
 from evalaudit.reading.labels import Labels
 from evalaudit.reading.members import Member
 from evalaudit.reading.probabilities import Probabilities, check_threshold, read_probabilities
+from evalaudit.reading.rankings import RANKING
 from evalaudit.reading.scales import check_within
+from evalaudit.settings.data import Scoring
+from evalaudit.stats.estimate import UNBOUNDED
 
 # Probabilities are often saved to two decimals.
 SUM_TOLERANCE = 0.02
 
 
-class Responses(NamedTuple):
-    """What each model gave on each row, which rows are blank, and each example's truth."""
-
-    metric: Metric
-    given: list[NDArray[Any]]
-    blank: list[Mask]
-    truth: NDArray[Any] | None = None
-
-
-def graded(request: Request, grade: Grade, options: Options) -> tuple[Metric, list[Floats]]:
+def graded(request: Request, grade: Grade, scoring: Scoring) -> tuple[Metric, list[Floats]]:
     """The metric of a grade that the files already hold, and each model's numbers."""
     chosen, columns = request.choice, []
     if chosen.kind.needs not in ("score", "grade"):
@@ -50,7 +46,7 @@ def graded(request: Request, grade: Grade, options: Options) -> tuple[Metric, li
         # A metric with a K counts draws, which a tool may already have combined.
         columns.append(log.draws.get(column, column) if log and chosen.cutoff else column)
     grade = grade._replace(columns=columns)
-    given, task, binary = scales.scored(grade, options)
+    given, task, binary = scales.scored(grade, scoring)
     is_accuracy = chosen.kind.needs == "grade"
     for (member, column), scores in zip(grade.pairs(), given, strict=True) if is_accuracy else ():
         check_within(member, column, scores, 0, 1, "Use --metric mean.")
@@ -66,8 +62,11 @@ def graded(request: Request, grade: Grade, options: Options) -> tuple[Metric, li
 
 
 class AnswerReader:
-    def __init__(self, labels: Labels) -> None:
-        self.labels, self.options = labels, labels.options
+    """Reads each kind of answer that a metric can need, and records the columns that it used."""
+
+    def __init__(self, labels: Labels, rankings: Rankings | None) -> None:
+        self.labels, self.asked, self.scoring = labels, labels.asked, labels.scoring
+        self.rankings = rankings
         self.failure_columns: list[str] = []
         self.models = [member for member, _ in labels.aligned.models]
         self.used: dict[str, list[str]] = {}
@@ -75,44 +74,57 @@ class AnswerReader:
         self.uses_classes = False
 
     def read(self, request: Request) -> Responses:
-        chosen = request.choice
-        needs = chosen.kind.needs
-        if needs == "ranking":
-            given = [values.numbers(member.table, chosen.name) for member in self.models]
-            return Responses(chosen.build(Task()), given, [np.isnan(row) for row in given])
         if request.grade is not None:
             return self._scores(request, request.grade)
-        self.used["label"] = [holder.column for holder in self.labels.need(chosen.name)]
-        self.labels.check_not_lists()
-        if needs == "probabilities":
-            return self._probabilities(chosen)
-        if needs in ("grade", "classes"):
-            return self._classes(chosen)
-        columns = self._columns("prediction", list(map(self.labels.need_prediction, self.models)))
-        if needs == "numbers":
-            given = [values.numbers(member.table, column) for member, column in columns]
-            return Responses(
-                chosen.build(Task()), given, [np.isnan(row) for row in given], self.labels.numbers
-            )
-        texts = [np.array(m.table.text(column).to_pylist(), dtype=object) for m, column in columns]
-        truth = np.array(
-            self.labels.aligned.texts(self.labels.holders, "reference").to_pylist(), dtype=object
-        )
+        chosen = request.choice
+        if chosen.kind.needs != "ranking":
+            self.used["label"] = [holder.column for holder in self.labels.need(chosen.name)]
+            self.labels.check_not_lists()
+        return _READERS[chosen.kind.needs](self, chosen)
+
+    def _rankings(self, chosen: Choice) -> Responses:
+        given = [arrow.to_numpy(member.table.columns[RANKING]) for member in self.models]
+        return Responses(chosen.build(Task(rankings=self.rankings)), given, _none_blank(given))
+
+    def _prediction_columns(self) -> list[tuple[Member, str]]:
+        return self._columns("prediction", list(map(self.labels.need_prediction, self.models)))
+
+    def _numbers(self, chosen: Choice) -> Responses:
+        given = [values.numbers(m.table, column) for m, column in self._prediction_columns()]
+        blank = [np.isnan(row) for row in given]
+        return Responses(chosen.build(Task()), given, blank, self.labels.numbers)
+
+    def _text(self, chosen: Choice) -> Responses:
+        columns = [member.table.text(column) for member, column in self._prediction_columns()]
+        columns.append(self.labels.aligned.texts(self.labels.holders, "reference"))
+        *given, truth = (np.array(column.to_pylist(), dtype=object) for column in columns)
         return Responses(
-            chosen.build(Task(script=script_of(truth))),
-            texts,
-            [np.zeros(len(t), bool) for t in texts],
-            truth,
+            chosen.build(Task(script=script_of(truth))), given, _none_blank(given), truth
         )
+
+    def _values(self, chosen: Choice) -> Responses:
+        """For a function: the answers as numbers where they all are, and else as written."""
+        labels, scoring = self.labels, self.scoring
+        if self.asked.probability or not all(map(labels.prediction_column, self.models)):
+            found = self._probabilities_of
+            matrices = [1 - own if found.is_reversed else own for own in found.matrices]
+            given = [own[:, 0] if own.shape[1] == 1 else own for own in matrices]
+            arguments = function_arguments.of_probabilities(labels, given)
+        else:
+            arguments = function_arguments.of_predictions(labels, self._prediction_columns())
+        scale = UNBOUNDED if scoring.range is None else scales.parse_range(scoring.range)
+        task = Task(scale=scale, higher_is_better=scoring.stated_direction, kinds=arguments.kinds)
+        blank = [has_nan(own.reshape(len(own), -1)) for own in arguments.given]
+        return Responses(chosen.build(task), arguments.given, blank, arguments.truth)
 
     def _columns(self, role: str, columns: list[str]) -> list[tuple[Member, str]]:
         self.used[role] = [*self.used.get(role, []), *columns]
         return list(zip(self.models, columns, strict=True))
 
     def _scores(self, request: Request, grade: Grade) -> Responses:
-        metric, given = graded(request, grade, self.options)
+        metric, given = graded(request, grade, self.scoring)
         self._columns("score", list(grade.columns))
-        if metric.task.scale == (0, 1) and not (metric.is_rate or self.options.range):
+        if metric.task.scale == (0, 1) and not (metric.is_rate or self.scoring.range):
             self.remarks.append("scores are taken to run from 0 to 1 (--range changes that)")
         blank = [np.isnan(scores) for scores in given]
         for model, (member, column) in enumerate(grade.pairs()):
@@ -123,18 +135,7 @@ class AnswerReader:
                 self.failure_columns.append(failed[1])
         return Responses(metric, given, blank)
 
-    def right_or_wrong(self, metric: Metric) -> Responses:
-        predicted, blank = self.predictions
-        truths = (self.labels.codes[example] for _, example in self.labels.aligned.models)
-        return Responses(
-            metric,
-            [np.equal(*pair).astype(float) for pair in zip(predicted, truths, strict=True)],
-            blank,
-        )
-
     def _classes(self, chosen: Choice) -> Responses:
-        if chosen.kind.needs == "grade":
-            return self.right_or_wrong(chosen.build(Task(higher_is_better=True)))
         labels, (predicted, blank) = self.labels, self.predictions
         positive = self._positive(chosen.name) if chosen.kind.needs_positive else None
         if positive is not None and len(labels.keys) <= 2 and "prediction" in self.used:
@@ -142,7 +143,10 @@ class AnswerReader:
                 labels.with_strays_wrong(model, codes) for model, codes in enumerate(predicted)
             ]
         return Responses(
-            chosen.build(Task(len(labels.keys), positive)), list(predicted), blank, labels.codes
+            chosen.build(Task(len(labels.keys), positive, higher_is_better=True)),
+            list(predicted),
+            blank,
+            labels.codes,
         )
 
     def _positive(self, purpose: str) -> int:
@@ -156,36 +160,36 @@ class AnswerReader:
     @cached_property
     def predictions(self) -> tuple[list[Ints], list[Mask]]:
         """Predicted classes, from their own column or from probabilities; and the blank rows."""
-        labels, options, first = self.labels, self.options, self.models[0]
+        labels, first = self.labels, self.models[0]
         self.uses_classes = True
-        column = None if options.probability else labels.prediction_column(first)
+        column = None if self.asked.probability else labels.prediction_column(first)
         has_probability = first.roles.has("probability") or first.roles.class_probabilities
         is_class = column and not (len(labels.keys) == 2 and choice.is_probability(first, column))
-        if options.threshold is None and (is_class or not (column or has_probability)):
-            self._columns("prediction", list(map(labels.need_prediction, self.models)))
+        if self.scoring.threshold is None and (is_class or not (column or has_probability)):
+            self._prediction_columns()
             predicted = [labels.predicted(model) for model in range(len(self.models))]
-            if options.match is None:
+            if self.scoring.match is None:
                 label_checks.check_classes(labels, predicted)
-            return predicted, [np.zeros(len(codes), bool) for codes in predicted]
+            return predicted, _none_blank(predicted)
         probabilities, _, positive, is_reversed = self._probabilities_of
         blank = [has_nan(rows) for rows in probabilities]
         if positive is None:
-            options.refuse(["threshold"], "with several classes and no --positive")
+            self.scoring.refuse(["threshold"], "with several classes and no --positive")
             return [rows.argmax(axis=1) for rows in probabilities], blank
-        if options.threshold is None:
+        if self.scoring.threshold is None:
             raise Doubt(
                 "threshold",
                 f"{first.table.name} has probabilities, and this metric needs predictions. Turn "
                 "them into predictions with --threshold, or use --metric auc.",
                 [reading("a probability of 0.5 or more is a positive", threshold=0.5)],
             )
-        check_threshold(first, probabilities, options)
+        check_threshold(first, probabilities, self.scoring)
         way = "under" if is_reversed else "from"
-        self.remarks.append(f"positive {way} a probability of {options.threshold:g}")
+        self.remarks.append(f"positive {way} a probability of {self.scoring.threshold:g}")
         # With several classes, 'not the positive class' is right for any of the others.
         truths = [labels.codes[example] for _, example in labels.aligned.models]
         others = [np.where(truth == positive, int(positive == 0), truth) for truth in truths]
-        called = [(rows[:, 0] >= options.threshold) != is_reversed for rows in probabilities]
+        called = [(rows[:, 0] >= self.scoring.threshold) != is_reversed for rows in probabilities]
         return [
             np.where(c, positive, other) for c, other in zip(called, others, strict=True)
         ], blank
@@ -222,10 +226,25 @@ class AnswerReader:
                 raise member.table.error(int(off.argmax()), problem)
         if is_reversed:
             matrices = [1 - matrix for matrix in matrices]
-        task = Task(len(self.labels.keys), positive, bins=self.options.bins)
+        task = Task(len(self.labels.keys), positive, bins=self.scoring.bins)
         return Responses(
             chosen.build(task),
             list(matrices),
             list(map(has_nan, matrices)),
             self.labels.codes,
         )
+
+
+def _none_blank(given: Sequence[NDArray[Any]]) -> list[Mask]:
+    return [np.zeros(len(rows), bool) for rows in given]
+
+
+_READERS: dict[Needs, Callable[[AnswerReader, Choice], Responses]] = {
+    "grade": AnswerReader._classes,
+    "classes": AnswerReader._classes,
+    "probabilities": AnswerReader._probabilities,
+    "numbers": AnswerReader._numbers,
+    "text": AnswerReader._text,
+    "ranking": AnswerReader._rankings,
+    "values": AnswerReader._values,
+}

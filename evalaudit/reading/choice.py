@@ -10,7 +10,6 @@ from evalaudit.errors import Doubt, InputError, Reading, counted, first_few, quo
 from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.metrics.registry import Choice, find_metric
-from evalaudit.options import CLUSTER, GATED
 from evalaudit.reading import names, scales
 from evalaudit.reading.grades import Grade, Grades, named_grade
 from evalaudit.reading.labels import Labels, kind_of
@@ -28,10 +27,13 @@ class Request(NamedTuple):
     title: str | None = None
 
 
-def requests_for(chosen: Sequence[Choice], grades: Grades, labels: Labels | None) -> list[Request]:
+def requests_for(
+    chosen: Sequence[Choice], grades: Grades, labels: Labels | None, only_one: str | None
+) -> list[Request]:
     """The metrics that were named, or else those that the columns call for.
 
-    There are no `labels` in a table of runs or folds.
+    There are no `labels` in a table of runs or folds. `only_one` names a command that answers
+    for a single metric.
     """
     of_columns = [
         Request(one, named_grade(grades.models, one.column, "--metric"), one.name)
@@ -63,12 +65,12 @@ def requests_for(chosen: Sequence[Choice], grades: Grades, labels: Labels | None
         found = _by_default(grades, labels)
         if of_columns:
             found = [one._replace(title=one.grade and one.grade.name) for one in found]
-    if len(found) > 1 and len(plain) < 2 and grades.options.command not in (*GATED, CLUSTER):
-        found = [_only_one(found, grades)]
+    if len(found) > 1 and len(plain) < 2 and only_one:
+        found = [_only_one(found, grades, only_one)]
     return [*found, *of_columns]
 
 
-def _only_one(found: Sequence[Request], grades: Grades) -> Request:
+def _only_one(found: Sequence[Request], grades: Grades, command: str) -> Request:
     """For the commands that answer for one metric."""
     first = found[0]
     if first.grade is None or (
@@ -79,16 +81,15 @@ def _only_one(found: Sequence[Request], grades: Grades) -> Request:
     columns = [request.grade.name for request in found if request.grade]
     raise Doubt(
         "grade",
-        f"{grades.options.command} answers for one score, and there are several: "
-        f"{first_few(columns, 20)}.",
+        f"{command} answers for one score, and there are several: {first_few(columns, 20)}.",
         [reading(f"the score is {quote(name)}", score=[name]) for name in columns],
     )
 
 
 def _of_grades(own: Sequence[Grade], grades: Grades, is_titled: bool = False) -> list[Request]:
     def default(grade: Grade) -> Choice:
-        is_accuracy = grade.is_binary and scales.direction(grade, grades.options)
-        return find_metric("accuracy" if is_accuracy and not grades.options.range else "mean")
+        is_accuracy = grade.is_binary and scales.direction(grade, grades.scoring)
+        return find_metric("accuracy" if is_accuracy and not grades.scoring.range else "mean")
 
     return [Request(default(g), g, g.name if is_titled or len(own) > 1 else None) for g in own]
 
@@ -109,9 +110,9 @@ def _is_already_graded(grades: Grades, labels: Labels | None) -> bool:
     """Whether accuracy comes from a score column, and not from labels and predictions."""
     if labels is None:
         return True
-    options, (member, _) = labels.options, labels.aligned.models[0]
-    if options.score or options.prediction or options.threshold is not None:
-        return bool(options.score)
+    member = labels.aligned.models[0].member
+    if labels.asked.score or labels.asked.prediction or labels.scoring.threshold is not None:
+        return bool(labels.asked.score)
     if not labels.exist:
         _check_correct_is_a_grade(grades)
     if not grades.exist or not _has_predictions(labels):
@@ -168,7 +169,7 @@ def _check_correct_is_a_grade(grades: Grades) -> None:
 
 
 def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
-    if labels is None or (grades.are_named and labels.options.threshold is None):
+    if labels is None or (grades.are_named and labels.scoring.threshold is None):
         return _of_grades(grades.to_score(), grades)
     name = _from_answers(grades, labels)
     if name is None:
@@ -180,36 +181,37 @@ def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
         if names.is_higher_better(grade.name)
         and key(grade.name) not in names.ROLE_NAMES["score"]
         and all(len(own) and np.ptp(own) for own in grade.known())
-        and not labels.options.prediction
+        and not labels.asked.prediction
     ]
     return [Request(find_metric(name)), *_of_grades(others, grades, is_titled=True)]
 
 
 def _from_answers(grades: Grades, labels: Labels) -> str | None:
     """The metric for the model's own answers, or None where its grades are to be used."""
-    options, (member, _) = labels.options, labels.aligned.models[0]
+    member = labels.aligned.models[0].member
     roles, file = member.roles, member.table.name
-    if options.threshold is not None:
+    if labels.scoring.threshold is not None:
         return "accuracy"
-    if not options.probability and _has_predictions(labels):
+    if not labels.asked.probability and _has_predictions(labels):
         if grades.right_or_wrong and _is_already_graded(grades, labels):
             return None
         return _for_predictions(grades, labels)
-    is_graded = grades.exist and not options.probability
+    is_graded = grades.exist and not labels.asked.probability
     has_probability = roles.has("probability") or roles.class_probabilities
     if labels.exist and has_probability and not (is_graded and grades.right_or_wrong):
-        return "auc" if len(labels.keys) <= 2 or options.positive else "accuracy"
-    if is_graded and not options.prediction:
+        return "auc" if len(labels.keys) <= 2 or labels.scoring.positive else "accuracy"
+    if is_graded and not labels.asked.prediction:
         if not labels.exist:
             _check_correct_is_a_grade(grades)
         if [key(grade.name) for grade in grades.shared] == ["score"]:
             _check_score_is_a_grade(grades, labels)
         return None
-    if labels.exist or roles.has("prediction") or has_probability or options.prediction:
+    if labels.exist or roles.has("prediction") or has_probability or labels.asked.prediction:
         labels.need("scoring its predictions")
         for other, _ in labels.aligned.models:
             other.roles.need(
-                "probability" if options.probability else "prediction", "scoring against its labels"
+                "probability" if labels.asked.probability else "prediction",
+                "scoring against its labels",
             )
     raise InputError(
         f"{file} has no column that is named like a prediction or a score; its columns are "
@@ -250,11 +252,11 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
     graded = [reading(f"{quote(g.name)} is the grade", score=[g.name]) for g in grades.shared[:2]]
     labels.check_not_lists()
     if truth == "sentences":
-        if grades.shared and not labels.options.prediction:
+        if grades.shared and not labels.asked.prediction:
             return None
         raise Doubt(
             "metric",
-            f"{file} has sentences as its answers. Choose --metric bleu, chrf or wer, or --metric "
+            f"{file} has sentences as its answers. Choose a metric for text (bleu, chrf or wer), or "
             "accuracy for exact matches.",
             [
                 _by_metric("chrf", "they are translations"),
@@ -289,8 +291,8 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
             error = member.table.error(
                 0,
                 f"no prediction, such as {quote(member.table.cell(column, 0))}, is one of the "
-                f"labels ({first_few(labels.names)}). Write them alike, or use --metric bleu, "
-                "chrf or wer for text.",
+                f"labels ({first_few(labels.names)}). Write them alike, or choose a metric for "
+                "text (bleu, chrf or wer).",
             )
             readings = [*graded, _by_metric("accuracy", "they are all wrong")]
             raise Doubt("metric", str(error), readings, is_fault=True)
@@ -298,7 +300,7 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
         truths = labels.codes[labels.aligned.models[model].example]
         if (
             others
-            and not (member.roles.has("prediction") or labels.options.prediction)
+            and not (member.roles.has("prediction") or labels.asked.prediction)
             and np.array_equal(labels.predicted(model), truths)
         ):
             ranked = member.roles.candidates("probability")[:1]

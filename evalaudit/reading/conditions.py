@@ -8,7 +8,7 @@ from evalaudit.arrays import Mask
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.table import Table, key
-from evalaudit.options import Condition, Options
+from evalaudit.settings.data import Columns, Condition
 
 NOT_SELECTED = "not selected"
 
@@ -20,10 +20,10 @@ def _wanted(condition: Condition, seen: Sequence[str]) -> list[str]:
     return [value.strip() for value in condition.listed.split(",")]
 
 
-def matching_rows(table: Table, options: Options) -> Mask | None:
+def matching_rows(table: Table, asked: Columns) -> Mask | None:
     """Which rows pass the --where conditions whose columns this table has."""
     keep = None
-    for condition in options.conditions():
+    for condition in asked.conditions:
         if name := table.find(condition.column):
             (codes,), distinct = arrow.encode([table.columns[name]])
             seen = arrow.as_text(distinct).to_pylist()
@@ -40,9 +40,9 @@ def matching_rows(table: Table, options: Options) -> Mask | None:
     return keep
 
 
-def check_conditions(tables: Sequence[Table], options: Options) -> None:
+def check_conditions(tables: Sequence[Table], asked: Columns) -> None:
     """A mistyped column or value must not quietly match nothing."""
-    for condition in options.conditions():
+    for condition in asked.conditions:
         holders = [(table, name) for table in tables if (name := table.find(condition.column))]
         if not holders:
             raise tables[0].lacks(condition.column, "--where")
@@ -56,11 +56,11 @@ def check_conditions(tables: Sequence[Table], options: Options) -> None:
                 )
 
 
-def check_unpooled(table: Table, keep: Mask | None, options: Options) -> None:
+def check_unpooled(table: Table, keep: Mask | None, asked: Columns) -> None:
     """A task's filters, or separate evaluations, are different measurements."""
-    chosen = {key(condition.column) for condition in options.conditions()}
+    chosen = {key(condition.column) for condition in asked.conditions}
     for name in table.log.unpooled if table.log else ():
-        if name == "timestamp" and options.repeats:
+        if name == "timestamp" and asked.repeats:
             continue
         part = table if keep is None else table.take(np.flatnonzero(keep))
         by_task = name == "filter" or key(name) in chosen

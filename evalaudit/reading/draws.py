@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from evalaudit.arrays import Ints, renumber, split_by
+from evalaudit.dataset import Rows
 from evalaudit.errors import Doubt, InputError, counted, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.table import FILE
 from evalaudit.reading.aligned import Aligned, Placed
 
-Rows = Ints | slice
 MOST_SEPARATORS = 2
 
 
@@ -19,9 +19,7 @@ class Layout(NamedTuple):
     """The rows of each run, and the columns that divided them.
 
     `draw_names` counts the numbers that the draws go by, and `skips_numbers` is whether some
-    example lacks one and has a later one. `planned` is how many draws each example should
-    have in a run. `possible` is how many it may have had, where the counts are uneven and nothing
-    shows whether any draw is absent.
+    example lacks one and has a later one. `planned` and `possible` are as in ModelRows.
     """
 
     runs: Sequence[Rows]
@@ -33,10 +31,10 @@ class Layout(NamedTuple):
     possible: Ints | int | None = None
 
 
-def layouts_of(aligned: Aligned, repeats: bool) -> list[Layout]:
+def layouts_of(aligned: Aligned, repeats: bool, may_be_uneven: bool) -> list[Layout]:
     """With `repeats`, a repeated id is a further draw whatever the columns say."""
     layouts = [_layout_of(placed, aligned, repeats) for placed in aligned.models]
-    if max(layout.most_draws for layout in layouts) == 1 or aligned.options.uneven:
+    if max(layout.most_draws for layout in layouts) == 1 or may_be_uneven:
         return layouts
     counts = [
         np.array([np.bincount(example[rows], minlength=aligned.n) for rows in layout.runs])

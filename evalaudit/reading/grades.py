@@ -14,6 +14,7 @@ from evalaudit.io import arrow, values
 from evalaudit.io.table import FILE, INDEX, key
 from evalaudit.reading import names
 from evalaudit.reading.members import Member
+from evalaudit.settings.data import Scoring
 
 MOST_RIVALS = 4
 
@@ -78,9 +79,9 @@ def offered_by(member: Member) -> list[str]:
 
 
 class Grades:
-    def __init__(self, models: Sequence[Member]) -> None:
-        self.models, self.options = models, models[0].roles.options
-        self.are_named = bool(self.options.score)
+    def __init__(self, models: Sequence[Member], scoring: Scoring) -> None:
+        self.models, self.asked, self.scoring = models, models[0].roles.asked, scoring
+        self.are_named = bool(self.asked.score)
         self.remarks: list[str] = []
 
     @cached_property
@@ -97,7 +98,7 @@ class Grades:
         if "score" in self.models[0].roles.fixed:
             return [Grade(self.models, [member.roles.fixed["score"] for member in self.models])]
         if self.are_named:
-            named = [named_grade(self.models, name, "--score") for name in self.options.score]
+            named = [named_grade(self.models, name, "--score") for name in self.asked.score]
             return list({grade.name: grade for grade in named}.values())
         by_key = [{key(name): name for name in own} for own in self._offered]
         found = [
@@ -197,9 +198,9 @@ class Grades:
         if first.table.log is not None or any(grade.constant is None for grade in grades):
             return
         chosen = [
-            self.options.by,
-            self.options.macro,
-            *(c.column for c in self.options.conditions()),
+            self.asked.by,
+            self.asked.macro,
+            *(c.column for c in self.asked.conditions),
         ]
         rivals = [
             Grade(self.models, [name] * len(self.models))

@@ -18,8 +18,8 @@ ROWS_SAMPLED = 1000
 
 def with_found_ids(members: Sequence[Member]) -> list[Member]:
     """The members, with an id for each that lacks one if their contents show it."""
-    options = members[0].roles.options
-    if options.id or all(member.roles.has_own_ids for member in members):
+    asked = members[0].roles.asked
+    if asked.id or all(member.roles.has_own_ids for member in members):
         return list(members)
     unique = [_unique_columns(member) for member in members]
     lead = next((p for p, member in enumerate(members) if member.roles.has_own_ids), 0)
@@ -76,7 +76,7 @@ def _unique_columns(member: Member) -> list[str]:
     table, roles = member.table, member.roles
     if roles.has_own_ids:
         return roles.ids[-1:]
-    is_repeated = roles.options.repeats or roles.has("sample")
+    is_repeated = roles.asked.repeats or roles.has("sample")
     found = [
         name
         for name in table.columns

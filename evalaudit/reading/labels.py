@@ -9,13 +9,15 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalaudit.arrays import Floats, Ints
+from evalaudit.dataset import Groups
 from evalaudit.errors import InputError, first_few, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.table import SEGMENT, key
 from evalaudit.reading import label_checks
-from evalaudit.reading.aligned import Aligned, Groups, Holder
+from evalaudit.reading.aligned import Aligned, Holder
 from evalaudit.reading.members import Member
 from evalaudit.reading.names import ROLE_NAMES
+from evalaudit.settings.data import Scoring
 
 POSITIVE_NAMES = ("1", "yes", "positive", "pos")
 NEGATIVE_NAMES = ("0", "no", "negative", "neg")
@@ -47,9 +49,9 @@ def kind_of(member: Member, column: str) -> Kind:
 
 
 class Labels:
-    def __init__(self, aligned: Aligned) -> None:
-        self.aligned, self.options = aligned, aligned.options
-        self.spell = values.exact_key if self.options.match == "exact" else values.class_key
+    def __init__(self, aligned: Aligned, scoring: Scoring) -> None:
+        self.aligned, self.asked, self.scoring = aligned, aligned.asked, scoring
+        self.spell = values.exact_key if self.scoring.match == "exact" else values.class_key
 
     @cached_property
     def _key_column(self) -> str | None:
@@ -58,9 +60,9 @@ class Labels:
             return None
         member = self.aligned.key.member
         others = [name for name in member.table.columns if name not in member.roles.ids]
-        named = member.table.find(self.options.prediction[0]) if self.options.prediction else None
+        named = member.table.find(self.asked.prediction[0]) if self.asked.prediction else None
         only = others[0] if len(member.table.header) - len(member.roles.ids) == 1 else None
-        found = member.roles.one("label") or (None if self.options.label else named or only)
+        found = member.roles.one("label") or (None if self.asked.label else named or only)
         return found or member.roles.need("label", "--answers")
 
     def prediction_column(self, member: Member) -> str | None:
@@ -92,7 +94,7 @@ class Labels:
     def are_plainly_named(self) -> bool:
         """Whether the column is surely the truth. One named `answer` may be the model's."""
         columns = (name for m, _ in self.aligned.everyone for name in m.roles.candidates("label"))
-        return bool(self.options.label) or any(key(name) in ROLE_NAMES["label"] for name in columns)
+        return bool(self.asked.label) or any(key(name) in ROLE_NAMES["label"] for name in columns)
 
     def check_agreement(self) -> None:
         """Labels that the score does not need still show whether rows were paired rightly."""
@@ -120,7 +122,7 @@ class Labels:
         return len(set(map(values.class_key, written.to_pylist()))) < len(written)
 
     def check_not_lists(self) -> None:
-        if self.options.match != "exact":
+        if self.scoring.match != "exact":
             label_checks.check_not_lists(self.holders[0].member, self.holders[0].column)
             for member, _ in self.aligned.models:
                 if column := self.prediction_column(member):
@@ -133,7 +135,7 @@ class Labels:
     @cached_property
     def _classes(self) -> tuple[Ints, values.Classes]:
         found = values.classes([holder.text for holder in self.holders], self.spell)
-        for holder in self.holders if self.options.match is None else ():
+        for holder in self.holders if self.scoring.match is None else ():
             label_checks.check_one_spelling(holder.member, holder.column, found)
         has_blank = found.keys[0] == ""
         codes = self.aligned.codes(
@@ -154,11 +156,11 @@ class Labels:
         return [min(spellings, key=len) for spellings in self._classes[1].spellings]
 
     def groups(self) -> Groups:
-        return Groups(self.holders[0].column, self.codes, arrow.strings(self.names))
+        return Groups(self.holders[0].column, self.codes, self.names)
 
     def positive(self, purpose: str) -> int:
         """A class that no label has is numbered after the others."""
-        keys, given = self.keys, self.options.positive
+        keys, given = self.keys, self.scoring.positive
         if given is not None:
             wanted = self.spell(given)
             if wanted not in keys and len(keys) > 1:
@@ -190,7 +192,7 @@ class Labels:
         if len(self.keys) == 1:
             # The class that the labels lack may still be the positive one.
             absent = (
-                [self.spell(self.options.positive)] if self.options.positive else POSITIVE_NAMES
+                [self.spell(self.scoring.positive)] if self.scoring.positive else POSITIVE_NAMES
             )
             code_of = dict.fromkeys(absent, 1) | code_of
         recode, strays = [], []

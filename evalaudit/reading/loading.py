@@ -4,49 +4,68 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
+import numpy as np
+
+from evalaudit.cautions import Caution, caution
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
-from evalaudit.io.reader import Reader, as_inputs
+from evalaudit.io import arrow
+from evalaudit.io.reader import Input, Reader
+from evalaudit.metrics.ranking import Rankings
 from evalaudit.metrics.registry import find_metric
-from evalaudit.options import Options
 from evalaudit.progress import report
 from evalaudit.reading import rankings
 from evalaudit.reading.agreement import check_pairing
 from evalaudit.reading.aligned import Aligned
-from evalaudit.reading.dataset import Dataset
+from evalaudit.reading.assembly import Assembly
 from evalaudit.reading.identifiers import with_found_ids
 from evalaudit.reading.members import Member, check_named, side_member, split_models
 from evalaudit.reading.replicates import (
-    Replicates,
-    check_no_run_is_absent,
+    NEEDS_EXAMPLES,
+    ReplicateTable,
     has_one_score_a_replicate,
 )
 from evalaudit.reading.several_files import joined_by_name, with_tasks
+from evalaudit.settings.data import Columns, Design, Scoring, Sources
 
-Study = Dataset | Replicates
+Source = Assembly | ReplicateTable
 
 
 class Loaded:
-    """The models in some inputs, with their key and metadata, before they are lined up."""
+    """The models in some inputs, with their key and metadata, before they are lined up.
 
-    def __init__(self, items: Sequence[Any], options: Options, reader: Reader) -> None:
-        self.options, self.reader = options, reader
-        names = [part for listed in options.metric for part in listed.split(",")]
-        self.chosen = list(dict.fromkeys(map(find_metric, names)))
-        self.inputs = as_inputs(items)
-        if not self.inputs:
-            raise InputError(f"{options.command} needs a file of predictions.")
-        tables = [with_tasks(table, options) for table in reader.read_all(self.inputs)]
+    `only_one` names a command that answers for a single metric.
+    """
+
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        reader: Reader,
+        sources: Sources,
+        asked: Columns,
+        scoring: Scoring,
+        design: Design,
+        only_one: str | None = None,
+    ) -> None:
+        self.inputs, self.reader, self.only_one = inputs, reader, only_one
+        self.asked, self.scoring, self.design = asked, scoring, design
+        self.chosen = list(dict.fromkeys(map(find_metric, scoring.metrics)))
+        if len({one.name for one in self.chosen}) < len(self.chosen):
+            raise InputError("Two functions in --metric have one name. Rename one of them.")
+        self._rankings: Rankings | None = None
+        tables = [with_tasks(table, asked) for table in reader.read_all(self.inputs)]
         self.inputs, self.tables = joined_by_name(self.inputs, tables, reader.selection)
-        sides = [self.reader.read_option(name) for name in ("answers", "metadata")]
-        sides = [side and with_tasks(side, options) for side in sides]
-        check_named([*self.tables, *filter(None, sides)], options)
-        self.key, self.metadata = (side_member(table, options) for table in sides)
+        sides = [
+            reader.read_side(sources.answers, "answers"),
+            reader.read_side(sources.metadata, "metadata"),
+        ]
+        sides = [side and with_tasks(side, asked) for side in sides]
+        check_named([*self.tables, *filter(None, sides)], asked, scoring.directions)
+        self.key, self.metadata = (side_member(table, asked) for table in sides)
 
     @cached_property
     def models(self) -> list[Member]:
-        models = split_models(self.inputs, self.tables, self.options)
+        models = split_models(self.inputs, self.tables, self.asked)
         if not self.chosen and rankings.is_ranking(models[0], self.key):
             self.chosen = [find_metric("ndcg@10")]
         ranked = [metric.kind.needs == "ranking" for metric in self.chosen]
@@ -55,7 +74,7 @@ class Loaded:
                 raise InputError(
                     "Ranking metrics cannot share a call with other metrics. Run them separately."
                 )
-            models, self.key = rankings.per_query(models, self.key, self.chosen)
+            models, self.key, self._rankings = rankings.per_query(models, self.key)
         elif self.key is not None or not any(map(has_one_score_a_replicate, models)):
             found = iter(with_found_ids([*models, *filter(None, [self.key, self.metadata])]))
             models = [next(found) for _ in models]
@@ -65,48 +84,75 @@ class Loaded:
     def align(self, models: Sequence[Member] | None = None) -> Aligned:
         report("Pairing examples")
         models = models or self.models
-        aligned = Aligned(models, self.key, self.metadata, self.options)
+        aligned = Aligned(models, self.key, self.metadata, self.asked)
         check_pairing(aligned)
         return aligned
 
-    def study(self, models: Sequence[Member] | None = None) -> Study:
+    def assembled(self, aligned: Aligned) -> Assembly:
+        return Assembly(
+            aligned, self.chosen, self.scoring, self.design, self.only_one, self._rankings
+        )
+
+    def source(self, models: Sequence[Member] | None = None) -> Source:
+        """The data of these models, or of all: a row an example, or one score a run or fold."""
         models = models or self.models
-        if self.options.gate and not self.options.uneven:
-            check_no_run_is_absent(models)
-        if self.key is None and any(map(has_one_score_a_replicate, models)):
-            return Replicates(models, self.chosen, self.options)
-        return Dataset(self.align(models), self.chosen)
+        if self.key is not None or not any(map(has_one_score_a_replicate, models)):
+            return self.assembled(self.align(models))
+        if self.metadata is not None:
+            raise InputError(f"--metadata cannot be used {NEEDS_EXAMPLES}.")
+        return ReplicateTable(models, self.chosen, self.scoring, self.design, self.only_one)
 
-    def dataset(self) -> Dataset:
-        study = self.study()
-        if isinstance(study, Replicates):
+    def examples(self, command: str) -> Assembly:
+        if not isinstance(source := self.source(), Assembly):
             raise InputError(
-                f"{self.options.command} needs a row for each example, and "
-                f"{self.models[0].table.name} has one score a run or fold. Use summarize or "
-                "compare."
+                f"{command} needs a row for each example, and {self.models[0].table.name} has one "
+                "score a run or fold. Use summarize or compare."
             )
-        return study
+        return source
 
-    def baseline(self) -> int:
-        names, wanted = [member.name for member in self.models], self.options.baseline
+    def sources_apart(self, holds_together: bool) -> tuple[list[Source], list[Caution]]:
+        """Models of one file go together. With `holds_together`, so do any that share examples."""
+        models = self.models
+        sizes = [member.table.rows for member in models]
+        ids = [member.ids for member in models if member.ids is not None]
+        differ = len(set(sizes)) > 1 and not any(member.roles.has("run") for member in models)
+        overlap = not ids
+        if len(ids) == len(models) > 1:
+            codes, distinct = arrow.encode(ids)
+            sizes = [int(np.count_nonzero(np.bincount(code))) for code in codes]
+            differ, overlap = min(sizes) < len(distinct), sum(sizes) > len(distinct)
+        is_one_file = len({member.table.name for member in models}) == 1
+        if (overlap and holds_together) if differ else is_one_file:
+            return [self.source()], []
+        apart = [self.source([member]) for member in models]
+        if not differ or self.asked.where:
+            return apart, []
+        message = (
+            f"The models were not scored on the same examples (from {min(sizes):,} to "
+            f"{max(sizes):,} each), so their scores are not comparable. Use --missing to hold "
+            "them to one set."
+        )
+        return apart, [caution("different-examples", message, fewest=min(sizes), most=max(sizes))]
+
+    def baseline(self, wanted: str | None) -> int:
+        names = [member.name for member in self.models]
         if wanted is not None and wanted not in names:
             raise InputError(
                 f"--baseline {quote(wanted, 200)} is not one of the models: {first_few(names, 30)}."
             )
         return 0 if wanted is None else names.index(wanted)
 
-    def pairs(self) -> list[tuple[int, int]]:
+    def pairs(self, wanted: str | None) -> list[tuple[int, int]]:
         """Each candidate with its baseline: one for all, or its namesake in the first input."""
         places: dict[str, dict[str, int]] = {}
         for place, member in enumerate(self.models):
             places.setdefault(member.origin.input, {})[member.origin.model] = place
-        wanted = self.options.baseline
         first = places.get(wanted or next(iter(places)), {})
         others = [own for own in places.values() if own is not first]
         is_one_model = wanted in [member.name for member in self.models]
         common = [name for name in first if others and all(name in own for own in others)]
         if is_one_model or not common or max(map(len, places.values())) == 1:
-            baseline = self.baseline()
+            baseline = self.baseline(wanted)
             return [(model, baseline) for model in range(len(self.models)) if model != baseline]
         if any(own.keys() != first.keys() for own in others):
             raise self._different_models(common, [name for own in places.values() for name in own])

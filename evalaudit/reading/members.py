@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.io.reader import Input
 from evalaudit.io.table import INDEX, Table, key
-from evalaudit.options import Options
+from evalaudit.ordering import natural_order
 from evalaudit.reading.conditions import (
     NOT_SELECTED,
     check_conditions,
@@ -26,6 +26,7 @@ from evalaudit.reading.conditions import (
     matching_rows,
 )
 from evalaudit.reading.roles import ANSWER_ROLES, Roles
+from evalaudit.settings.data import Columns
 
 LONGEST_STEM = 30
 
@@ -47,12 +48,12 @@ class Member:
         self,
         name: str,
         table: Table,
-        options: Options,
+        asked: Columns,
         fixed: dict[str, str] | None = None,
         keep: Mask | None = None,
     ) -> None:
         self.name, self.table, self.keep = name, table, keep
-        self.roles = Roles(table, options, fixed)
+        self.roles = Roles(table, asked, fixed)
         self.origin = Origin("", "")
 
     def take(self, rows: Ints) -> Member:
@@ -62,7 +63,7 @@ class Member:
         return self._with(self.table, {"id": column}, self.keep)
 
     def _with(self, table: Table, fixed: dict[str, str], keep: Mask | None) -> Member:
-        member = Member(self.name, table, self.roles.options, self.roles.fixed | fixed, keep)
+        member = Member(self.name, table, self.roles.asked, self.roles.fixed | fixed, keep)
         member.origin = self.origin
         return member
 
@@ -93,42 +94,40 @@ class Member:
         if "" in labels:
             row = int(np.argmax(codes == labels.index("")))
             raise self.table.error(row, f"the {role} in column {quote(name)} is blank. Fill it in.")
-        order = sorted(range(len(labels)), key=lambda code: values.natural_order(labels[code]))
+        order = sorted(range(len(labels)), key=lambda code: natural_order(labels[code]))
         return np.argsort(order)[codes], [labels[code] for code in order]
 
 
-def check_named(tables: Sequence[Table], options: Options) -> None:
+def check_named(tables: Sequence[Table], asked: Columns, directed: Iterable[str]) -> None:
     """A mistyped column or value must not quietly match nothing."""
     for role in ("label", *ANSWER_ROLES):
-        for column in Roles(tables[0], options).flagged(role):
+        for column in Roles(tables[0], asked).flagged(role):
             if not any(table.find(column) for table in tables):
                 raise tables[0].lacks(column, f"--{role}")
-    for column, _ in options.directions():
+    for column in directed:
         if not any(table.find(column) for table in tables):
             raise tables[0].lacks(column, "--direction")
-    check_conditions(tables, options)
+    check_conditions(tables, asked)
 
 
-def side_member(table: Table | None, options: Options) -> Member | None:
+def side_member(table: Table | None, asked: Columns) -> Member | None:
     if table is None:
         return None
-    return Member(table.name, table, options, keep=matching_rows(table, options))
+    return Member(table.name, table, asked, keep=matching_rows(table, asked))
 
 
-def split_models(
-    inputs: Sequence[Input], tables: Sequence[Table], options: Options
-) -> list[Member]:
-    for name in options.ignore:
+def split_models(inputs: Sequence[Input], tables: Sequence[Table], asked: Columns) -> list[Member]:
+    for name in asked.ignore:
         if not any(key(name) in map(key, table.header) or table.find(name) for table in tables):
             raise tables[0].lacks(name, "--ignore")
-    wide = [role for role in ANSWER_ROLES if len(getattr(options, role)) > 1]
-    if len(tables) > 1 or Roles(tables[0], options).has("model"):
+    wide = [role for role in ANSWER_ROLES if len(getattr(asked, role)) > 1]
+    if len(tables) > 1 or Roles(tables[0], asked).has("model"):
         wide = [role for role in wide if role != "score"]  # each column is then a metric
     if len(wide) > 1:
         raise InputError(f"Repeat only one of --{wide[0]} and --{wide[1]}: each column is a model.")
     models, fallbacks = [], []
     for given, table, short in zip(inputs, tables, _short_names(inputs), strict=True):
-        found = list(_models_in(table.without(map(table.find, options.ignore)), options, wide))
+        found = list(_models_in(table.without(map(table.find, asked.ignore)), asked, wide))
         if not found and given.folder is None:
             raise InputError(
                 f"No row of {table.name} passes every --where condition. Loosen one, or leave "
@@ -151,11 +150,11 @@ def split_models(
     return models
 
 
-def _models_in(table: Table, options: Options, wide: list[str]) -> Iterator[Member]:
-    keep, roles = matching_rows(table, options), Roles(table, options)
-    check_unpooled(table, keep, options)
-    if options.id and not roles.ids:
-        for name in options.id:
+def _models_in(table: Table, asked: Columns, wide: list[str]) -> Iterator[Member]:
+    keep, roles = matching_rows(table, asked), Roles(table, asked)
+    check_unpooled(table, keep, asked)
+    if asked.id and not roles.ids:
+        for name in asked.id:
             table.require(name, "--id")
     column = roles.optional("model")
     groups: list[tuple[str, Ints | None]] = [("", None)]
@@ -173,9 +172,7 @@ def _models_in(table: Table, options: Options, wide: list[str]) -> Iterator[Memb
     if INDEX in roles.ids and (len(groups) > 1 or roles.has("run") or roles.has("sample")):
         # An index that runs on across models or runs numbers rows, not examples.
         is_row_number = len(arrow.encode([table.columns[INDEX]])[1]) == table.rows
-        divided = len(groups) > 1 or any(
-            map(Member("", table, options).grouping, ("run", "sample"))
-        )
+        divided = len(groups) > 1 or any(map(Member("", table, asked).grouping, ("run", "sample")))
         fixed |= {"id": ""} if is_row_number and divided else {}
     if wide and not roles.has(wide[0]):
         raise table.lacks(roles.flagged(wide[0])[0], f"--{wide[0]}")
@@ -186,10 +183,10 @@ def _models_in(table: Table, options: Options, wide: list[str]) -> Iterator[Memb
             part.leave_out(np.arange(part.rows), "models of which no row is selected")
             continue
         if not wide:
-            yield Member(label, part, options, fixed, kept)
+            yield Member(label, part, asked, fixed, kept)
         for name in roles.candidates(wide[0]) if wide else ():
             title = f"{label}/{name}" if len(groups) > 1 else name
-            yield Member(title, part, options, {**fixed, wide[0]: name}, kept)
+            yield Member(title, part, asked, {**fixed, wide[0]: name}, kept)
 
 
 def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:

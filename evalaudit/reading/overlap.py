@@ -39,7 +39,7 @@ class Texts:
 
 
 def text_column(member: Member) -> str | None:
-    if (named := member.roles.options.text) is not None:
+    if (named := member.roles.asked.text) is not None:
         return member.table.find(named)
     known = (name for name in member.table.columns if key(name) in names.INPUT_TEXT | names.PROMPT)
     # `source` and `doc` often say where a text is from, so the plainer names come first.
@@ -53,8 +53,8 @@ def text_column(member: Member) -> str | None:
 
 def example_texts(aligned: Aligned) -> Texts | None:
     """Each example's text, from the first file that has any."""
-    if aligned.options.text is not None:
-        aligned.holders(aligned.options.text, "--text")
+    if aligned.asked.text is not None:
+        aligned.holders(aligned.asked.text, "--text")
     for member, example in aligned.everyone:
         if name := text_column(member):
             return Texts(Holder(member, example, name).by_example(aligned.n), name)

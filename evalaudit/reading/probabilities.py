@@ -11,10 +11,10 @@ from evalaudit.arrays import Floats
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import values
 from evalaudit.io.table import key
-from evalaudit.options import Options
 from evalaudit.reading import names
 from evalaudit.reading.labels import NEGATIVE_NAMES, POSITIVE_NAMES, Labels, kind_of
 from evalaudit.reading.members import Member
+from evalaudit.settings.data import Scoring
 
 
 class Probabilities(NamedTuple):
@@ -32,10 +32,10 @@ class Probabilities(NamedTuple):
 def read_probabilities(
     labels: Labels, find_positive: Callable[[str], int], remarks: list[str]
 ) -> Probabilities:
-    options, models = labels.options, [member for member, _ in labels.aligned.models]
+    models = [member for member, _ in labels.aligned.models]
     by_class = [
         {labels.spell(name): column for name, column in member.roles.class_probabilities.items()}
-        for member in ([] if options.probability else models)
+        for member in ([] if labels.asked.probability else models)
     ]
     if not by_class or min(map(len, by_class)) < 2:
         return _single_column(labels, find_positive, remarks)
@@ -45,8 +45,8 @@ def read_probabilities(
             "for the classes. Choose one with --probability, or repeat it for a model a column."
         )
     keys, positive = [*labels.keys, *sorted(set(by_class[0]) - set(labels.keys))], None
-    if options.positive or len(keys) == 2:
-        named = options.positive or set(labels.keys) & set(POSITIVE_NAMES)
+    if labels.scoring.positive or len(keys) == 2:
+        named = labels.scoring.positive or set(labels.keys) & set(POSITIVE_NAMES)
         positive = find_positive("A probability") if named else 1
         keys = keys[positive : positive + 1]
     for member, found in zip(models, by_class, strict=True):
@@ -63,13 +63,13 @@ def read_probabilities(
 def _single_column(
     labels: Labels, find_positive: Callable[[str], int], remarks: list[str]
 ) -> Probabilities:
-    options, models = labels.options, [member for member, _ in labels.aligned.models]
+    models = [member for member, _ in labels.aligned.models]
     columns = [_one_probability(labels, member) for member in models]
     numbers = [values.numbers(m.table, column) for m, column in zip(models, columns, strict=True)]
     stated = {labels.spell(names.class_in_name(column) or "") for column in columns}
     stated = (
-        {labels.spell(options.probability_of)}
-        if options.probability_of
+        {labels.spell(labels.scoring.probability_of)}
+        if labels.scoring.probability_of
         else stated & {*labels.keys}
     )
     if len(stated) > 1:
@@ -79,11 +79,11 @@ def _single_column(
         )
     if not stated <= set(labels.keys):
         raise InputError(
-            f"--probability-of {quote(options.probability_of)} is not among the labels: "
+            f"--probability-of {quote(labels.scoring.probability_of)} is not among the labels: "
             f"{first_few(labels.names, 20)}."
         )
     own = labels.keys.index(stated.pop()) if stated else None
-    positive = own if own is not None and not options.positive else None
+    positive = own if own is not None and not labels.scoring.positive else None
     positive = find_positive("A single probability column") if positive is None else positive
     if own is None:
         for model, column in enumerate(columns):
@@ -102,13 +102,13 @@ def _single_column(
 
 
 def _one_probability(labels: Labels, member: Member) -> str:
-    roles, options = member.roles, labels.options
+    roles = member.roles
     if not (roles.has("probability") or roles.flagged("probability")):
         column = labels.prediction_column(member)
-        scores = [n for n in roles.candidates("score") if options.score or key(n) == "score"]
+        scores = [n for n in roles.candidates("score") if labels.asked.score or key(n) == "score"]
         if column and kind_of(member, column) == "real":
             return column
-        if scores and column and not options.score:
+        if scores and column and not labels.asked.score:
             raise Doubt(
                 "score",
                 f"{member.table.name}: beside a prediction, {quote(scores[0])} may be a grade, and "
@@ -163,7 +163,7 @@ def _check_is_of_positive(
     labels: Labels, column: str, numbers: Sequence[Floats], positive: int
 ) -> None:
     """Naming the other class positive does not turn a column into that class's probability."""
-    if not labels.options.positive or len(labels.keys) != 2:
+    if not labels.scoring.positive or len(labels.keys) != 2:
         return
     is_turned = values.class_key(labels.keys[positive]) in NEGATIVE_NAMES
     leads = []
@@ -185,9 +185,10 @@ def _check_is_of_positive(
         )
 
 
-def check_threshold(member: Member, matrices: Sequence[Floats], options: Options) -> None:
+def check_threshold(member: Member, matrices: Sequence[Floats], scoring: Scoring) -> None:
     """A threshold for shares must not be held against percentages, nor the other way round."""
-    threshold = options.threshold
+    threshold = scoring.threshold
+    assert threshold is not None
     spans = [(np.nanmin(m, initial=np.inf), np.nanmax(m, initial=-np.inf)) for m in matrices]
     in_percent = [low >= 0 and 10 < high <= 100 for low, high in spans]
     in_shares = [low >= 0 and high <= 1 for low, high in spans]
@@ -196,7 +197,7 @@ def check_threshold(member: Member, matrices: Sequence[Floats], options: Options
             "Some models' probabilities run to 1 and others to 100, so no one --threshold fits "
             "them. Convert them to one scale."
         )
-    if any(in_percent) and 0 < threshold < 1 and not options.range:
+    if any(in_percent) and 0 < threshold < 1 and not scoring.range:
         readings = [
             reading("they are percentages", threshold=round(threshold * 100, 10)),
             reading("the threshold is on their scale", range="0:100"),

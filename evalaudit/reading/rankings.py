@@ -1,4 +1,4 @@
-"""From a row for each query and document to a row for each query, with its ranking scores."""
+"""From a row for each query and document to a row for each query, with its ranked list."""
 
 from collections.abc import Sequence
 
@@ -11,12 +11,11 @@ from evalaudit.cautions import caution
 from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.table import key
-from evalaudit.metrics.base import Task
-from evalaudit.metrics.ranking import Lists, RankingMetric
-from evalaudit.metrics.registry import Choice
+from evalaudit.metrics.ranking import Lists, Rankings
 from evalaudit.reading import names
 from evalaudit.reading.members import Member
 
+RANKING = "(ranking)"
 TOP_RANKS = 10
 _NAMES = {"query": names.QUERY, "document": names.DOCUMENT, "relevance": names.RELEVANCE}
 
@@ -51,8 +50,8 @@ def is_ranking(model: Member, qrels: Member | None) -> bool:
 
 
 def per_query(
-    models: Sequence[Member], qrels: Member | None, chosen: Sequence[Choice]
-) -> tuple[list[Member], Member | None]:
+    models: Sequence[Member], qrels: Member | None
+) -> tuple[list[Member], Member | None, Rankings]:
     """Without qrels, the judgments in all the models' files are pooled into them."""
     judges = [qrels] if qrels else list(models)
     everyone = [*models, qrels] if qrels else list(models)
@@ -67,16 +66,14 @@ def per_query(
     order = np.lexsort((-relevance, judged_query))
     ideal = Lists(judged_query[order], relevance[order], len(query_names))
     is_judged = np.bincount(judged_query, minlength=len(query_names)) > 0
-    collapsed = []
+    collapsed, ranked = [], list[tuple[Lists, Ints]]()
     for model, query, document, pair in zip(models, queries, documents, pairs, strict=False):
         found = np.minimum(np.searchsorted(judged, pair), len(judged) - 1)
         gains = np.where(judged[found] == pair, relevance[found], 0)
         lists, retrieved, first = _ranked(model, query, document, document_names, gains)
-        scores = {}
-        for metric in (one.build(Task()) for one in chosen):
-            assert isinstance(metric, RankingMetric)
-            scores[metric.name] = arrow.from_numpy(metric.per_query(retrieved, ideal, query[first]))
-        member = _one_row_a_list(model, lists, first, scores)
+        numbers = np.arange(len(first)) + sum(len(own) for _, own in ranked)
+        ranked.append((retrieved, query[first]))
+        member = _one_row_a_list(model, lists, first, {RANKING: arrow.from_numpy(numbers)})
         table = model.table
         table.ledger.merge(table.origins(np.arange(table.rows)), table.origins(first[lists]))
         usable = is_judged[query[first]]
@@ -95,9 +92,9 @@ def per_query(
             )
         collapsed.append(member)
     if qrels is None:
-        return collapsed, None
+        return collapsed, None, Rankings(ranked, ideal)
     _, first, lists = np.unique(queries[-1], return_index=True, return_inverse=True)
-    return collapsed, _one_row_a_list(qrels, lists, first, {})
+    return collapsed, _one_row_a_list(qrels, lists, first, {}), Rankings(ranked, ideal)
 
 
 def _judgments(judges: Sequence[Member], pairs: Sequence[Ints]) -> tuple[Ints, Floats]:
@@ -131,7 +128,7 @@ def _ranked(
         )
     lists: Ints = query.astype(np.int64)
     model = Member(
-        model.name, table, model.roles.options, {**model.roles.fixed, "id": ""}, model.keep
+        model.name, table, model.roles.asked, {**model.roles.fixed, "id": ""}, model.keep
     )
     for grouping in filter(None, map(model.grouping, ("run", "sample"))):
         lists = lists * len(grouping[1]) + grouping[0]
@@ -171,7 +168,7 @@ def _warn_of_ties(model: Member, lists: Ints, scores: Floats, gains: Floats) -> 
 
 
 def _one_row_a_list(
-    member: Member, lists: Ints, first: Ints, scores: dict[str, arrow.Column]
+    member: Member, lists: Ints, first: Ints, added: dict[str, arrow.Column]
 ) -> Member:
     """Keeps the columns that describe a query, and not those that describe a document."""
     table, query = member.table, _need(member, "query")
@@ -188,8 +185,8 @@ def _one_row_a_list(
         for name, column in table.columns.items()
         if not arrow.take(column, first[lists]).equals(column)
     ]
-    rows = table.without(varying).take(first).with_columns(scores)
+    rows = table.without(varying).take(first).with_columns(added)
     keep = None if member.keep is None else member.keep[first]
-    collapsed = Member(member.name, rows, member.roles.options, {"id": query}, keep)
+    collapsed = Member(member.name, rows, member.roles.asked, {"id": query}, keep)
     collapsed.origin = member.origin
     return collapsed

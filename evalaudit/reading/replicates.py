@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints
+from evalaudit.arrays import Ints
 from evalaudit.cautions import Caution, caution
+from evalaudit.dataset import Measure, Replicates
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
-from evalaudit.metrics.base import Metric
 from evalaudit.metrics.registry import Choice
 from evalaudit.metrics.scores import Accuracy, Mean
-from evalaudit.options import Options
 from evalaudit.reading import choice
 from evalaudit.reading.answers import graded
 from evalaudit.reading.grades import Grades
 from evalaudit.reading.members import Member
 from evalaudit.reading.run_tables import check_repeats
+from evalaudit.settings.data import Design, Scoring
 
 _ROLES = ("run", "sample", "fold")
 
@@ -58,38 +57,26 @@ def check_no_run_is_absent(models: Sequence[Member]) -> None:
                 )
 
 
-class Measure(NamedTuple):
-    """One metric, and each model's scores in the order of its runs or folds."""
-
-    metric: Metric
-    scores: list[Floats]
+NEEDS_EXAMPLES = "with one score a run or fold, which has no examples"
 
 
-class Replicates:
-    """`folds` is their number in one repeat, or None for training runs."""
+class ReplicateTable:
+    """`data` has the scores. `only_one` names a command that answers for a single metric."""
 
     def __init__(
-        self, models: Sequence[Member], chosen: Sequence[Choice], options: Options
+        self,
+        models: Sequence[Member],
+        chosen: Sequence[Choice],
+        scoring: Scoring,
+        design: Design,
+        only_one: str | None,
     ) -> None:
-        options.refuse(
-            [
-                "by",
-                "macro",
-                "weight",
-                "cluster",
-                "per_class",
-                "flips",
-                "method",
-                "answers",
-                "metadata",
-                "threshold",
-                "holdout",
-            ],
-            "with one score a run or fold, which has no examples",
-        )
+        for settings in (models[0].roles.asked, design, scoring):
+            names = ["by", "macro", "weight", "cluster", "per_class", "threshold"]
+            settings.refuse(names, NEEDS_EXAMPLES)
         models = [member.filtered() for member in models]
         check_repeats(models)
-        self.options, self.models = options, models
+        self.scoring, self.design, self.models = scoring, design, models
         self.names = [member.name for member in models]
         if {one.kind for one in chosen} - {Mean, Accuracy}:
             raise InputError(
@@ -98,7 +85,7 @@ class Replicates:
             )
         cells = [_cells(member) for member in models]
         self.folds = len(cells[0][1]["fold"]) if "fold" in cells[0][1] else None
-        self._grades, self._columns = Grades(models), dict[str, list[str]](score=[])
+        self._grades, self._columns = Grades(models, scoring), dict[str, list[str]](score=[])
         for member, (cell, labels) in zip(models, cells, strict=True):
             self._columns |= {role: [member.roles.need(role, "this")] for role in labels}
             if len(np.unique(cell)) < len(cell):
@@ -114,21 +101,24 @@ class Replicates:
                 )
         self._blank = [np.zeros(member.table.rows, bool) for member in models]
         orders = [np.argsort(cell) for cell, _ in cells]
-        requests = choice.requests_for([one for one in chosen if one.column], self._grades, None)
-        self.measures = [self._measure(request, orders) for request in requests]
+        requests = choice.requests_for(
+            [one for one in chosen if one.column], self._grades, None, only_one
+        )
+        measures = [self._measure(request, orders) for request in requests]
         self._dropped = sum(int(blank.sum()) for blank in self._blank)
+        self.data = Replicates(self.names, measures, self.folds, bool(self._dropped))
 
     def _measure(self, request: choice.Request, orders: Sequence[Ints]) -> Measure:
         assert request.grade is not None
         as_mean = request._replace(choice=Choice(Mean))
-        metric, given = graded(as_mean, request.grade, self.options)
+        metric, given = graded(as_mean, request.grade, self.scoring)
         metric.is_rate = False
         self._columns["score"] = list(
             dict.fromkeys([*self._columns["score"], *request.grade.columns])
         )
         for model, (member, column) in enumerate(request.grade.pairs()):
             blank = np.isnan(given[model])
-            if blank.any() and (self.folds or self.options.missing != "drop" or blank.all()):
+            if blank.any() and (self.folds or self.design.missing != "drop" or blank.all()):
                 remedy = "Fill it in" if self.folds else "Fill it in, or use --missing drop"
                 raise member.table.error(
                     int(blank.argmax()),
@@ -137,12 +127,6 @@ class Replicates:
             self._blank[model] |= blank
         ordered = (scores[order] for scores, order in zip(given, orders, strict=True))
         return Measure(metric, [scores[~np.isnan(scores)] for scores in ordered])
-
-    is_uneven = False
-
-    @property
-    def has_gaps(self) -> bool:
-        return bool(self._dropped)
 
     def columns(self) -> dict[str, list[str]]:
         return self._columns
@@ -169,7 +153,9 @@ class Replicates:
             found.append(caution("missing-data", message, missing=self._dropped))
         if self.folds:
             five_by_two = (
-                self.folds == 2 and len(self.measures[0].scores[0]) == 10 and len(self.names) > 1
+                self.folds == 2
+                and len(self.data.measures[0].scores[0]) == 10
+                and len(self.names) > 1
             )
             method = "Dietterich's 5x2cv t-test" if five_by_two else "the Nadeau-Bengio correction"
             message = (

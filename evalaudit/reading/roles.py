@@ -9,8 +9,8 @@ import numpy as np
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import values
 from evalaudit.io.table import INDEX, SEGMENT, Table, key, leaf
-from evalaudit.options import Options
 from evalaudit.reading import names
+from evalaudit.settings.data import Columns
 
 ANSWER_ROLES = ("prediction", "probability", "score")
 ROWS_SAMPLED, SOME_IN_COMMON = 500, 0.1
@@ -20,11 +20,11 @@ INDEPENDENT = reading("the examples are independent", no_cluster=True)
 class Roles:
     """`fixed` holds columns that are already decided, such as one model's in a wide file."""
 
-    def __init__(self, table: Table, options: Options, fixed: dict[str, str] | None = None) -> None:
-        self.table, self.options, self.fixed = table, options, fixed or {}
+    def __init__(self, table: Table, asked: Columns, fixed: dict[str, str] | None = None) -> None:
+        self.table, self.asked, self.fixed = table, asked, fixed or {}
 
     def flagged(self, role: str) -> list[str]:
-        given = getattr(self.options, role)
+        given = getattr(self.asked, role)
         return list(given) if isinstance(given, tuple) else [given] * (given is not None)
 
     @cached_property
@@ -150,9 +150,9 @@ class Roles:
         """The columns that together name an example. Failing those, an unnamed index."""
         if "id" in self.fixed:
             found = [self.fixed["id"]] * bool(self.fixed["id"])
-        elif self.options.id:
+        elif self.asked.id:
             found = self.candidates("id")
-            found = found if len(found) == len(self.options.id) else []
+            found = found if len(found) == len(self.asked.id) else []
             if self.table.is_folder and found == ["task"]:
                 return []  # the rows of each file go by their position
         else:

@@ -13,10 +13,11 @@ from evalaudit.errors import Doubt, InputError, counted, quote, reading
 from evalaudit.io import values
 from evalaudit.io.table import key
 from evalaudit.metrics.base import Task
-from evalaudit.options import Options, parse_number
 from evalaudit.reading import names
 from evalaudit.reading.grades import Grade
 from evalaudit.reading.members import Member
+from evalaudit.settings.base import parse_number
+from evalaudit.settings.data import Scoring
 
 # A share that was computed in single precision can overshoot 1 by this much.
 ROUNDING = 1e-6
@@ -36,13 +37,15 @@ class Scored(NamedTuple):
     is_binary: bool
 
 
-def scored(grade: Grade, options: Options) -> Scored:
+def scored(grade: Grade, scoring: Scoring) -> Scored:
     numbers = [values.numbers(member.table, column) for member, column in grade.pairs()]
     known = grade.known()
     binary = all(map(is_binary, known))
     scale, runs_to_one = (0.0, 1.0), True
-    if options.range is not None:
-        scale = _given_range(grade, numbers, options.range)
+    if scoring.range is not None:
+        scale = parse_range(scoring.range)
+        for (member, column), own in zip(grade.pairs(), numbers, strict=True):
+            check_within(member, column, own, *scale, "Correct it, or widen --range.")
         runs_to_one = scale[1] == 1
     elif not binary:
         _check_no_strays(grade, numbers)
@@ -50,17 +53,17 @@ def scored(grade: Grade, options: Options) -> Scored:
         scale, runs_to_one = _seen_scale(grade, np.concatenate(known))
         if scale == (0, 1):
             numbers = [np.clip(own, 0, 1) for own in numbers]
-    task = Task(scale=scale, higher_is_better=direction(grade, options), runs_to_one=runs_to_one)
+    task = Task(scale=scale, higher_is_better=direction(grade, scoring), runs_to_one=runs_to_one)
     return Scored(numbers, task, binary)
 
 
-def direction(grade: Grade, options: Options) -> bool | None:
+def direction(grade: Grade, scoring: Scoring) -> bool | None:
     """From a flag, the tool's own log or a whole name that we know; and the same for all models."""
-    for column, is_higher in options.directions():
+    for column, is_higher in scoring.directions.items():
         if any(member.table.find(column) == own for member, own in grade.pairs()):
             return is_higher
-    if options.higher_is_better or options.lower_is_better:
-        return bool(options.higher_is_better)
+    if scoring.stated_direction is not None:
+        return scoring.stated_direction
     ways = {_stated_direction(*pair) for pair in grade.pairs()}
     return ways.pop() if len(ways) == 1 else None
 
@@ -83,7 +86,7 @@ def check_within(
         )
 
 
-def _given_range(grade: Grade, numbers: Sequence[Floats], text: str) -> tuple[float, float]:
+def parse_range(text: str) -> tuple[float, float]:
     ends = text.split(":")
     if len(ends) != 2:
         raise InputError(f"--range needs the form LOW:HIGH, as in 1:5, not {quote(text)}.")
@@ -93,8 +96,6 @@ def _given_range(grade: Grade, numbers: Sequence[Floats], text: str) -> tuple[fl
     )
     if not low < high:
         raise InputError(f"--range {text} must have its lower end first.")
-    for (member, column), own in zip(grade.pairs(), numbers, strict=True):
-        check_within(member, column, own, low, high, "Correct it, or widen --range.")
     return low, high
 
 

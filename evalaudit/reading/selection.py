@@ -1,87 +1,73 @@
 """Which row of a file is its header, and which of its columns are worth keeping in memory."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from evalaudit import limits
 from evalaudit.io.table import INDEX, key, leaf
 from evalaudit.io.tools.recognition import needed_columns
-from evalaudit.options import CHECK, SUMMARIZE, SWEEP, Options
 from evalaudit.reading import names
 from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
+from evalaudit.settings.data import Columns, Scoring, Sources
 
-if TYPE_CHECKING:
-    from evalaudit.io.reader import Input
-
-PREVIEW_ROWS = 500
 # Unused columns are kept as evidence, up to these many of each kind.
 MOST_SHORT, MOST_FRACTIONS, MOST_TEXTS = 100, 12, 2
 LONGEST_ID, LONGEST_NAME = 80, 200
-_COLUMN_OPTIONS = (
-    "label",
-    "model",
-    "cluster",
-    "sample",
-    "run",
-    "fold",
-    "weight",
-    "by",
-    "macro",
-    "text",
-    "time",
-)
 
 
-class Selection:
-    @classmethod
-    def of(cls, options: Options, inputs: Sequence["Input"]) -> "Selection":
-        has_folder = any(item.path and os.path.isdir(item.path) for item in inputs)
-        return cls(
-            options, has_folder or len(inputs) > len({item.name or item.path for item in inputs})
+class Needs(NamedTuple):
+    """What a command uses beyond ids, labels and grades.
+
+    Attributes:
+        pairing: The columns that show whether the rows of several files line up.
+        text: Long text, even beside ids.
+        answers: A model's answers, even beside a grade.
+        trials: The columns of a table of trials.
+    """
+
+    pairing: bool = True
+    text: bool = False
+    answers: bool = False
+    trials: bool = False
+
+
+class ColumnSelection:
+    """The Selection that the readers are given."""
+
+    def __init__(self, asked: Columns, sources: Sources, scoring: Scoring, needs: Needs) -> None:
+        self.asked, self.sources, self.needs = asked, sources, needs
+        of_metrics = [one.partition(":")[2] for one in scoring.metrics if isinstance(one, str)]
+        self.named = frozenset(
+            map(key, filter(None, [*asked.named, *of_metrics, *scoring.directions]))
         )
-
-    def __init__(self, options: Options, joins_files: bool) -> None:
-        self.options = options
-        named = [getattr(options, name) for name in _COLUMN_OPTIONS]
-        named += [*options.id, *options.prediction, *options.probability, *options.score]
-        named += [condition.column for condition in options.conditions()]
-        named += [part.partition(":")[2] for listed in options.metric for part in listed.split(",")]
-        named += [column for column, _ in options.directions()]
-        self.named = frozenset(key(name) for name in named if name)
-        is_sweep = options.command == SWEEP
         roles = self.named.union(
-            *ROLE_NAMES.values(), names.RELEVANCE, names.P_VALUE, names.TRIAL if is_sweep else ()
+            *ROLE_NAMES.values(),
+            names.RELEVANCE,
+            names.P_VALUE,
+            names.TRIAL if needs.trials else (),
         )
         self.known = roles.union(*SECOND_NAMES.values())
         self.kept = roles.union(
-            names.QUERY, names.DOCUMENT, [key(INDEX)], names.CONFIGURATION if is_sweep else ()
+            names.QUERY, names.DOCUMENT, [key(INDEX)], names.CONFIGURATION if needs.trials else ()
         )
-        # A file that is summarised alone is never matched to another by its text.
-        beside = options.given.keys() & {"answers", "metadata", "gate_at", "missing"}
-        self.needs_text = options.command != SUMMARIZE or bool(beside) or joins_files
+
+    def names_for(self, role: str) -> Sequence[frozenset[str]]:
+        return ROLE_NAMES[role], SECOND_NAMES.get(role, frozenset())
 
     def recognised(self, cells: Sequence[str]) -> int:
-        """How many of these cells name a column that has a use."""
         return len(self.known.intersection(key(cell) for cell in cells if len(cell) < LONGEST_NAME))
 
     def is_telling(self, name: str) -> bool:
-        """Whether the words of a name give its column a possible use."""
         tests = names.is_search_score, names.is_grade, names.is_cost, names.is_id, names.is_failure
         return any(test(name) for test in tests)
 
     def _kept_from(self, present: set[str]) -> frozenset[str]:
-        kept = self.kept | (names.INPUT_TEXT | names.PROMPT if self.needs_text else frozenset())
-        options = self.options
+        kept = self.kept | (names.INPUT_TEXT | names.PROMPT if self.needs.pairing else frozenset())
         # Beside a grade, `response` is a model's long output, and not an answer to be scored.
-        is_graded = present & ROLE_NAMES["score"] or options.score
-        wants_answers = not is_graded or options.given.keys() & {
-            "metric",
-            "answers",
-            "label",
-            "per_class",
-        }
+        wants_answers = self.needs.answers or not (
+            present & ROLE_NAMES["score"] or self.asked.score
+        )
         for role, second in SECOND_NAMES.items():
             if not present & ROLE_NAMES[role] and (role != "prediction" or wants_answers):
                 kept |= second
@@ -90,7 +76,6 @@ class Selection:
     def choose(
         self, header: Sequence[str], preview: Callable[[int], list[str]], file: str
     ) -> list[int]:
-        """`preview` gives a column's first values."""
         limits.COLUMNS.check(len(header), "Remove the columns that are not needed.", file)
         if len(header) <= 2:
             return list(range(len(header)))
@@ -111,9 +96,9 @@ class Selection:
         ]
         # Without ids, the other columns are the only evidence that rows line up.
         ids = [place for place in chosen if key(header[place]) in ROLE_NAMES["id"]]
-        lacks_ids = not (ids or self.options.id)
-        is_numbered = self.needs_text and any(counts_rows(preview(place)) for place in ids)
-        is_evidence = self.needs_text and (lacks_ids or self.options.command == CHECK)
+        lacks_ids = not (ids or self.asked.id)
+        is_numbered = self.needs.pairing and any(counts_rows(preview(place)) for place in ids)
+        is_evidence = self.needs.pairing and (lacks_ids or self.needs.text)
         grades = [place for place in chosen if names.is_grade(header[place])]
         # Beside a grade that never varies, any column of numbers may be the real one.
         is_doubted = bool(grades) and all(len(set(preview(place))) == 1 for place in grades)

@@ -12,11 +12,11 @@ from evalaudit.errors import Doubt, first_few, reading
 from evalaudit.io import arrow, folders
 from evalaudit.io.arrow import Column
 from evalaudit.io.reader import Input
+from evalaudit.io.selection import Selection
 from evalaudit.io.table import FILE, Table, key
-from evalaudit.options import Options
 from evalaudit.reading import names
 from evalaudit.reading.roles import Roles
-from evalaudit.reading.selection import Selection
+from evalaudit.settings.data import Columns
 
 # Two files hold the same examples if this share of their common ids have the same text or label.
 MOSTLY = 0.9
@@ -37,16 +37,16 @@ def joined_by_name(
         parts = [tables[place] for place in places]
         if len(parts) > 1:
             name = " + ".join(dict.fromkeys(part.name for part in parts))
-            parts = [_without_own_name(part, selection.options) for part in parts]
+            parts = [_without_own_name(part, selection.asked) for part in parts]
             parts = [folders.stacked(name, parts, list(map(str, places)), selection)]
         joined += parts
     return [inputs[places[0]] for places in systems.values()], joined
 
 
-def _without_own_name(table: Table, options: Options) -> Table:
-    column = Roles(table, options).one("model")
+def _without_own_name(table: Table, asked: Columns) -> Table:
+    column = Roles(table, asked).one("model")
     is_constant = column is not None and len(arrow.encode([table.columns[column]])[1]) == 1
-    return table.without([column]) if is_constant and not options.model else table
+    return table.without([column]) if is_constant and not asked.model else table
 
 
 class _File(NamedTuple):
@@ -56,17 +56,17 @@ class _File(NamedTuple):
     described: Ints
 
 
-def with_tasks(table: Table, options: Options) -> Table:
+def with_tasks(table: Table, asked: Columns) -> Table:
     """A folder's table, with a `task` for each set of examples where it holds several."""
     if not table.is_folder or table.log is not None:
         return table
     (file,), titles = arrow.encode([table.text(FILE)])
     plain = table.with_columns({})
     plain.is_folder = False
-    if "task" in map(key, options.id) and "task" not in map(key, table.columns):
+    if "task" in map(key, asked.id) and "task" not in map(key, table.columns):
         task: Ints = np.arange(len(titles))
     else:
-        task = _tasks_of_files(Roles(plain, options), file, titles.to_pylist())
+        task = _tasks_of_files(Roles(plain, asked), file, titles.to_pylist())
     if len(titles) > 1 and not task.any():
         return plain
     # A column of the files' own keeps its values under a longer name.
@@ -78,7 +78,7 @@ def with_tasks(table: Table, options: Options) -> Table:
 
 def _tasks_of_files(roles: Roles, file: Ints, titles: list[str]) -> Ints:
     """For each file, the first file that holds the same examples."""
-    table, options, alone = roles.table, roles.options, np.arange(len(titles))
+    table, asked, alone = roles.table, roles.asked, np.arange(len(titles))
     rows = split_by(file, len(titles))
     named = roles.ids or [name for name in table.columns if names.is_id(name)][:1]
     if named:
@@ -96,13 +96,13 @@ def _tasks_of_files(roles: Roles, file: Ints, titles: list[str]) -> Ints:
         ]
         task = _by_evidence(files)
         is_telling = text.any() and (min(map(len, rows)) >= TELLING_LABELS or _is_prose(evidence))
-        if np.array_equal(task, alone) or options.repeats:
+        if np.array_equal(task, alone) or asked.repeats:
             return task
-        if is_telling and not _names_tasks(options):
+        if is_telling and not _names_tasks(asked):
             return task
-    elif options.repeats or _is_told_apart(roles, rows):
+    elif asked.repeats or _is_told_apart(roles, rows):
         return alone * 0
-    elif _names_tasks(options) or (not roles.has_own_ids and not named and _differ_in_size(rows)):
+    elif _names_tasks(asked) or (not roles.has_own_ids and not named and _differ_in_size(rows)):
         return alone
     raise Doubt(
         "folder",
@@ -119,9 +119,9 @@ def _differ_in_size(rows: Sequence[Ints]) -> bool:
     return len(set(map(len, rows))) > 1
 
 
-def _names_tasks(options: Options) -> bool:
-    columns = [options.by, options.macro, options.cluster]
-    return "task" in [*columns, *(condition.column for condition in options.conditions())]
+def _names_tasks(asked: Columns) -> bool:
+    columns = [asked.by, asked.macro, asked.cluster]
+    return "task" in [*columns, *(condition.column for condition in asked.conditions)]
 
 
 def _is_prose(text: Column) -> bool:

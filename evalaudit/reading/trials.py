@@ -24,6 +24,7 @@ from evalaudit.reading.loading import Loaded
 from evalaudit.reading.members import Member
 from evalaudit.reading.run_tables import why_not_repeats
 from evalaudit.reading.scales import check_within
+from evalaudit.settings.data import Scoring
 
 
 class Trials(NamedTuple):
@@ -47,11 +48,10 @@ class Trials(NamedTuple):
     def is_adaptive(self) -> bool:
         return bool({"state", "nresources"}.intersection(map(key, self.table.header)))
 
-    def metric(self) -> Metric:
-        options = self.member.roles.options
+    def metric(self, scoring: Scoring) -> Metric:
         grade = Grade([self.member], [self.column])
-        task = scales.scored(grade, options).task
-        is_flagged = options.higher_is_better or options.lower_is_better or options.direction
+        task = scales.scored(grade, scoring).task
+        is_flagged = scoring.stated_direction is not None or scoring.direction
         if names.is_search_score(self.column) and not is_flagged:
             task = task._replace(higher_is_better=self._search_direction())
         return Mean(task)
@@ -85,13 +85,13 @@ class Trials(NamedTuple):
 
 def read_trials(loaded: Loaded) -> Trials | None:
     """None if the inputs have a row for each example, or for each run."""
-    options, (table, *others) = loaded.options, loaded.tables
-    member = Member(table.name, table, options, keep=matching_rows(table, options)).filtered()
+    asked, (table, *others) = loaded.asked, loaded.tables
+    member = Member(table.name, table, asked, keep=matching_rows(table, asked)).filtered()
     table, roles = member.table, member.roles
     if (
         others
         or (table.log and table.format != "wandb")
-        or len(options.score) > 1
+        or len(asked.score) > 1
         or roles.has("prediction")
         or roles.has("probability")
     ):
@@ -107,7 +107,7 @@ def read_trials(loaded: Loaded) -> Trials | None:
     ]
     found = (
         [roles.need("score", "this")]
-        if options.score
+        if asked.score
         else p_values or searched or roles.candidates("score")
     )
     if len(found) > 1:

@@ -8,6 +8,7 @@ import numpy as np
 
 from evalaudit import limits
 from evalaudit.arrays import Floats, Ints, mean_of_defined
+from evalaudit.errors import flag
 from evalaudit.progress import track
 from evalaudit.stats.contrast import Contrast
 from evalaudit.stats.distributions import p_from_z
@@ -37,7 +38,9 @@ def resample(profiles: Sequence[Profile], resamples: int, seed: int) -> Floats:
     models = [_model_resampler(profile, place, len(kept)) for profile in profiles]
     rows = max(len(run.data) for run in runs) * len(kept) // len(hashes)
     width = len(kept) if statistic.adds_up else max(rows, len(kept))
-    limits.RESAMPLED_CELLS.check(width * resamples, "Lower --resamples, or use --method auto.")
+    limits.RESAMPLED_CELLS.check(
+        width * resamples, f"Lower {flag('resamples')}, or use {flag('method', 'auto')}."
+    )
     batch = int(np.clip(CELLS_AT_ONCE // width, 1, LARGEST_BATCH))
 
     def draw(start: int) -> Floats:

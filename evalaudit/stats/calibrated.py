@@ -7,14 +7,11 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from evalaudit.stats.contrast import Contrast
 from evalaudit.stats.distributions import t_from_z
-from evalaudit.stats.estimate import Bounds, Estimate
-from evalaudit.stats.median import median_sides
+from evalaudit.stats.estimate import Bounds, Estimate, Sides, difference_sides
 from evalaudit.stats.proportions import wilson
-from evalaudit.stats.spread import Sides, Spread, with_bad_cluster
+from evalaudit.stats.spread import Spread, bad_cluster_shift, with_bad_cluster
 
 DOWN, UP = 0, 1
 LONGEST_STRETCH = 0.5
@@ -30,8 +27,8 @@ def calibrated(contrast: Contrast) -> Estimate:
         return contrast.counted
     variance = contrast.units.variance + contrast.runs.variance
     sides: Callable[[float], Sides]
-    if contrast.statistic.is_median and any(np.ptp(p.example_scores) for p in contrast.profiles):
-        method, sides = "order-statistics", median_sides(contrast.profiles)
+    if own := contrast.statistic.own_interval(contrast.profiles):
+        method, sides = own
     elif variance or _has_known_room(contrast):
         method = "cluster-jackknife" if clustered else "jackknife"
         sides = partial(_cluster_sides if clustered else _example_sides, contrast)
@@ -41,8 +38,8 @@ def calibrated(contrast: Contrast) -> Estimate:
     below, above = contrast.allowance
 
     def bounds(z: float) -> Bounds:
-        (down, up), (runs, _) = sides(z), contrast.runs.sides(z)
-        return value - math.hypot(down, runs) - below, value + math.hypot(up, runs) + above
+        down, up = difference_sides(sides(z), contrast.runs.sides(z))
+        return value - down - below, value + up + above
 
     method += "+runs" if contrast.has_runs else ""
     return Estimate(value, math.sqrt(variance), method, bounds, contrast.limits)
@@ -55,8 +52,7 @@ def _has_known_room(contrast: Contrast) -> bool:
 
 def _example_sides(contrast: Contrast, z: float) -> Sides:
     if contrast.counted is not None:
-        low, high = contrast.counted.interval(z)
-        return contrast.value - low, high - contrast.value
+        return contrast.counted.sides(z)
     down, up = _shaped(contrast, contrast.examples, z)
     return max(down, contrast.unseen[DOWN].side(z)), max(up, contrast.unseen[UP].side(z))
 
@@ -65,11 +61,10 @@ def _cluster_sides(contrast: Contrast, z: float) -> Sides:
     """Never narrower than for independent examples, with room for one more bad cluster."""
     clustered, independent = _shaped(contrast, contrast.units, z), _example_sides(contrast, z)
 
-    # Among unequal clusters, the bad one may be a large one.
-    share = 1 / math.sqrt((contrast.sample.units + 1) * (contrast.units.df + 2))
-
     def side(way: int) -> float:
-        shift = contrast.unseen[way].stakes[-1] * share
+        shift = bad_cluster_shift(
+            contrast.unseen[way].stakes[-1], contrast.sample.units, contrast.units.df
+        )
         longer = max(clustered[way], independent[way])
         return with_bad_cluster(longer, z, shift, contrast.activity[way])
 

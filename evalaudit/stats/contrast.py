@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from evalaudit.arrays import Floats, Ints, total_by
-from evalaudit.stats.estimate import Bounds, Estimate
+from evalaudit.stats.estimate import Bounds, Estimate, Sides
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.proportions import count_changes, paired_proportions, proportion
-from evalaudit.stats.spread import Sides, Spread, Unseen, degrees_of_freedom, run_spread
+from evalaudit.stats.spread import Spread, Unseen, degrees_of_freedom, run_spread
 
 FEWEST_CLUSTERS = 5
 
@@ -72,14 +72,15 @@ class Contrast:
         """The spread if examples were independent."""
         if self.counted is not None and self.sample.cluster is None:
             return Spread(self.counted.se**2, max(self.sample.n - 1, 1))
-        return Spread.of(self.pushes(False), degrees_of_freedom(self.mass, None, self.sample.n))
+        df = degrees_of_freedom(self.mass, None, self.sample.n)
+        return Spread.of(self.pushes(False), min(df, self.model.by_example.df))
 
     @cached_property
     def units(self) -> Spread:
         if self.sample.cluster is None:
             return self.examples
         df = degrees_of_freedom(self.mass, self.sample.cluster, self.sample.units)
-        return Spread.of(self.pushes(), df)
+        return Spread.of(self.pushes(), min(df, self.model.by_unit.df))
 
     @cached_property
     def unseen(self) -> tuple[Unseen, Unseen]:
@@ -91,7 +92,7 @@ class Contrast:
     @cached_property
     def allowance(self) -> Sides:
         """Room for the estimate's own bias, on the side where the truth would lie."""
-        if self.statistic.is_mean or self.statistic.is_median:
+        if self.statistic.is_mean or not self.statistic.is_smooth:
             return 0.0, 0.0
         bias = self._signed(lambda profile: profile.by_example.bias)
         above = 0.0 if self.baseline is None else self.baseline.by_unit.overshoot

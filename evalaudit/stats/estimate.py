@@ -7,6 +7,7 @@ from typing import NamedTuple
 from evalaudit.stats.distributions import LARGEST_Z, boundary, p_from_z
 
 Bounds = tuple[float, float]
+Sides = tuple[float, float]
 UNBOUNDED = (-math.inf, math.inf)
 
 
@@ -24,6 +25,15 @@ class Estimate(NamedTuple):
     limits: Bounds = UNBOUNDED
     test: float | None = None
     obstacle: str | None = None
+
+    @classmethod
+    def normal(cls, value: float, se: float) -> "Estimate":
+        return cls(value, se, "normal", lambda z: (value - z * se, value + z * se))
+
+    def sides(self, z: float) -> Sides:
+        """How far the interval reaches below the value, and above it."""
+        low, high = self.interval(z)
+        return self.value - low, high - self.value
 
     def interval(self, z: float) -> Bounds:
         if self.bounds is None:
@@ -47,3 +57,30 @@ class Estimate(NamedTuple):
         while inside < LARGEST_Z and self.excludes_zero(outside):
             inside, outside = outside, min(outside * 1.5, LARGEST_Z)
         return p_from_z(boundary(self.excludes_zero, inside, outside))
+
+
+def difference_sides(ours: Sides, theirs: Sides, correlation: float = 0.0) -> Sides:
+    """The sides of one estimate less another, by MOVER (Zou and Donner 2008).
+
+    Each is sqrt(a² + b² - 2·r·a·b), from our side a and their opposite side b.
+    """
+
+    def side(own: float, other: float) -> float:
+        if math.isinf(own + other):
+            return math.inf
+        return math.sqrt(max(own**2 + other**2 - 2 * correlation * own * other, 0))
+
+    return side(ours[0], theirs[1]), side(ours[1], theirs[0])
+
+
+def combined(ours: Estimate, theirs: Estimate, limits: Bounds | None = None) -> Estimate:
+    """One estimate less an independent other. It keeps our limits unless it is given some."""
+    value = ours.value - theirs.value
+
+    def bounds(z: float) -> Bounds:
+        down, up = difference_sides(ours.sides(z), theirs.sides(z))
+        return value - down, value + up
+
+    return Estimate(
+        value, math.hypot(ours.se, theirs.se), ours.method, bounds, limits or ours.limits
+    )

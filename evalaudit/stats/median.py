@@ -7,8 +7,9 @@ import numpy as np
 
 from evalaudit.arrays import Floats
 from evalaudit.stats.distributions import t_from_z
+from evalaudit.stats.estimate import Sides, difference_sides
 from evalaudit.stats.profile import Profile
-from evalaudit.stats.spread import Sides, degrees_of_freedom
+from evalaudit.stats.spread import degrees_of_freedom
 
 
 def median_sides(profiles: Sequence[Profile]) -> Callable[[float], Sides]:
@@ -27,14 +28,7 @@ def median_sides(profiles: Sequence[Profile]) -> Callable[[float], Sides]:
         if sample.cluster is not None:
             doubt += (1 - seen) * z / math.sqrt(sample.units)
         correlation = max(seen - doubt, min(seen, 0))
-
-        def side(own: float, other: float) -> float:
-            if math.isinf(own + other):
-                return math.inf
-            return math.sqrt(max(own**2 + other**2 - 2 * correlation * own * other, 0))
-
-        (down, up), (baseline_down, baseline_up) = sides[0](z), sides[1](z)
-        return side(down, baseline_up), side(up, baseline_down)
+        return difference_sides(sides[0](z), sides[1](z), correlation)
 
     return combined
 

@@ -11,8 +11,9 @@ import numpy as np
 from evalaudit.stats.contrast import FEWEST_CLUSTERS, Contrast
 from evalaudit.stats.distributions import boundary, chi_squared_ratio, normal_cdf, t_from_z
 from evalaudit.stats.proportions import tango, tango_rejects, wilson
-from evalaudit.stats.spread import Spread, Unseen, with_bad_cluster
+from evalaudit.stats.spread import Spread, Unseen, bad_cluster_shift, with_bad_cluster
 
+PLANNED_POWER = 0.8
 LARGEST_N = 10**12
 MOST_CHANGES_ENUMERATED = 150
 # With no more evidence than this on the spread, a pilot is read at its upper 97.5% bound.
@@ -104,12 +105,13 @@ class Design(NamedTuple):
             return 0.0
         df = self._df(n)
         # Chance skew in a small sample stretches the side by about this much.
-        side = t_from_z(z, df) * self.se(n, delta) * (1 + 1 / (df + 1))
+        side = Spread(self.se(n, delta) ** 2, df).sides(z)[0] * (1 + 1 / (df + 1))
         if self.cluster_size == 1:
             return side
         stake = 1.0 if counted else self.unseen.stakes[-1]
         activity = self.activity if self.disagreement is None else sum(self._changes(delta))
-        return with_bad_cluster(side, z, stake / (n / self.cluster_size + 1), activity)
+        clusters = n / self.cluster_size
+        return with_bad_cluster(side, z, bad_cluster_shift(stake, clusters, clusters - 1), activity)
 
     def _least_side(self, n: float, delta: float, z: float) -> float:
         if self.disagreement is not None:

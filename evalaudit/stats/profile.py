@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints, is_binary, renumber, split_by, total_by
+from evalaudit.arrays import Floats, Ints, is_binary, split_by, total_by
 from evalaudit.stats.sample import Run, Sample
-from evalaudit.stats.statistic import Statistic
+from evalaudit.stats.statistic import Influence, Statistic
 
 
 class Part(NamedTuple):
@@ -23,14 +24,6 @@ class Part(NamedTuple):
 
     def units_of(self, unit: Ints | None) -> Ints | None:
         return Run(self.data, self.example).per_row(unit)
-
-
-class Jackknife(NamedTuple):
-    """`pushes` has one entry a unit; their squares sum to the variance."""
-
-    pushes: Floats
-    bias: float
-    overshoot: float
 
 
 class Profile:
@@ -103,36 +96,28 @@ class Profile:
         return pooled / len(per_part)
 
     @cached_property
-    def by_example(self) -> Jackknife:
+    def by_example(self) -> Influence:
         return self._jackknife(None, self.sample.n)
 
     @cached_property
-    def by_unit(self) -> Jackknife:
+    def by_unit(self) -> Influence:
         cluster = self.sample.cluster
         return self.by_example if cluster is None else self._jackknife(cluster, self.sample.units)
 
-    def _jackknife(self, cluster: Ints | None, units: int) -> Jackknife:
-        pushes, bias, overshoot = np.zeros(units), 0.0, 0.0
+    def _jackknife(self, cluster: Ints | None, units: int) -> Influence:
+        pushes, bias, overshoot, df = np.zeros(units), 0.0, 0.0, math.inf
         for part in () if np.isnan(self.value) else self.parts:
             unit = part.units_of(cluster)
-            present, local = (None, None) if unit is None else renumber(unit)
-            count = units if present is None else len(present)
-            if count == 1:
+            if units == 1 or (unit is not None and unit.min() == unit.max()):
                 # A stratum inside one unit shows no spread of its own: use its distance
                 # from the other strata.
-                push = np.array([part.value - self.value])
-            else:
-                arguments = part.data, part.weight, local, count
-                change = np.nan_to_num(self.statistic.changes(*arguments))
-                classes = self.statistic.fixed_classes(part.data) if local is None else None
-                peers = count if classes is None else np.bincount(classes)[classes]
-                push = change * np.sqrt(1 - 1 / peers)
-                overshoot += self.statistic.overshoot(*arguments)
-                if cluster is None:
-                    bias -= float(change.sum()) * (1 - 1 / count)
-            pushes[slice(None) if present is None else present] += push
+                pushes[0 if unit is None else unit[0]] += part.value - self.value
+                continue
+            found = self.statistic.influence(part.data, part.weight, unit, units)
+            pushes[found.units] += found.pushes
+            bias, overshoot, df = bias + found.bias, overshoot + found.overshoot, min(df, found.df)
         parts = len(self.parts)
-        return Jackknife(pushes / parts, bias / parts, overshoot / parts)
+        return Influence(slice(None), pushes / parts, bias / parts, overshoot / parts, df)
 
     @cached_property
     def run_effect(self) -> float:

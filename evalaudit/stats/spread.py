@@ -10,8 +10,7 @@ import numpy as np
 
 from evalaudit.arrays import Floats, Ints, total_by
 from evalaudit.stats.distributions import t_from_z
-
-Sides = tuple[float, float]
+from evalaudit.stats.estimate import Sides
 
 
 def degrees_of_freedom(mass: Floats, cluster: Ints | None, units: int) -> float:
@@ -66,6 +65,15 @@ class Spread(NamedTuple):
         side = t_from_z(z, self.df) * se
         stretched = side * math.exp(math.asinh(z * abs(self.lean) / (2 * se)))
         return (side, stretched) if self.lean > 0 else (stretched, side)
+
+
+def bad_cluster_shift(stake: float, clusters: float, df: float) -> float:
+    """How far one more cluster could move a value that has `stake` of room.
+
+    It is stake / (clusters + 1) for equal clusters. Among unequal ones, whose df is lower, the bad
+    cluster may be a large one.
+    """
+    return stake / math.sqrt((clusters + 1) * (df + 2))
 
 
 def with_bad_cluster(side: float, z: float, shift: float, activity: float) -> float:

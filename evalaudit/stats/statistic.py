@@ -1,14 +1,35 @@
 """What inference needs from a metric."""
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints, shares
+from evalaudit.arrays import Floats, Ints, renumber, shares
+
+if TYPE_CHECKING:
+    from evalaudit.stats.profile import Profile
 
 Resampler = Callable[[Floats], Floats]
+# A method's name, and how far its interval reaches down and up at a normal score.
+OwnInterval = tuple[str, Callable[[float], tuple[float, float]]]
+
+
+class Influence(NamedTuple):
+    """How far each of `units` moves the value. The squares of `pushes` sum to its variance.
+
+    `df` limits the degrees of freedom, where the variance rests on fewer terms than units.
+    """
+
+    units: Ints | slice
+    pushes: Floats
+    bias: float = 0.0
+    overshoot: float = 0.0
+    df: float = math.inf
 
 
 class Statistic(ABC):
@@ -20,7 +41,7 @@ class Statistic(ABC):
     low = -math.inf
     high = math.inf
     is_mean = False  # the weighted mean of the first column
-    is_median = False
+    is_smooth = True  # leaving out a row then shows the estimate's bias
     adds_up = False  # a unit's rows can be summed once, ahead of resampling
     grain = 1.0  # the share of a row's room that one changed answer uses up
 
@@ -34,6 +55,27 @@ class Statistic(ABC):
 
     @abstractmethod
     def value(self, data: Floats, weight: Floats) -> float: ...
+
+    def influence(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Influence:
+        """The jackknife (Tukey 1958): sqrt(1 - 1/G) times the change from leaving out each unit.
+
+        The bias is Quenouille's, -(G - 1) times the mean change.
+        """
+        present, local = (None, None) if unit is None else renumber(unit)
+        count = units if present is None else len(present)
+        change = np.nan_to_num(self.changes(data, weight, local, count))
+        classes = self.fixed_classes(data) if local is None else None
+        peers = count if classes is None else np.bincount(classes)[classes]
+        return Influence(
+            slice(None) if present is None else present,
+            change * np.sqrt(1 - 1 / peers),
+            -float(change.sum()) * (1 - 1 / count),
+            self.overshoot(data, weight, local, count),
+        )
+
+    def own_interval(self, profiles: Sequence[Profile]) -> OwnInterval | None:
+        """For one profile or the difference of two, where the jackknife's will not do."""
+        return None
 
     def mass(self, data: Floats, weight: Floats) -> Floats:
         """Each row's share in the value. A rare class's rows count for more."""

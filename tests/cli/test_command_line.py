@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 import evalaudit
-from evalaudit import progress
+from evalaudit import progress, running
 from evalaudit.cli import main, progress_bar
-from evalaudit.options import COMMANDS
+from evalaudit.settings.base import COMMANDS
 from tests.helpers import EXAMPLES, changes
 
 A, B = EXAMPLES / "logistic.csv", EXAMPLES / "svm.csv"
@@ -60,7 +60,7 @@ def test_exit_status_even_when_the_pipe_is_closed(cli, arguments, status):
 
 
 def test_a_bug_exits_with_1(monkeypatch, capsys):
-    monkeypatch.setattr(evalaudit, "compare", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(running, "execute", lambda *_, **__: 1 / 0)
     assert main.run("compare", {"files": [], "format": None, "json": False}) == 1
     assert "bug in evalaudit" in capsys.readouterr().err
 
@@ -185,7 +185,7 @@ def test_ctrl_c_ends_a_wait_for_a_pipe(tmp_path):
 
 
 def test_running_out_of_memory_is_not_called_a_bug(monkeypatch, capsys):
-    monkeypatch.setattr(evalaudit, "compare", lambda *_, **__: bytearray(2**62))
+    monkeypatch.setattr(running, "execute", lambda *_, **__: bytearray(2**62))
     assert main.run("compare", {"files": []}) == 2
     assert "Out of memory" in capsys.readouterr().err
 

@@ -50,7 +50,7 @@ def test_a_flag_of_one_value_cannot_be_given_twice(cli, flag):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"label": ["x", "y"]}, "takes one value"),
+        ({"label": ["x", "y"]}, "label= has 2 values"),
         ({"answers": [frame(label=[1]), frame(label=[0])]}, "takes one table"),
         ({"gate_at": 0.5, "allow_inconclusive": "false"}, "True or False"),
     ],

@@ -8,8 +8,8 @@ from pytest import approx
 import evalaudit
 from evalaudit import InputError
 from evalaudit.io.reader import Files, Reader
-from evalaudit.options import Options
-from evalaudit.reading.selection import Selection
+from evalaudit.reading.selection import ColumnSelection, Needs
+from evalaudit.settings.data import Columns, Scoring, Sources
 from tests.helpers import codes, frame
 
 WORDS = ["what is two plus two", "name a red fruit", "how deep is the sea", "who wrote this line"]
@@ -75,9 +75,9 @@ def test_default_metric(columns, metric, value):
         ),
         (
             {"id": ["a", "a"], "correct": [1, 0]},
-            "row 2: the id 'a' is also at table 1, row 1.*--repeats",
+            "row 2: the id 'a' is also at table 1, row 1.*repeats=True",
         ),
-        ({"id": ["a", "a", "b"], "epoch": [1, 2, 1], "correct": [1, 0, 1]}, "--sample"),
+        ({"id": ["a", "a", "b"], "epoch": [1, 2, 1], "correct": [1, 0, 1]}, "sample="),
         (
             {"model": ["old", "OLD", "old"], "correct": [1, 0, 1]},
             "row 2: the model 'OLD' looks like 'old'",
@@ -268,7 +268,7 @@ def test_summarize_allows_different_sets_but_a_gate_does_not():
 
 def test_missing_needs_a_worst_score():
     table = frame(latency=[3.0, np.nan, 5.0])
-    with pytest.raises(InputError, match="--range"):
+    with pytest.raises(InputError, match="range="):
         evalaudit.summarize(table, score="latency", missing="wrong")
     assert (
         evalaudit.summarize(table, score="latency", missing="wrong", range="0:10")
@@ -286,10 +286,8 @@ def test_unused_columns_are_not_kept(write):
         topic=list("abc") * 3,
         correct=[1, 0, 1] * 3,
     )
-    options = Options("summarize", {})
-    assert list(
-        Reader(options, Selection.of(options, []), Files()).read(write("a.csv", table), "").columns
-    ) == [
+    selection = ColumnSelection(Columns(), Sources(), Scoring(), Needs(pairing=False))
+    assert list(Reader(selection, Files()).read(write("a.csv", table), "").columns) == [
         "id",
         "topic",
         "correct",

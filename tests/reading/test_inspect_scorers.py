@@ -49,7 +49,7 @@ def test_a_sample_with_no_majority_is_missing_data(summarize):
 
 
 def test_an_unknown_reducer_is_refused(summarize):
-    with pytest.raises(InputError, match=r"'mine', which is not.*--score graded/mean"):
+    with pytest.raises(InputError, match=r"'mine', which is not.*score='graded/mean'"):
         summarize(log_with("mine"), score="graded")
     result = summarize(log_with("mine"), score="graded/mean")
     assert result.models[0].estimate == approx(figure("graded", "mean"))

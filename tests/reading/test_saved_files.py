@@ -113,7 +113,7 @@ def test_sheets(write):
         pd.DataFrame({"notes": ["read me"]}).to_excel(book, sheet_name="about")
         frame(correct=[1, 0]).to_excel(book, sheet_name="old")
         frame(correct=[1, 1]).to_excel(book, sheet_name="new")
-    with pytest.raises(InputError, match=r"'old', 'new'. Pick one with --sheet"):
+    with pytest.raises(InputError, match=r"'old', 'new'. Pick one with sheet="):
         evalaudit.summarize("a.xlsx")
     assert evalaudit.summarize("a.xlsx", sheet="new").models[0].estimate == 1
 

@@ -39,7 +39,7 @@ def test_a_positive_loss_is_asked_about_unless_the_ranks_settle_it(search):
     assert evalaudit.sweep_correct(table).winner.estimate == approx(-search.best_score_)
     table["rank_test_rmse"] = table["mean_test_rmse"].rank(ascending=False)
     for source in (table, table.drop(columns="rank_test_rmse")):
-        with pytest.raises(InputError, match="(?s)lower_is_better=True.*higher_is_better=True"):
+        with pytest.raises(InputError, match=r"(?s)lower_is_better=True.*higher_is_better=True"):
             evalaudit.sweep_correct(source)
     winner = evalaudit.sweep_correct(table, lower_is_better=True).winner
     assert winner.estimate == approx(-search.best_score_)
@@ -86,7 +86,7 @@ def test_folds_of_a_negated_loss_are_better_higher():
 
 def test_stacked_folds_are_not_one_model_s():
     both = pd.concat([folds(alpha).assign(alpha=alpha) for alpha in (0.1, 10)])
-    with pytest.raises(InputError, match="--model alpha"):
+    with pytest.raises(InputError, match="model='alpha'"):
         evalaudit.summarize(both)
     expected = [(5, approx(folds(alpha).test_score.mean())) for alpha in (0.1, 10)]
     for result in (

@@ -59,14 +59,14 @@ def test_one_run_of_each_model_is_refused(export):
 
 
 def test_runs_with_nothing_to_say_they_are_repeats_are_asked_about():
-    with pytest.raises(InputError, match=r"no column names a seed or a model.*--run Name"):
+    with pytest.raises(InputError, match=r"no column names a seed or a model.*run='Name'"):
         evalaudit.summarize(page())
     assert evalaudit.summarize(page(), run="Name").models[0].estimate == approx(sum(SCORES) / 6)
 
 
 @pytest.mark.parametrize("state", ["crashed", "running"])
 def test_an_unfinished_run_is_missing_data(state):
-    with pytest.raises(InputError, match=rf"'run-5', whose state is '{state}'.*--missing drop"):
+    with pytest.raises(InputError, match=rf"'run-5', whose state is '{state}'.*missing='drop'"):
         evalaudit.compare(page(state, **SEEDED))
     result = evalaudit.compare(page(state, **SEEDED), missing="drop")
     assert (result.models[1].estimate, "missing-data" in codes(result)) == (approx(0.905), True)
@@ -75,7 +75,7 @@ def test_an_unfinished_run_is_missing_data(state):
 
 
 def test_a_sweep_asks_which_of_several_scores():
-    with pytest.raises(InputError, match=r"'loss', 'val_acc'. Choose with --score"):
+    with pytest.raises(InputError, match=r"'loss', 'val_acc'. Choose with score="):
         evalaudit.sweep_correct(page(loss=SCORES, **SWEPT))
 
 

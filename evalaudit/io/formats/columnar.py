@@ -12,9 +12,9 @@ from evalaudit import limits
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
+from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table, by_number, column_names
-from evalaudit.reading.selection import PREVIEW_ROWS, Selection
 
 
 def flattened(table: pa.Table) -> pa.Table:

@@ -13,9 +13,9 @@ from evalaudit import limits
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
 from evalaudit.io.formats.grid import Layout, Record, find_layout, from_records, tidy
+from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import BLOCK, Source
 from evalaudit.io.table import Table
-from evalaudit.reading.selection import PREVIEW_ROWS, Selection
 
 SEPARATORS = ",\t;|"
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from evalaudit.errors import InputError, counted
 from evalaudit.io import arrow, values
+from evalaudit.io.selection import Selection
 from evalaudit.io.summary_rows import without_rows
 from evalaudit.io.table import PADDING, Table, column_names, key
-from evalaudit.reading.selection import Selection
 
 LONGEST_PREAMBLE = 50
 # So many rows like the data, above a header, are a table's own rows and not its title.

@@ -12,10 +12,10 @@ from evalaudit.errors import InputError, first_few
 from evalaudit.io import arrow
 from evalaudit.io.formats.columnar import flattened
 from evalaudit.io.formats.records import Record, choose_fields, flatten, from_records
+from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table, by_number
 from evalaudit.io.tools import inspect_logs, lm_eval, promptfoo
-from evalaudit.reading.selection import PREVIEW_ROWS, Selection
 
 _ARROW_TYPES = {str: arrow.TEXT, bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 

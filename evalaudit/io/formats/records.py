@@ -6,8 +6,8 @@ from itertools import chain, islice
 from typing import Any
 
 from evalaudit.io import arrow
+from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.table import Table
-from evalaudit.reading.selection import PREVIEW_ROWS, Selection
 
 Record = dict[str, Any]
 

@@ -8,13 +8,13 @@ from python_calamine import CalamineError, CalamineWorkbook
 from evalaudit import limits
 from evalaudit.errors import InputError, first_few, quote
 from evalaudit.io.formats.grid import Record, find_layout, from_records, tidy
+from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
-from evalaudit.reading.selection import PREVIEW_ROWS, Selection
 
 
 def read_workbook(source: Source, selection: Selection) -> Table:
-    wanted = selection.options.sheet
+    wanted = selection.sources.sheet
     with source.open() as stream:
         size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
         limits.UNPACKED_BYTES.check(size, "Save it as CSV.", source.name)

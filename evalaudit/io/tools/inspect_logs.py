@@ -9,11 +9,11 @@ from evalaudit.cautions import caution
 from evalaudit.errors import InputError, first_few, quote
 from evalaudit.io.formats.records import Record, flatten, from_records
 from evalaudit.io.log import Log
+from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
 from evalaudit.io.tools import inspect_scorers
 from evalaudit.io.tools.inspect_epochs import ScoreColumns
-from evalaudit.reading.selection import Selection
 
 _USED = ("id", "epoch", "input", "metadata", "scores", "error")
 
@@ -129,7 +129,7 @@ def read_log(name: str, log: Record, selection: Selection) -> Table:
 
 def _cluster(name: str, log: Record, selection: Selection) -> dict[str, str]:
     declared = [f"metadata.{field}" for field in inspect_scorers.declared_clusters(log)]
-    if not declared or selection.options.cluster or selection.options.no_cluster:
+    if not declared or selection.asked.cluster or selection.asked.no_cluster:
         return {}
     if len(declared) > 1:
         raise InputError(

@@ -12,11 +12,11 @@ from evalaudit.cautions import caution
 from evalaudit.errors import InputError, quote
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
 from evalaudit.io.log import Log
+from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
 from evalaudit.io.tools.lm_eval_results import Results, agree, results_beside
 from evalaudit.io.tools.lm_eval_results import is_results_file as is_results_file
-from evalaudit.reading.selection import Selection
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+?)(?:\.jsonl?)?(?:\.gz)?")
 # `perplexity` is logged as a log-likelihood, whose mean is not the figure that is reported.

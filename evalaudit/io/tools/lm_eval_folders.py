@@ -11,9 +11,9 @@ from evalaudit.cautions import caution
 from evalaudit.errors import first_few, quote
 from evalaudit.io import arrow
 from evalaudit.io.log import Log
+from evalaudit.io.selection import Selection
 from evalaudit.io.table import Table, key
 from evalaudit.io.tools.lm_eval_results import Results, is_results_file
-from evalaudit.reading.selection import Selection
 
 
 def completed(table: Table, log: Log, selection: Selection) -> Table:
@@ -73,7 +73,7 @@ def _with_blank_rows(table: Table, run: Results, tasks: Sequence[str]) -> Table:
 
 def _weighted(log: Log, runs: Sequence[Results], tasks: set[str], selection: Selection) -> Log:
     """Tasks count equally where lm-eval's figure for their group counts them so."""
-    if selection.options.macro:
+    if selection.asked.macro:
         return log
     in_use = [score for score in log.scores if key(score) in selection.named] or log.scores
     picked = _picked_tasks(selection, tasks)
@@ -107,7 +107,7 @@ def _weighted(log: Log, runs: Sequence[Results], tasks: set[str], selection: Sel
 
 
 def _picked_tasks(selection: Selection, tasks: set[str]) -> set[str]:
-    for column, listed, excludes in selection.options.conditions():
+    for column, listed, excludes in selection.asked.conditions:
         if key(column) == "task":
             wanted = set(map(key, [listed, *listed.split(",")]))
             tasks = {task for task in tasks if (key(task) in wanted) != excludes}

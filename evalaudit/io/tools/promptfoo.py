@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
 from evalaudit.io.log import Log
+from evalaudit.io.selection import Selection
 from evalaudit.io.table import Table
-from evalaudit.reading.selection import Selection
 
 # promptfoo's ResultFailureReason. Its `error` field is also set when an assertion fails.
 _PROVIDER_ERROR = 2

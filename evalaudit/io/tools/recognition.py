@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
+from evalaudit.io.selection import Selection
 from evalaudit.io.table import FILE, Table
 from evalaudit.io.tools import scikit_learn, wandb
-
-if TYPE_CHECKING:
-    from evalaudit.reading.selection import Selection
 
 
 def needed_columns(header: Sequence[str]) -> frozenset[str]:
@@ -26,9 +23,9 @@ def interpreted(table: Table, selection: Selection) -> Table:
     """The table with what its tool says about it, or unchanged if no known tool wrote it."""
     if table.log is None:
         if scikit_learn.is_cross_validation(list(table.columns)):
-            return scikit_learn.read_folds(table, selection.options)
+            return scikit_learn.read_folds(table, selection)
         if wandb.may_be_runs(list(table.columns)):
-            return wandb.read_runs(table, selection.options)
+            return wandb.read_runs(table, selection)
     elif table.is_folder and table.format == "lm-eval":
         from evalaudit.io.tools import lm_eval_folders
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,11 +12,8 @@ from evalaudit.arrays import Floats
 from evalaudit.errors import InputError, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.log import ROW_ORDER, Log
+from evalaudit.io.selection import Selection
 from evalaudit.io.table import INDEX, Table, key
-from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
-
-if TYPE_CHECKING:
-    from evalaudit.options import Options
 
 _TIMES = ("fit_time", "score_time")
 _OWN = re.compile(r"(fit|score)_time|(test|train)_.+|estimator|indices(\..+)?")
@@ -57,18 +53,18 @@ def is_cross_validation(header: Sequence[str]) -> bool:
     return set(_TIMES) <= set(header) and any(name.startswith("test_") for name in header)
 
 
-def read_folds(table: Table, options: Options) -> Table:
+def read_folds(table: Table, selection: Selection) -> Table:
     """Columns that were added to name a model, a seed, a repeat or a fold keep those parts."""
     scores = [name for name in table.columns if name.startswith("test_")]
     roles = {
         role: name
         for role in ("model", "run", "sample", "fold")
-        if (name := _added_column(table, role, options))
+        if (name := _added_column(table, role, selection))
     }
     if "fold" not in roles:
         groups = list(zip(*(table.text(name).to_pylist() for name in roles.values()), strict=True))
         groups = groups or [()] * table.rows
-        _check_one_set_of_folds(table, groups, options)
+        _check_one_set_of_folds(table, groups, selection)
         seen: Counter[tuple[str, ...]] = Counter()
         numbers = []
         for group in groups:
@@ -93,22 +89,24 @@ def read_folds(table: Table, options: Options) -> Table:
     return table
 
 
-def _added_column(table: Table, role: str, options: Options) -> str | None:
-    if flagged := getattr(options, role):
+def _added_column(table: Table, role: str, selection: Selection) -> str | None:
+    if flagged := getattr(selection.asked, role):
         return table.find(flagged)
-    usable = [name for name in table.columns if key(name) not in map(key, options.ignore)]
-    for known in (ROLE_NAMES[role], SECOND_NAMES.get(role, frozenset())):
+    usable = [name for name in table.columns if key(name) not in map(key, selection.asked.ignore)]
+    for known in selection.names_for(role):
         if found := [name for name in usable if key(name) in known]:
             return found[0]
     return None
 
 
 def _check_one_set_of_folds(
-    table: Table, groups: Sequence[tuple[str, ...]], options: Options
+    table: Table, groups: Sequence[tuple[str, ...]], selection: Selection
 ) -> None:
     """Several models' results, stacked, must not pass for many folds of one."""
     rows = np.flatnonzero([group == groups[0] for group in groups])
-    settled = set(map(key, [*options.ignore, *(one.column for one in options.conditions())]))
+    settled = set(
+        map(key, [*selection.asked.ignore, *(one.column for one in selection.asked.conditions)])
+    )
     for name in table.columns:
         if name == INDEX or _OWN.fullmatch(name) or key(name) in settled:
             continue

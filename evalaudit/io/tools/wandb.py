@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +13,8 @@ from evalaudit.errors import quote
 from evalaudit.io import arrow, values
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import ROW_ORDER, Log
+from evalaudit.io.selection import Selection
 from evalaudit.io.table import INDEX, Table, key, leaf
-from evalaudit.reading.names import ROLE_NAMES
-
-if TYPE_CHECKING:
-    from evalaudit.options import Options
 
 _PAGE_MARKS = {"Created", "Runtime", "Sweep", "_wandb"}
 _BOOKKEEPING = re.compile(
@@ -38,17 +35,19 @@ def may_be_runs(header: Sequence[str]) -> bool:
     return "name" in header and (parts >= set(_NESTED) or bool(parts & {"_runtime", "_wandb"}))
 
 
-def read_runs(table: Table, options: Options) -> Table:
+def read_runs(table: Table, selection: Selection) -> Table:
     """The table unchanged, if its contents show that it is not one of runs."""
     if _is_something_else(table) or (opened := _opened(table)) is None:
         return table
     runs, settings = opened
     titles, states = runs.text(title_column(runs)).to_pylist(), _states(runs)
-    scores = [name for name in runs.columns if name not in settings and _is_score(runs, name)]
+    scores = [
+        name for name in runs.columns if name not in settings and _is_score(runs, name, selection)
+    ]
     columns = {**runs.columns, ROW_ORDER: arrow.strings([str(n + 1) for n in range(runs.rows)])}
     unfinished = {row for row, state in enumerate(states) if state != "finished"}
     # A run that stopped early keeps the last score that it logged, which is not its result.
-    for name in {*scores, *filter(None, map(runs.find, options.score))}:
+    for name in {*scores, *filter(None, map(runs.find, selection.asked.score))}:
         cells = enumerate(runs.text(name).to_pylist())
         columns[name] = arrow.strings(["" if row in unfinished else cell for row, cell in cells])
 
@@ -59,7 +58,7 @@ def read_runs(table: Table, options: Options) -> Table:
         return f"{place})"
 
     roles = {"run": _named(runs, {"seed", "randomseed"}) or ROW_ORDER}
-    if model := _named(runs, ROLE_NAMES["model"]) or _named(runs, {"group"}):
+    if model := _named(runs, selection.names_for("model")[0]) or _named(runs, {"group"}):
         roles["model"] = model
     read = Table(table.name, columns, runs.rows, locate, list(runs.columns))
     read.format, read.cautions, read.remarks = "wandb", table.cautions, table.remarks
@@ -95,10 +94,10 @@ def _named(table: Table, keys: frozenset[str] | set[str]) -> str | None:
     return next(iter(exact or nested), None)
 
 
-def _is_score(table: Table, name: str) -> bool:
+def _is_score(table: Table, name: str, selection: Selection) -> bool:
     if _BOOKKEEPING.fullmatch(name) or (numbers := values.if_numbers(table, name)) is None:
         return False
-    return key(name) in ROLE_NAMES["score"] or bool(np.any(numbers % 1))
+    return key(name) in selection.names_for("score")[0] or bool(np.any(numbers % 1))
 
 
 def _opened(table: Table) -> tuple[Table, list[str]] | None:

@@ -1,1 +1,0 @@
-"""The checks that `check` runs. Each takes an Audit and returns a Check."""

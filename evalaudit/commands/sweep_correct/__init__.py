@@ -1,0 +1,149 @@
+"""After trying many configurations, what survives, and what is the winner really worth?"""
+
+from __future__ import annotations
+
+import os
+
+import numpy as np
+
+from evalaudit.arrays import Floats as Floats
+from evalaudit.arrays import Mask as Mask
+from evalaudit.call import Call
+from evalaudit.cautions import Caution, caution
+from evalaudit.commands.sweep_correct import tables
+from evalaudit.commands.sweep_correct.tables import budget_curve, multiplicity_of
+from evalaudit.errors import InputError, counted
+from evalaudit.errors import first_few as first_few
+from evalaudit.inference.comparisons import all_against, compare_pairs, family_of, pairs_of
+from evalaudit.inference.evidence import Evidence
+from evalaudit.inference.study import ExampleStudy, study_of
+from evalaudit.inference.sweep import Sweep
+from evalaudit.io.folders import data_files
+from evalaudit.io.reader import Input
+from evalaudit.reading import amounts
+from evalaudit.reading.assembly import Assembly
+from evalaudit.reading.holdout import read_holdout
+from evalaudit.reading.loading import Loaded, Source
+from evalaudit.reading.replicates import NEEDS_EXAMPLES
+from evalaudit.reading.selection import Needs
+from evalaudit.results import sentences
+from evalaudit.results.types import Figures, SweepResult, Winner, plain
+from evalaudit.results.types import known as known
+from evalaudit.results.units import percent
+from evalaudit.stats import selection as selection
+from evalaudit.stats.multiplicity import Family as Family
+
+
+def run(call: Call) -> SweepResult:
+    notes: list[str] = []
+    files = [file for item in call.inputs for file in _files_of(item, notes)]
+    loaded = call.load(Needs(trials=True), files, one_metric=True)
+    if (summary_only := tables.without_examples(call, loaded)) is not None:
+        return summary_only
+    call.planning.refuse(["n"], "with per-example predictions, from which it is read")
+    if len(loaded.models) < 2:
+        raise InputError(
+            f"sweep-correct needs several configurations, and {loaded.tables[0].name} has one. "
+            "Give more files or a folder, or name the column of configurations with --model."
+        )
+    source = loaded.source()
+    study, wanted = study_of(source.data, call.inference), call.gating.baseline
+    evidence, *others = study.evidence
+    if others:
+        raise InputError("A sweep has one winner, by one metric. Give one --metric.")
+    amounts.need_direction(evidence.metric, "Choosing a winner")
+    sweep = Sweep(evidence)
+    tied = sweep.tied()
+    winner, best, units = sweep.winner(tied), sweep.best, evidence.units
+    baseline = best if wanted is None else loaded.baseline(wanted)
+    matches = all_against(baseline, len(evidence.names))
+    family = sweep.all_pairs() if wanted is None else family_of(evidence, matches)
+    comparisons = compare_pairs(
+        pairs_of(evidence, matches), family, None, call.search.correction or "max-t"
+    )
+    multiplicity, counts = multiplicity_of(
+        comparisons, call.search.correction or "max-t", evidence.alpha
+    )
+    ties = [evidence.names[model] for model in sweep.ranking if tied[model]]
+    warnings = [*study.diagnose(models=[best]), *source.cautions()]
+    summary = [_of_winner(winner, evidence), _of_ties(ties, evidence), counts]
+    holdout = None
+    if call.search.holdout is not None:
+        holdout, overlap = _holdout(call, loaded, source, best)
+        warnings += overlap
+        score = units.score_with_interval(holdout["estimate"], holdout["low"], holdout["high"])
+        summary.insert(
+            1,
+            f"On the holdout it scores {score}"
+            + (", but see the warning." if overlap else ": report that figure."),
+        )
+    notes += sentences.of_adjustment(comparisons, "comparison")
+    if wanted is None and family.size > 1:
+        notes.append("they also allow for the winner's having been chosen")
+    result = SweepResult(
+        models=evidence.models(),
+        comparisons=comparisons,
+        winner=winner,
+        tied_with_best=ties,
+        expected_best=budget_curve(sweep.values[np.isfinite(sweep.values)], units),
+        multiplicity=multiplicity,
+        holdout=holdout,
+        summary=summary,
+        **call.fields(
+            [source], [units], [*warnings, *sweep.undefined()], [*notes, tables.RANDOM_SEARCH]
+        ),
+    )
+    return result
+
+
+def _files_of(item: Input, notes: list[str]) -> list[Input]:
+    """In a sweep, each file of a folder is a configuration."""
+    if item.path is None or item.name is not None or not os.path.isdir(item.path):
+        return [item]
+    files, remarks = data_files(item.path)
+    notes += remarks
+    return [Input(str(path), folder=item.path) for path in files]
+
+
+def _of_winner(winner: Winner, evidence: Evidence) -> str:
+    units = evidence.units
+    digits = units.digits(winner.estimate, winner.low, winner.high)
+    start = (
+        f"{winner.name} won, out of {len(evidence.names):,}, with {units.name} "
+        f"{units.score(winner.estimate, digits)}"
+    )
+    if winner.corrected is None:
+        return f"{start}; this data cannot say how much of that is luck."
+    return (
+        f"{start}. Allowing for the luck of being chosen, expect "
+        f"{units.score(winner.corrected, digits)} ({percent(evidence.inference.confidence)} "
+        f"interval {units.interval(winner.low, winner.high, digits)})."
+    )
+
+
+def _of_ties(ties: list[str], evidence: Evidence) -> str:
+    if len(ties) == 1:
+        return "It stands alone: every other configuration is shown not to be the best."
+    return (
+        f"{len(ties):,} configurations cannot be told from the best: {sentences.listed(ties, 5)}."
+    )
+
+
+def _holdout(call: Call, loaded: Loaded, sweep: Source, best: int) -> tuple[Figures, list[Caution]]:
+    if not isinstance(sweep, Assembly):
+        raise InputError(f"--holdout cannot be used {NEEDS_EXAMPLES}.")
+    dataset, shared = read_holdout(call.search.holdout, loaded, sweep, best)
+    (evidence,), name = ExampleStudy(dataset, call.inference).evidence, sweep.data.names[best]
+    count = 0 if shared is None else int(shared.sum())
+    fresh = evidence if shared is None else evidence.subset(~shared)
+    message = (
+        f"{counted(count, 'example')} of the holdout's {dataset.n:,} were also used in the "
+        "sweep. "
+        + (
+            "They are left out of its score."
+            if fresh
+            else "It is no holdout: its score is as inflated as the sweep's."
+        )
+    )
+    figures = {**plain((fresh or evidence).model(0)), "name": name, "shared": count}
+    return figures, [caution("holdout-overlap", message, shared=count)] if count else []

@@ -1,0 +1,1 @@
+"""From a dataset and a metric to estimates, comparisons, groups, gates and warnings."""

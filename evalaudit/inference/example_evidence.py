@@ -1,0 +1,254 @@
+"""One metric's evidence on every model, from a row for each example."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from evalaudit.arrays import Floats, Ints, effective_n, is_binary, renumber, split_by
+from evalaudit.cautions import Caution, caution
+from evalaudit.dataset import Dataset, Responses
+from evalaudit.errors import InputError, flag
+from evalaudit.inference import scoring
+from evalaudit.inference.evidence import Evidence
+from evalaudit.metrics.base import Metric
+from evalaudit.results.types import Figures
+from evalaudit.settings.analysis import Inference
+from evalaudit.stats import multiplicity, textbook
+from evalaudit.stats.calibrated import calibrated
+from evalaudit.stats.contrast import FEWEST_CLUSTERS, Contrast
+from evalaudit.stats.estimate import Estimate
+from evalaudit.stats.power import PLANNED_POWER, Design
+from evalaudit.stats.profile import Profile
+from evalaudit.stats.proportions import count_changes
+
+
+class ExampleEvidence(Evidence):
+    """`examples` gives the dataset's number for each example, in the profiles' order."""
+
+    def __init__(
+        self,
+        metric: Metric,
+        names: list[str],
+        profiles: list[Profile],
+        examples: Ints,
+        inference: Inference,
+    ) -> None:
+        super().__init__(metric, names, len(examples), inference)
+        self.profiles, self.examples, self.sample = profiles, examples, profiles[0].sample
+        self._contrasts: dict[tuple[int, int | None], Contrast] = {}
+        self._scores: dict[int, Floats | None] = {}
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        responses: Responses,
+        inference: Inference,
+        fills: Sequence[scoring.Fill] | None = None,
+    ) -> ExampleEvidence | None:
+        found = scoring.profiles(dataset, responses, fills)
+        return found and cls(responses.metric, dataset.names, *found, inference)
+
+    def _with(self, profiles: list[Profile], examples: Ints) -> ExampleEvidence:
+        return ExampleEvidence(self.metric, self.names, profiles, examples, self.inference)
+
+    def subset(self, wanted: np.ndarray) -> ExampleEvidence | None:
+        """Of the dataset's examples that `wanted` marks, if there are any."""
+        places = np.flatnonzero(wanted[self.examples])
+        if not len(places):
+            return None
+        return self._with(
+            [profile.take(places) for profile in self.profiles], self.examples[places]
+        )
+
+    def reweighted(self, factors: Floats) -> ExampleEvidence:
+        """`factors` has one entry for each of the dataset's examples."""
+        weight = factors[self.examples] * (1 if self.sample.weight is None else self.sample.weight)
+        sample = self.sample._replace(weight=weight)
+        return self._with(
+            [Profile(self.metric, sample, p.runs) for p in self.profiles], self.examples
+        )
+
+    def split(self, codes: Ints) -> Iterator[tuple[int, ExampleEvidence]]:
+        """By a code for each of the dataset's examples."""
+        present, group = renumber(codes[self.examples])
+        members = split_by(group, len(present))
+        runs = [[run.split(group, members) for run in profile.runs] for profile in self.profiles]
+        samples = [self.sample.take(examples) for examples in members]
+        # Where the groups are the clusters, each result is about its own cluster alone.
+        within_cluster = all(sample.units == 1 for sample in samples)
+        for place, (code, sample) in enumerate(zip(present.tolist(), samples, strict=True)):
+            sample = sample._replace(cluster=None) if within_cluster else sample
+            profiles = [Profile(self.metric, sample, [run[place] for run in own]) for own in runs]
+            yield code, self._with(profiles, self.examples[members[place]])
+
+    def contrast(self, model: int, baseline: int | None = None) -> Contrast:
+        if (model, baseline) not in self._contrasts:
+            other = None if baseline is None else self.profiles[baseline]
+            self._contrasts[model, baseline] = Contrast(self.profiles[model], other)
+        return self._contrasts[model, baseline]
+
+    def _estimate(self, model: int, baseline: int | None) -> Estimate:
+        contrast, method = self.contrast(model, baseline), self.inference.method
+        if method == "auto" or contrast.obstacle:
+            return calibrated(contrast)
+        if method == "exact":
+            if textbook.has_exact(contrast):
+                return textbook.exact(contrast, self.inference.resamples, self.inference.seed)
+            if baseline is not None:
+                raise self._no_exact()
+            return calibrated(contrast)
+        estimate = (
+            textbook.normal(contrast) if method == "normal" else self.bootstrap(model, baseline)
+        )
+        if estimate.se:
+            return estimate
+        message = (
+            f"{flag('method', method)} gives {self.names[model]} an interval of no width, because "
+            "the sample is constant. The calibrated interval is shown in its place."
+        )
+        self.cautions.append(caution("textbook-degenerate", message, model=self.names[model]))
+        return calibrated(contrast)
+
+    def _no_exact(self) -> InputError:
+        return InputError(
+            f"{flag('method', 'exact')} has nothing for {self.metric.name} here. It covers one "
+            f"plain accuracy, and a difference of means without runs or {flag('macro')}. Use "
+            f"{flag('method', 'auto')}."
+        )
+
+    def check_method(self) -> None:
+        for model in range(len(self.names)) if self.inference.method == "exact" else ():
+            if not (self.contrast(model).obstacle or textbook.has_exact(self.contrast(model))):
+                raise self._no_exact()
+
+    def obstacle(self, model: int, baseline: int | None) -> Caution | None:
+        obstacle, name, metric = (
+            self.estimate(model, baseline).obstacle,
+            self.names[model],
+            self.metric,
+        )
+        if obstacle == "undefined" and baseline is None:
+            has_parts = len(self.profiles[model].parts) > 1
+            where = " (in at least one group or run)" if has_parts else ""
+            message = (
+                f"{metric.name} is undefined for {name}, because {metric.undefined_when}{where}. "
+                "Check the labels, or use another metric."
+            )
+            return caution("undefined-metric", message, model=name, metric=metric.name)
+        if obstacle == "too-few-clusters":
+            message = (
+                f"Too few clusters for any conclusion: there are {self.sample.units}, and an "
+                f"interval needs {FEWEST_CLUSTERS} that bear on {metric.name}. Collect more. To "
+                f"speak of just these, use {flag('by')} in place of {flag('cluster')}, or "
+                f"{flag('no_cluster')}."
+            )
+            return caution("too-few-clusters", message, clusters=self.sample.units)
+        if obstacle == "no-spread":
+            scale = f", or give the scores' {flag('range')}" if metric.takes_scale else ""
+            return self._no_spread(model, baseline, f"Add examples{scale}")
+        return None
+
+    def examples_to_settle(
+        self, model: int, baseline: int | None, bar: float, z: float
+    ) -> int | None:
+        """For an estimate right on the bar, it is how many would halve the interval."""
+        if self.estimate(model, baseline).bounds is None:
+            return None
+        contrast = self.contrast(model, baseline)
+        design, value = Design.from_pilot(contrast), contrast.value
+        if math.isclose(value, bar, abs_tol=1e-12):
+            half = design.half_width(self.n, z) / 2
+            return design.smallest_n(lambda n: design.half_width(n, z) <= half)
+        way = 1 if value > bar else -1
+        needed = design.examples_for(PLANNED_POWER, way * value, way * bar, z)
+        # This sample did not settle it, so it takes more than this.
+        return needed and max(needed, math.ceil(1.2 * self.n))
+
+    @cached_property
+    def _resampled(self) -> Floats:
+        from evalaudit.stats.bootstrap import resample
+
+        ordered = [self.profiles[model] for model in self.by_name]
+        return resample(ordered, self.inference.resamples, self.inference.seed)[
+            np.argsort(self.by_name)
+        ]
+
+    def bootstrap(self, model: int, baseline: int | None) -> Estimate:
+        from evalaudit.stats.bootstrap import percentile
+
+        values = self._resampled[model] - (0 if baseline is None else self._resampled[baseline])
+        return percentile(self.contrast(model, baseline), values)
+
+    def run_values(self, model: int) -> Floats:
+        return self.profiles[model].run_values
+
+    def _covariance(self) -> Floats:
+        return multiplicity.covariance(self.profiles)
+
+    def scores(self, model: int) -> Floats | None:
+        """Each example's own score, over its draws and runs, where the metric has such a thing."""
+        if model not in self._scores:
+            profile = self.profiles[model]
+            rows = [self.metric.example_scores(run.data) for run in profile.runs]
+            found = [scores for scores in rows if scores is not None]
+            self._scores[model] = profile.per_example(found) if found else None
+        return self._scores[model]
+
+    def gains(self, model: int, baseline: int) -> Floats | None:
+        """How much better the model did on each example."""
+        after, before = self.scores(model), self.scores(baseline)
+        if after is None or before is None:
+            return None
+        gains = after - before if self.units.sign > 0 else before - after
+        if self.contrast(model, baseline).counts is not None:
+            return gains
+        # Averages of equal draws may round differently.
+        return np.where(np.abs(gains) > 1e-13 * np.abs(before), gains, 0)
+
+    def changes(self, model: int, baseline: int) -> tuple[int, int] | tuple[None, None]:
+        if (counts := self.contrast(model, baseline).counts) is not None:
+            return counts if self.units.sign > 0 else (counts[1], counts[0])
+        gains = self.gains(model, baseline)
+        return (None, None) if gains is None else count_changes(0, gains)
+
+    def is_unchanged(self, model: int, baseline: int) -> bool:
+        if self.metric.is_mean:
+            return self.changes(model, baseline) == (0, 0)
+        ours, theirs = self.profiles[model].runs, self.profiles[baseline].runs
+        same = (np.array_equal(a.data, b.data) for a, b in zip(ours, theirs, strict=False))
+        return len(ours) == len(theirs) and all(same)
+
+    def _describe(self, model: int) -> Figures:
+        profile, sample = self.profiles[model], self.sample
+        fields: Figures = {"signature": self.metric.signature}
+        if sample.cluster is not None:
+            fields["clusters"] = sample.units
+        if sample.weight is not None:
+            fields["effective_n"] = effective_n(sample.weight)
+        if len(profile.runs) > 1:
+            fields |= {"runs": len(profile.runs), "across_runs": self._across(model)}
+            fields["squared_error"] = self.metric.squared_error(profile)
+        if self.metric.needs == "score" and not is_binary(scores := profile.example_scores):
+            sd = float(scores.std(ddof=1)) if self.n > 1 else None
+            fields["spread"] = {
+                "median": float(np.median(scores)),
+                "sd": sd,
+                "min": float(scores.min()),
+                "max": float(scores.max()),
+            }
+        return fields
+
+
+def evidence_of(dataset: Dataset, responses: Responses, inference: Inference) -> ExampleEvidence:
+    if (evidence := ExampleEvidence.of(dataset, responses, inference)) is None:
+        raise InputError(
+            f"{flag('missing', 'wrong')} needs a worst score, and this {responses.metric.name} has "
+            f"none. For a score column, give its {flag('range')} and its direction. Otherwise use "
+            f"{flag('missing', 'drop')}."
+        )
+    return evidence

@@ -1,0 +1,78 @@
+"""The examples that a candidate fixed or broke."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalaudit.arrays import Ints
+from evalaudit.dataset import Written
+from evalaudit.errors import InputError, flag
+from evalaudit.inference.comparisons import Matches
+from evalaudit.inference.example_evidence import ExampleEvidence
+from evalaudit.results.types import Figures
+
+FIRST_BROKEN = 10
+LONGEST_ANSWER = 200
+PAIR_COLUMNS = ["change", "baseline", "candidate", "metric"]
+ANSWER_COLUMNS = ["label", "baseline_answer", "candidate_answer"]
+
+
+def first_broken(
+    written: Written, evidence: ExampleEvidence, model: int, baseline: int
+) -> list[Figures] | None:
+    if (gains := evidence.gains(model, baseline)) is None:
+        return None
+    rows = _rows(written, evidence, (model, baseline), np.flatnonzero(gains < 0), FIRST_BROKEN)
+    return [
+        {
+            name: row[name][:LONGEST_ANSWER] if name in ANSWER_COLUMNS else row[name]
+            for name in row
+            if name not in PAIR_COLUMNS
+        }
+        for row in rows
+    ]
+
+
+def all_flips(
+    written: Written, overall: Sequence[ExampleEvidence], matches: Matches
+) -> list[Figures]:
+    rows, is_possible = [], False
+    for evidence in overall:
+        for match in matches:
+            if (gains := evidence.gains(*match)) is not None:
+                is_possible = True
+                for places in (np.flatnonzero(gains < 0), np.flatnonzero(gains > 0)):
+                    rows += _rows(written, evidence, match, places, len(places))
+    if not is_possible:
+        raise InputError(
+            f"{flag('flips')} needs a score for each example, and {overall[0].metric.name} has "
+            "none. Add a metric that does, such as accuracy, brier or wer."
+        )
+    return rows
+
+
+def _rows(
+    written: Written, evidence: ExampleEvidence, match: tuple[int, int], places: Ints, most: int
+) -> list[Figures]:
+    """The first `most` of these examples, in order of id."""
+    if not len(places):
+        return []
+    model, baseline = match
+    places = places[written.first_by_id(evidence.examples[places], most)]
+    examples = evidence.examples[places]
+    before, after = evidence.scores(baseline), evidence.scores(model)
+    assert before is not None and after is not None
+    improved = (after[places] - before[places]) * evidence.units.sign > 0
+    columns = {
+        "id": written.ids(examples),
+        "change": np.where(improved, "fixed", "broken").tolist(),
+        "baseline": [evidence.names[baseline]] * len(places),
+        "candidate": [evidence.names[model]] * len(places),
+        "metric": [evidence.metric.name] * len(places),
+        "baseline_score": before[places].tolist(),
+        "candidate_score": after[places].tolist(),
+        **written.answers(model, baseline, examples),
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -1,0 +1,129 @@
+"""All the evidence in some data. Each kind of study knows what it can add to a report."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from evalaudit.cautions import Caution
+from evalaudit.dataset import Dataset, Replicates
+from evalaudit.errors import InputError, flag
+from evalaudit.inference import diagnostics, flips
+from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
+from evalaudit.inference.evidence import Evidence, ReplicateEvidence
+from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
+from evalaudit.inference.groups import Grouped, group_results
+from evalaudit.inference.hidden_clusters import hidden_clustering
+from evalaudit.inference.scoring import Fill
+from evalaudit.metrics.base import Metric
+from evalaudit.results.types import Comparison, Figures
+from evalaudit.settings.analysis import Inference
+
+
+class Study(ABC):
+    """`evidence` has an entry for each metric. `is_partial` is whether any score is missing."""
+
+    evidence: Sequence[Evidence]
+    is_partial: bool
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return [evidence.metric for evidence in self.evidence]
+
+    def compare(self, place: int, matches: Matches, margin: float | None) -> list[Comparison]:
+        """Each candidate against its baseline in one metric, and what would settle a doubt."""
+        evidence = self.evidence[place]
+        family = family_of(evidence, matches)
+        z, results = family.critical(evidence.alpha), []
+        found = compare_pairs(pairs_of(evidence, matches), family, margin)
+        for (model, baseline), result in zip(matches, found, strict=True):
+            if result.verdict == "inconclusive":
+                bar = 0 if result.estimate or not margin else -margin
+                needed = evidence.examples_to_settle(model, baseline, bar, z)
+                result = replace(result, examples_needed=needed)
+            results.append(replace(result, first_broken=self._first_broken(place, model, baseline)))
+        return results
+
+    def _first_broken(self, place: int, model: int, baseline: int) -> list[Figures] | None:
+        return None
+
+    def worst_case(self, place: int, baselines: Collection[int]) -> Evidence | None:
+        """With what is missing scored best for the baselines, and worst for the others."""
+        return None
+
+    def groups(self, matches: Matches = (), margins: Mapping[str, float] | None = None) -> Grouped:
+        return Grouped([], [], [])
+
+    @abstractmethod
+    def flips(self, matches: Matches) -> list[Figures]:
+        """A row for each example that a candidate fixed or broke."""
+
+    @abstractmethod
+    def diagnose(
+        self, matches: Matches = (), models: Sequence[int] | None = None, lists_flips: bool = False
+    ) -> list[Caution]:
+        """`models` limits the warnings about single models to some of them."""
+
+
+class ExampleStudy(Study):
+    evidence: Sequence[ExampleEvidence]
+
+    def __init__(self, dataset: Dataset, inference: Inference) -> None:
+        self.dataset, self.inference, self.is_partial = dataset, inference, dataset.is_partial
+        self.evidence = [evidence_of(dataset, own, inference) for own in dataset.responses]
+
+    def _first_broken(self, place: int, model: int, baseline: int) -> list[Figures] | None:
+        return flips.first_broken(self.dataset.written, self.evidence[place], model, baseline)
+
+    def worst_case(self, place: int, baselines: Collection[int]) -> Evidence | None:
+        if not self.is_partial:
+            return None
+        models = range(len(self.dataset.models))
+        fills: list[Fill] = ["best" if model in baselines else "worst" for model in models]
+        return ExampleEvidence.of(
+            self.dataset, self.dataset.responses[place], self.inference, fills
+        )
+
+    def groups(self, matches: Matches = (), margins: Mapping[str, float] | None = None) -> Grouped:
+        return group_results(self.dataset, self.evidence, matches, margins or {})
+
+    def flips(self, matches: Matches) -> list[Figures]:
+        return flips.all_flips(self.dataset.written, self.evidence, matches)
+
+    def diagnose(
+        self, matches: Matches = (), models: Sequence[int] | None = None, lists_flips: bool = False
+    ) -> list[Caution]:
+        dataset, found = self.dataset, list[Caution]()
+        shown = range(len(dataset.models)) if models is None else models
+        for evidence in self.evidence:
+            found += diagnostics.of_estimates(evidence, shown, matches)
+            found += diagnostics.of_examples(dataset, evidence, shown, matches, lists_flips)
+            if evidence is self.evidence[0]:
+                contrasts = [*matches[:3], *((model, None) for model in shown[:2])]
+                found += hidden_clustering(dataset.groupings, evidence, contrasts)
+        return found
+
+
+class ReplicateStudy(Study):
+    def __init__(self, table: Replicates, inference: Inference) -> None:
+        inference.refuse(["method"], "with one score a run or fold, which has no examples")
+        self.evidence = [ReplicateEvidence(table, own, inference) for own in table.measures]
+        self.is_partial = table.is_partial
+
+    def flips(self, matches: Matches) -> list[Figures]:
+        raise InputError(
+            f"{flag('flips')} cannot be used with one score a run or fold, which has no examples."
+        )
+
+    def diagnose(
+        self, matches: Matches = (), models: Sequence[int] | None = None, lists_flips: bool = False
+    ) -> list[Caution]:
+        shown = range(len(self.evidence[0].names)) if models is None else models
+        return [c for own in self.evidence for c in diagnostics.of_estimates(own, shown, matches)]
+
+
+def study_of(data: Dataset | Replicates, inference: Inference) -> Study:
+    if isinstance(data, Replicates):
+        return ReplicateStudy(data, inference)
+    return ExampleStudy(data, inference)

@@ -1,0 +1,213 @@
+"""Arrays, Series and lists, as inputs and as columns. They are read as tables, like any file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from evalaudit.arrays import is_binary
+from evalaudit.errors import InputError, counted
+from evalaudit.io import arrow, values
+from evalaudit.io.arrow import Column
+from evalaudit.io.folders import DATA_FILES
+from evalaudit.io.reader import Input, as_inputs
+from evalaudit.io.source import Source
+from evalaudit.settings import OPTIONS
+
+# A longer list of text, given for an option that can name several columns, is an array.
+MOST_COLUMN_NAMES = 200
+# What a column of grades is called where it has no name. It says nothing of their direction.
+UNNAMED = "values"
+
+
+class _Array(NamedTuple):
+    """`index` is a Series' own, and `name` too."""
+
+    cells: NDArray[Any]
+    index: Any = None
+    name: str | None = None
+
+    @classmethod
+    def of(cls, given: Any, what: str) -> _Array:
+        index, name = None, None
+        if hasattr(given, "iloc"):
+            index, name = given.index, given.name if given.ndim == 1 else None
+            if not isinstance(getattr(given, "dtype", np.dtype(float)), np.dtype):
+                given = given.astype(object).where(given.notna(), None)
+        try:
+            # A list that mixes text and numbers keeps each as it is.
+            is_mixed = isinstance(given, list | tuple) and any(isinstance(x, str) for x in given)
+            cells = np.asarray(given, dtype=object if is_mixed else None)
+        except ValueError:
+            raise InputError(
+                f"The rows of {what} have different lengths. Give one value a row."
+            ) from None
+        if np.ma.is_masked(given):
+            cells = np.where(given.mask, np.array(None), cells)
+        cells = cells[:, 0] if cells.shape[1:] == (1,) else cells
+        return cls(cells, index, name if isinstance(name, str) else None)
+
+    def ordered_as(self, index: Any, what: str) -> NDArray[Any]:
+        """Series that hold the same rows in different orders are lined up by their index."""
+        own = self.index
+        if own is None or index is None or len(own) != len(index) or own.equals(index):
+            return self.cells
+        if not (own.is_unique and index.is_unique and own.isin(index).all()):
+            return self.cells
+        if any(np.array_equal(one, np.arange(len(one))) for one in (own, index)):
+            raise InputError(
+                f"The index of {what} is in another order than the others', and one of them only "
+                "counts the rows, so they could pair by index or by position. Use .sort_index() "
+                "on each for the first, or .to_numpy() for the second."
+            )
+        return np.asarray(self.cells[own.get_indexer(index)])
+
+
+def _column(cells: NDArray[Any]) -> Column:
+    if cells.dtype == bool:
+        return arrow.from_mask(cells)
+    if cells.dtype.kind in "iu" or (cells.dtype.kind == "f" and not np.isnan(cells).any()):
+        return arrow.from_numpy(
+            cells.astype(float) if cells.dtype.itemsize == 2 and cells.dtype.kind == "f" else cells
+        )
+    listed = (cells.astype(str) if cells.dtype.kind in "MmS" else cells).tolist()
+    return arrow.strings(["" if _is_absent(cell) else str(cell) for cell in listed])
+
+
+def _is_absent(cell: Any) -> bool:
+    return (
+        cell is None
+        or (isinstance(cell, float) and cell != cell)
+        or type(cell).__name__ in ("NAType", "NaTType")
+    )
+
+
+def _is_table(item: Any) -> bool:
+    return isinstance(item, str | os.PathLike | Mapping) or any(
+        hasattr(item, part) for part in ("columns", "schema")
+    )
+
+
+def _is_path(text: str) -> bool:
+    path = text.partition("=")[2] or text
+    return Source(path).suffix in DATA_FILES or os.path.exists(path) or text == "-"
+
+
+def _is_array(item: Any, label_rows: int | None) -> bool:
+    """Whether this is one model's answers, and not a table or a list of several inputs."""
+    if not isinstance(item, list | tuple | range):
+        return not _is_table(item) and hasattr(item, "__array__") and np.ndim(item) > 0
+    if len(item) and all(isinstance(one, str) for one in item):
+        return len(item) == label_rows or not all(_is_path(str(one)) for one in item)
+    if any(_is_table(one) and not isinstance(one, str) for one in item):
+        return False
+    is_nested = any(hasattr(one, "__len__") and not isinstance(one, str) for one in item)
+    return not is_nested or len(item) == label_rows
+
+
+def _flattened(item: Any, name: str | None, label_rows: int | None) -> Iterator[Input]:
+    if isinstance(item, Mapping):
+        for own, value in item.items():
+            yield from _flattened(value, str(own), label_rows)
+    elif _is_array(item, label_rows):
+        yield Input(_Array.of(item, name or "an input"), name)
+    elif isinstance(item, list | tuple):
+        for value in item:
+            yield from _flattened(value, name, label_rows)
+    else:
+        (found,) = as_inputs([item])
+        yield found._replace(name=name or found.name)
+
+
+def _gives_cells(name: str, value: Any, inputs: Sequence[Any]) -> bool:
+    """Whether an option that names a column was given the column itself."""
+    if OPTIONS[name].metavar != "COL" or name == "ignore" or isinstance(value, str | int | set):
+        return False
+    if not isinstance(value, list | tuple) or not all(isinstance(one, str) for one in value):
+        return True
+    if OPTIONS[name].kind != "list":
+        return len(value) > 1
+    first = next((one for item in inputs for one in _flattened(item, None, None)), Input(None)).item
+    if isinstance(first, _Array):
+        return True
+    if hasattr(first, "columns"):
+        names = getattr(first, "column_names", first.columns)
+        return len(value) == len(first) and not set(value) & set(names)
+    return len(value) > MOST_COLUMN_NAMES
+
+
+def prepared(items: Sequence[Any], given: Mapping[str, Any]) -> tuple[list[Input], dict[str, Any]]:
+    """The inputs, with each array as a table; and the options, with each array as its column."""
+    cells = {
+        name: _Array.of(value, f"--{name}")
+        for name, value in given.items()
+        if _gives_cells(name, value, items)
+    }
+    for name, array in cells.items():
+        if array.cells.ndim != 1:
+            raise InputError(f"--{name} needs one value for each row, not {array.cells.shape[1:]}.")
+    options = {**given, **{name: name for name in cells}}
+    label_rows = len(cells["label"].cells) if "label" in cells else None
+    inputs = [one for item in items for one in _flattened(item, None, label_rows)]
+    arrays = [one.item for one in inputs if isinstance(one.item, _Array)]
+    index = next((a.index for a in [*arrays, *cells.values()] if a.index is not None), None)
+    role = "prediction" if given.keys() & {"label", "answers"} else _grades_name(arrays)
+    if arrays and role != "prediction":
+        options.setdefault("score", role)
+    found = []
+    for place, one in enumerate(inputs, 1):
+        own = getattr(one.item, "index", None) if hasattr(one.item, "iloc") else index
+        added = {name: _column(array.ordered_as(own, f"--{name}")) for name, array in cells.items()}
+        if isinstance(one.item, _Array):
+            what = one.name or f"input {place}"
+            columns = _answer_columns(
+                one.item.ordered_as(index, what), role, cells.get("label"), what
+            )
+            if (
+                len(arrays) == len(inputs)
+                and index is not None
+                and index.is_unique
+                and len(index) == len(one.item.cells)
+            ):
+                columns["Unnamed: 0"] = _column(np.asarray(index.to_flat_index()))
+            is_own_name = sum(array.name == one.item.name for array in arrays) == 1 < len(arrays)
+            one = Input(pa.table(columns), one.name or (one.item.name if is_own_name else None))
+        found.append(one._replace(added=added))
+    return found, options
+
+
+def _grades_name(arrays: Sequence[_Array]) -> str:
+    """Grades take a name that all their Series share. Zeros and ones are wrong and right."""
+    names = {array.name for array in arrays}
+    if len(names) == 1 and (name := names.pop()):
+        return name
+    found = (values.parse_numbers(_column(array.cells.ravel())).numbers for array in arrays)
+    return "correct" if all(is_binary(own[~np.isnan(own)]) for own in found) else UNNAMED
+
+
+def _answer_columns(
+    cells: NDArray[Any], role: str, label: _Array | None, what: str
+) -> dict[str, Column]:
+    if cells.ndim == 1:
+        return {role: _column(cells)}
+    if cells.ndim > 2 or label is None:
+        raise InputError(
+            f"{what} has the shape {cells.shape}. Give one grade a row, or with --label, a "
+            "probability for each class."
+        )
+    # As in scikit-learn, the columns are for the classes in sorted order.
+    known = [cell for cell in label.cells.tolist() if not _is_absent(cell)]
+    classes: Sequence[Any] = sorted(set(known), key=lambda cell: (isinstance(cell, str), cell))
+    if set(classes) <= set(range(cells.shape[1])):
+        classes = range(cells.shape[1])
+    if len(classes) != cells.shape[1]:
+        raise InputError(
+            f"{what} has {counted(cells.shape[1], 'column')}, and --label has {len(classes)} "
+            "classes. Give a column for each, in sorted order."
+        )
+    return {f"prob_{name}": _column(own) for name, own in zip(classes, cells.T, strict=True)}

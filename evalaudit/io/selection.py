@@ -1,0 +1,30 @@
+"""What a reader must be told about the columns that are wanted."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from evalaudit.settings.data import Columns, Sources
+
+PREVIEW_ROWS = 500
+
+
+class Selection(Protocol):
+    """`named` has the key of every column that an option names."""
+
+    asked: Columns
+    sources: Sources
+    named: frozenset[str]
+
+    def recognised(self, cells: Sequence[str]) -> int:
+        """How many of these cells name a column that has a use."""
+
+    def is_telling(self, name: str) -> bool:
+        """Whether the words of a name give its column a possible use."""
+
+    def names_for(self, role: str) -> Sequence[frozenset[str]]:
+        """The keys of the names that a role goes by, the plainest first."""
+
+    def choose(
+        self, header: Sequence[str], preview: Callable[[int], list[str]], file: str
+    ) -> list[int]:
+        """The places of the columns to keep. `preview` gives a column's first values."""

@@ -1,0 +1,136 @@
+"""Margins, deltas and thresholds as users type them, in a metric's own units."""
+
+from collections.abc import Mapping, Sequence
+
+from evalaudit.errors import Doubt, InputError, quote, reading
+from evalaudit.metrics.base import Metric
+from evalaudit.metrics.registry import find_metric
+from evalaudit.settings.base import parse_number
+
+# Tables print points, so from here up a bare number could be meant as points.
+LARGEST_BARE = 0.1
+
+
+def level(text: str, flag: str, metric: Metric) -> float:
+    number = parse_number(text, flag)
+    if not text.strip().endswith("%") or metric.runs_to_one:
+        return number
+    if metric.high == 100:
+        return parse_number(text.strip().removesuffix("%"), flag)
+    raise InputError(
+        f"{flag} {text}: this {metric.name} is not a rate, so a percentage has no plain meaning. "
+        "Give a number in the score's own units."
+    )
+
+
+def difference(text: str, flag: str, metric: Metric) -> float:
+    number = level(text, flag, metric)
+    if metric.runs_to_one and abs(number) >= LARGEST_BARE and "%" not in text:
+        raise InputError(
+            f"{flag} {text} could mean {number:g} points or {number * 100:g} points. Write "
+            f"{number:g}% or {number / 100:g} for the first, and {number * 100:g}% for the second."
+        )
+    return number
+
+
+def _named(name: str, metrics: Sequence[Metric]) -> str:
+    """A metric may go by the name of its column or its function."""
+    titles = [metric.name for metric in metrics]
+    return name if name in titles else find_metric(name).name
+
+
+def for_each_metric(given: Sequence[str], flag: str, metrics: Sequence[Metric]) -> dict[str, str]:
+    """From `M`, which serves metrics on one scale, and `METRIC=M`."""
+    texts: dict[str | None, str] = {}
+    for item in given:
+        name, equals, text = item.rpartition("=")
+        target = _named(name, metrics) if equals else None
+        if target in texts:
+            raise InputError(f"{flag} is given twice for one metric. Keep one.")
+        if equals and target not in [metric.name for metric in metrics]:
+            raise InputError(
+                f"{flag} names {quote(name)}, which is not in use. Add --metric {name}."
+            )
+        texts[target] = text
+    unnamed = [metric for metric in metrics if metric.name not in texts]
+    if None in texts and len(unnamed) > 1 and not all(metric.runs_to_one for metric in unnamed):
+        raise InputError(
+            f"These metrics have different units. Give each its own, as in {flag} "
+            f"{unnamed[0].name}={texts[None]}."
+        )
+    found = ((metric.name, texts.get(metric.name, texts.get(None))) for metric in metrics)
+    return {name: text for name, text in found if text is not None}
+
+
+def _with(texts: Mapping[str, str], metric: Metric, text: str) -> list[str]:
+    """The values of a flag, with one metric's replaced."""
+    changed = {**texts, metric.name: text}
+    return [text] if len(changed) == 1 else [f"{name}={own}" for name, own in changed.items()]
+
+
+def margins(
+    given: Sequence[str], metrics: Sequence[Metric], baselines: Sequence[float] = ()
+) -> dict[str, float]:
+    """`baselines` has the baseline's value of each metric, where there is one."""
+    texts = for_each_metric(given, "--margin", metrics)
+    for metric, baseline in zip(metrics, baselines, strict=False):
+        text = texts.get(metric.name, "").strip()
+        if text.endswith("%") and not (metric.runs_to_one or metric.high == 100):
+            share = parse_number(text, "--margin")
+            amounts = {
+                f"it is {text} of the baseline's {baseline:.4g}": share * abs(baseline),
+                f"it is {share:g} in the score's own units": share,
+            }
+            raise Doubt(
+                "margin",
+                f"--margin {text}: this {metric.name} is not a rate, so a percentage has no plain "
+                "meaning.",
+                [
+                    reading(meaning, margin=_with(texts, metric, f"{amount:.4g}"))
+                    for meaning, amount in amounts.items()
+                ],
+                is_fault=True,
+            )
+    found = {m.name: difference(texts[m.name], "--margin", m) for m in metrics if m.name in texts}
+    if any(margin < 0 for margin in found.values()):
+        raise InputError("--margin is a size, and cannot be negative. Leave out the minus sign.")
+    return found
+
+
+def bar(texts: Mapping[str, str], metric: Metric, estimate: float) -> float:
+    """The value of --gate-at. One that is on another scale than the score would pass anything."""
+    text = texts[metric.name]
+    number = level(text, "--gate-at", metric)
+    if "%" in text:
+        return number
+    if metric.runs_to_one and number >= 1 and metric.high > 1:
+        choices = {"it is a percentage": f"{number:g}%", "it is a ratio": f"{number * 100:g}%"}
+    elif metric.higher_is_better and 0 < number < 1 and 10 < estimate <= 100:
+        choices = {"it is a share": f"{number * 100:g}"}
+        if metric.high == 100:
+            choices["it is in the score's own units"] = f"{number:g}%"
+    else:
+        return number
+    raise Doubt(
+        "bar",
+        f"--gate-at {text} seems to be on another scale than this {metric.name}, which is "
+        f"{estimate:.4g}.",
+        [reading(meaning, gate_at=_with(texts, metric, own)) for meaning, own in choices.items()],
+        is_fault=True,
+    )
+
+
+def need_direction(metric: Metric, purpose: str) -> None:
+    if metric.higher_is_better is not None:
+        return
+    readings = [
+        reading(f"{way} is better", **{f"{way}_is_better": True})
+        if metric.column is None
+        else reading(
+            f"a {way} {quote(metric.column)} is better", direction=[f"{metric.column}={way}"]
+        )
+        for way in ("higher", "lower")
+    ]
+    subject = "the score's name" if metric.column is None else quote(metric.column)
+    message = f"{purpose} must know which way is better, and {subject} does not say."
+    raise Doubt(f"direction {metric.column}", message, readings, is_fault=True)

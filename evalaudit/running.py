@@ -1,0 +1,40 @@
+"""Running a command from start to end, for the command line and for Python alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+from evalaudit import outputs
+from evalaudit.call import Call
+from evalaudit.errors import Doubt, Reading
+from evalaudit.io.reader import Files, Input
+from evalaudit.readings import settle
+from evalaudit.results.types import Result
+from evalaudit.settings import converted
+from evalaudit.settings.analysis import Outputs
+
+# Whether a reading works, and whether two agree, does not depend on these slow steps.
+_QUICKLY = {"corpus": None, "resamples": 100}
+
+
+def execute(command: str, inputs: Sequence[Input], options: Mapping[str, Any]) -> Result:
+    """Settle any doubt about the input, and write the files that were asked for."""
+    module = import_module(f"evalaudit.commands.{command.replace('-', '_')}")
+    run: Callable[[Call], Result] = module.run
+    given, opened = converted(options), Files()
+    outputs.check_outputs(Outputs.of(given), has_plot=getattr(module, "HAS_PLOT", True))
+
+    def call_with(changed: Mapping[str, Any]) -> Call:
+        return Call(command, inputs, converted(changed), opened)
+
+    def attempt(reading: Reading) -> Result:
+        return run(call_with(reading.applied_to(given) | _QUICKLY))
+
+    try:
+        result = run(call := call_with(given))
+    except Doubt as doubt:
+        result = run(call := call_with(settle(doubt, attempt).applied_to(given)))
+    outputs.write_outputs(result, call.outputs, list(call.digests), call.flips)
+    return result
