@@ -65,7 +65,7 @@ def pruned(grid: Grid) -> Grid:
 
 
 def title_of(units: Units) -> str:
-    return units.name + " (lower is better)" * (units.higher_is_better is False)
+    return f"{units.name} (lower is better)" if units.higher_is_better is False else units.name
 
 
 def model_grid(
@@ -144,7 +144,7 @@ def detail_grids(
             for name, figures in found
         ]
         yield Grid(
-            title + " (%)" * units.is_rate,
+            units.labelled(title, "%"),
             ["model", *(name.replace("_", " ") for name in found[0][1])],
             rows,
         )

@@ -31,38 +31,39 @@ from evalaudit.results.types import (
 from evalaudit.results.units import UNKNOWN, Units, p_text, percent
 
 MOST_RANKED = 10
+MOST_COLUMNS_OF_A_ROLE = 4
 MOST_WARNINGS_OF_A_KIND = 3
 
 
 def context(result: Result) -> str:
-    columns = result.data["columns"].items()
-    used = ", ".join(
-        role
-        if names == [role]
-        else f"{role} = {' / '.join(names[:4])}{' / ...' * (len(names) > 4)}"
-        for role, names in columns
-    )
-    return "; ".join([f"Columns: {used}"] * bool(used) + result.data["notes"])
+    used = ", ".join(_role_text(role, names) for role, names in result.data["columns"].items())
+    notes = result.data["notes"]
+    return "; ".join([f"Columns: {used}", *notes] if used else notes)
+
+
+def _role_text(role: str, columns: list[str]) -> str:
+    if columns == [role]:
+        return role
+    text = f"{role} = {' / '.join(columns[:MOST_COLUMNS_OF_A_ROLE])}"
+    return f"{text} / ..." if len(columns) > MOST_COLUMNS_OF_A_ROLE else text
 
 
 def shown_warnings(result: Result) -> Iterator[tuple[str, str]]:
     counts, seen = Counter(warning.code for warning in result.warnings), Counter[str]()
     for code, message, _ in result.warnings:
         seen[code] += 1
-        if seen[code] <= MOST_WARNINGS_OF_A_KIND:
-            more = (
-                counts[code] - MOST_WARNINGS_OF_A_KIND
-                if seen[code] == MOST_WARNINGS_OF_A_KIND
-                else 0
-            )
-            yield code, message + f" ({more} more like this in the JSON.)" * (more > 0)
+        hidden = counts[code] - MOST_WARNINGS_OF_A_KIND
+        if seen[code] == MOST_WARNINGS_OF_A_KIND and hidden:
+            yield code, f"{message} ({hidden} more like this in the JSON.)"
+        elif seen[code] <= MOST_WARNINGS_OF_A_KIND:
+            yield code, message
 
 
 def gate_line(result: Result) -> str:
     assert result.gate is not None
     allowed = result.gate.outcome == "inconclusive" and not result.gate.blocks
     word = {"pass": "passed", "fail": "failed"}.get(result.gate.outcome, "inconclusive")
-    return f"Gate {word}{' (allowed)' * allowed}"
+    return f"Gate {word} (allowed)" if allowed else f"Gate {word}"
 
 
 def grids(result: Result) -> Iterator[Grid]:
@@ -160,9 +161,8 @@ def _three_ways(
             f"{c['cluster']} ({c['n']:,}) {units.number(c['shift'], digits, True)}"
             for c in figure.influential or []
         )
-        note += f". Change on leaving out a cluster (its size): {', '.join(moves)}" * bool(
-            figure.influential
-        )
+        if figure.influential:
+            note += f". Change on leaving out a cluster (its size): {', '.join(moves)}"
         yield Grid(
             f"{name}: {units.name} {value}",
             ["method", f"{percent(result.confidence)} interval"],
@@ -182,9 +182,7 @@ def _power(result: PowerResult) -> Iterator[Grid]:
                 return ""
             return units.number(
                 row[name],
-                max(units.digits(row[name]) - 1, 2 * units.is_rate)
-                if units.is_rate
-                else units.digits(row[name]),
+                max(units.digits(row[name]) - 1, 2) if units.is_rate else units.digits(row[name]),
             )
 
         chance = (
@@ -210,8 +208,8 @@ def _power(result: PowerResult) -> Iterator[Grid]:
         "detectable difference",
         chance,
     ]
-    rows = [Row(cells(row), tone="chosen" * (row["n"] == answer.n)) for row in answer.table]
-    yield pruned(Grid(units.name + " (points)" * units.is_rate, header, rows))
+    rows = [Row(cells(row), tone="chosen" if row["n"] == answer.n else "") for row in answer.table]
+    yield pruned(Grid(units.labelled(units.name, "points"), header, rows))
     if answer.sensitivity:
         rows = [
             Row(
@@ -269,8 +267,8 @@ def _sweep(result: SweepResult) -> Iterator[Grid]:
             [
                 m.name,
                 units.score(m.estimate, digits),
-                units.interval(m.low, m.high, digits) * bool(tied),
-                "yes" * (m.name in tied),
+                units.interval(m.low, m.high, digits) if tied else "",
+                "yes" if m.name in tied else "",
             ],
             span_of(m) if tied else None,
         )

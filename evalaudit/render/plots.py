@@ -89,13 +89,16 @@ def _forests(result: Result) -> Iterator[Grid]:
     elif (winner := result.winner) is not None:
         tied, units = set(result.tied_with_best), result.metrics[0]
         rows = [
-            Row([m.name], (m.low, m.estimate, m.high), "behind" * bool(tied and m.name not in tied))
+            Row(
+                [m.name],
+                (m.low, m.estimate, m.high),
+                "behind" if tied and m.name not in tied else "",
+            )
             for m in layout.ranked(result)[:MOST_RANKED]
         ]
-        title = (
-            f"{units.name}: top {len(rows)} of {len(result.models):,}"
-            + "; grey is shown not to be best" * bool(tied)
-        )
+        title = f"{units.name}: top {len(rows)} of {len(result.models):,}"
+        if tied:
+            title += "; grey is shown not to be best"
         if winner.corrected is not None:
             rows.insert(
                 0,
@@ -127,13 +130,15 @@ def _forest(axes: Axes, grid: Grid, confidence: float) -> None:
     axes.set_ylim(len(grid.rows) - 0.3, -0.7)
     axes.grid(axis="both", color="#eeeeee")
     axes.set_title(_wrapped(grid.title, 60), loc="left", fontweight="bold", fontsize=10)
-    what = (
-        ("difference" + " (points)" * grid.units.is_rate)
-        if grid.zero
-        else "score" + " (%)" * grid.units.is_rate
-    )
-    dashes = f"; dashed: {'margin' if grid.zero else 'gate'}" * bool(grid.marks)
-    axes.set_xlabel(what + f" with {percent(confidence)} interval" * has_intervals + dashes)
+    if grid.zero:
+        label = grid.units.labelled("difference", "points")
+    else:
+        label = grid.units.labelled("score", "%")
+    if has_intervals:
+        label += f" with {percent(confidence)} interval"
+    if grid.marks:
+        label += "; dashed: margin" if grid.zero else "; dashed: gate"
+    axes.set_xlabel(label)
 
 
 def _log_counts(axes: Axes, label: str) -> None:
@@ -163,7 +168,7 @@ def _power_curve(axes: Axes, result: PowerResult) -> None:
     if not by_width and answer.power is not None:
         axes.axhline(answer.power * 100, color=ORANGE, linestyle="--", linewidth=0.9)
     axes.set_ylim(0, None if by_width else 100)
-    axes.set_ylabel("half-width" + " (points)" * units.is_rate if by_width else "power (%)")
+    axes.set_ylabel(units.labelled("half-width", "points") if by_width else "power (%)")
     axes.set_title(_wrapped(result.summary[0], 90), loc="left", fontweight="bold", fontsize=10)
     _log_counts(axes, "examples")
 
@@ -182,7 +187,7 @@ def _budget_curve(axes: Axes, result: SweepResult) -> None:
             winner.corrected * scale, color=ORANGE, linestyle="--", label="the winner, corrected"
         )
     axes.legend(frameon=False)
-    axes.set_ylabel(_wrapped(units.name) + " (%)" * units.is_rate)
+    axes.set_ylabel(units.labelled(_wrapped(units.name), "%"))
     axes.set_title(
         "expected best by budget, for random search", loc="left", fontweight="bold", fontsize=10
     )

@@ -121,15 +121,17 @@ def _bars(grid: Grid, width: int, glyphs: str) -> list[str]:
     assert grid.units is not None
     rows = grid.rows
     points = [at for row in rows for at in row.span or () if at is not None]
-    points += [*grid.marks, *[0.0] * grid.zero]
+    points += [*grid.marks, 0.0] if grid.zero else grid.marks
     low, high = min(points), max(points)
-    step = (high - low) / (width - 1 - grid.zero) or 1.0
+    # Putting zero exactly on a column can take one column more.
+    step = (high - low) / (width - 2 if grid.zero else width - 1) or 1.0
     start = -math.ceil(-low / step - 1e-9) * step if grid.zero else low
 
     def place(at: float) -> int:
         column, zero = round((at - start) / step), round(-start / step)
         # An end that is clear of zero must not be drawn on it.
-        column += (column == zero) * grid.zero * ((at > 0) - (at < 0))
+        if grid.zero and column == zero and at:
+            column += 1 if at > 0 else -1
         return min(max(column, 0), width - 1)
 
     digits = grid.units.digits(low, high)

@@ -111,7 +111,7 @@ def of_scope(models: Sequence[Model], pairs: Sequence[Comparison]) -> str:
         return "This is about the methods, as far as cross-validation can tell."
     if any(model.runs for model in models):
         stuck = any(p.verdict == "inconclusive" and not p.examples_needed for p in pairs)
-        advice = " To settle it, add runs." * stuck
+        advice = " To settle it, add runs." if stuck else ""
         return f"This is about the methods: it allows for the luck of training.{advice}"
     which = "two" if count == 2 else count
     return f"This is about these {which} trained models, one run each; retraining could shift it."

@@ -7,6 +7,12 @@ UNKNOWN = "n/a"
 
 
 class Units(NamedTuple):
+    """How a metric's numbers are read and written.
+
+    `name` is the metric's. `higher_is_better` is None where no direction is known. A metric that
+    `is_rate` is held as a fraction and shown in percent, with its differences in points.
+    """
+
     name: str
     higher_is_better: bool | None
     is_rate: bool
@@ -20,6 +26,10 @@ class Units(NamedTuple):
     def scale(self) -> int:
         """Rates are shown in percent."""
         return 100 if self.is_rate else 1
+
+    def labelled(self, label: str, rate_unit: str) -> str:
+        """A title or an axis label, with its unit in brackets if the metric is a rate."""
+        return f"{label} ({rate_unit})" if self.is_rate else label
 
     def digits(self, *numbers: float | None) -> int:
         """Decimals that show the numbers' range to two figures, and none of them as a false 0."""
@@ -39,7 +49,8 @@ class Units(NamedTuple):
         return f"{scaled:{sign},.{digits}f}"
 
     def score(self, number: float | None, digits: int | None = None) -> str:
-        return self.number(number, digits) + "%" * (self.is_rate and number is not None)
+        text = self.number(number, digits)
+        return f"{text}%" if self.is_rate and number is not None else text
 
     def amount(self, number: float | None, digits: int | None = None, signed: bool = False) -> str:
         """A difference, with its unit."""
