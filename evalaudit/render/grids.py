@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from evalaudit.results.sentences import baseline_of
 from evalaudit.results.types import (
     Comparison,
     Figure,
-    Figures,
     Model,
     Result,
 )
@@ -134,7 +133,10 @@ def difference_grid(
 
 
 def detail_grids(
-    title: str, models: Sequence[Model], read: Callable[[Model], Figures | None], units: Units
+    title: str,
+    models: Sequence[Model],
+    read: Callable[[Model], Mapping[str, Any] | None],
+    units: Units,
 ) -> Iterator[Grid]:
     found = [(model.name, figures) for model in models if (figures := read(model))]
     if found:

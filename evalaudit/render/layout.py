@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from evalaudit.render.grids import (
@@ -22,7 +22,6 @@ from evalaudit.render.grids import (
 from evalaudit.results.types import (
     CheckResult,
     Figure,
-    Figures,
     Model,
     PowerResult,
     Result,
@@ -78,7 +77,7 @@ def grids(result: Result) -> Iterator[Grid]:
             yield from _metric(result, units)
 
 
-def _spread(model: Model, units: Units) -> Figures | None:
+def _spread(model: Model, units: Units) -> Mapping[str, Any] | None:
     if model.spread is None or units.higher_is_better is None:
         return model.spread
     worst, best = (model.spread["min"], model.spread["max"])[:: units.sign]
@@ -130,7 +129,8 @@ def in_groups(result: Result, units: Units, part: str) -> dict[str, list[tuple[s
 
 
 def three_intervals(figure: Figure) -> list[tuple[str, Span]]:
-    naive, resampled = figure.naive or {}, figure.bootstrap or {}
+    naive, resampled = figure.naive, figure.bootstrap
+    assert naive is not None and resampled is not None
     return [
         ("ignoring clusters", (naive["low"], figure.estimate, naive["high"])),
         ("cluster bootstrap", (resampled["low"], figure.estimate, resampled["high"])),
@@ -176,7 +176,7 @@ def _three_ways(
 def _power(result: PowerResult) -> Iterator[Grid]:
     units, answer = result.metrics[0], result.power
 
-    def cells(row: Figures) -> list[str]:
+    def cells(row: Mapping[str, Any]) -> list[str]:
         def size(name: str) -> str:
             if name not in row:
                 return ""

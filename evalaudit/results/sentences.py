@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from evalaudit.errors import counted
-from evalaudit.results.types import Comparison, Model
+from evalaudit.results.types import Comparison, Model, Verdict
 from evalaudit.results.units import Units, about, p_text, percent
 
 MOST_SENTENCES = 4
@@ -80,7 +80,7 @@ def of_comparison(pair: Comparison, units: Units, confidence: float) -> str:
     )
 
 
-def direction_word(difference: float, units: Units) -> str:
+def direction_word(difference: float, units: Units) -> Verdict:
     if units.higher_is_better is None:
         return "higher" if difference > 0 else "lower"
     return "better" if difference * units.sign > 0 else "worse"

@@ -1,0 +1,230 @@
+"""The parts of a result: scores, comparisons, groups, the gate and each command's answer."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evalaudit.results.details import (
+    AcrossRuns,
+    Adjustment,
+    BootstrapInterval,
+    BrokenExample,
+    CheckName,
+    Figures,
+    GateRule,
+    HalfWidthOf,
+    InfluentialCluster,
+    Interval,
+    Outcome,
+    PowerPoint,
+    PowerRow,
+    SensitivityRow,
+    Solved,
+    Spread,
+    SquaredError,
+    Status,
+    Verdict,
+)
+from evalaudit.results.serialise import OPTIONAL
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    """An estimate with its interval. None stands for what the data cannot give.
+
+    Attributes:
+        metric: The metric's name. A rate is held as a fraction, not in percent.
+        n: The number of examples, or of runs or folds where each has only one score.
+        estimate: The value on this data.
+        low: The interval's lower end.
+        high: The interval's upper end.
+        se: The estimate's standard error.
+        method: How the interval was made.
+        naive: The interval that ignores clusters, from cluster_bootstrap.
+        bootstrap: The interval from resampling clusters, from cluster_bootstrap.
+        design_effect: The variance with clusters over the variance without them.
+        effective_n: How many independent, equally weighted examples the data is worth.
+        icc: The intra-cluster correlation.
+        influential: The clusters that move the estimate most.
+    """
+
+    metric: str
+    n: int | None
+    estimate: float | None
+    low: float | None
+    high: float | None
+    se: float | None
+    method: str
+    naive: Interval | None = field(default=None, metadata=OPTIONAL)
+    bootstrap: BootstrapInterval | None = field(default=None, metadata=OPTIONAL)
+    design_effect: float | None = field(default=None, metadata=OPTIONAL)
+    effective_n: float | None = field(default=None, metadata=OPTIONAL)
+    icc: float | None = field(default=None, metadata=OPTIONAL)
+    influential: list[InfluentialCluster] | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(Figure):
+    """One model's score in one metric, with the fields of a Figure.
+
+    Attributes:
+        name: The model's name.
+        clusters: The number of clusters, if the examples come in clusters.
+        runs: The number of training runs, if there are several.
+        spread: How the examples' own scores vary, unless they are all 0 or 1.
+        across_runs: How the score varies between training runs.
+        across_folds: How the score varies between the folds of a cross-validation.
+        squared_error: The parts of the squared error, for regression with several runs.
+        signature: The settings that reproduce a text metric, such as BLEU.
+    """
+
+    name: str
+    clusters: int | None = None
+    runs: int | None = None
+    spread: Spread | None = field(default=None, metadata=OPTIONAL)
+    across_runs: AcrossRuns | None = field(default=None, metadata=OPTIONAL)
+    across_folds: AcrossRuns | None = field(default=None, metadata=OPTIONAL)
+    squared_error: SquaredError | None = field(default=None, metadata=OPTIONAL)
+    signature: str | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Figure):
+    """The estimate is the candidate's value minus the baseline's.
+
+    Attributes:
+        baseline: The baseline's name, or None for a bare p-value.
+        candidate: The candidate's name.
+        p_value: The p-value for no difference, after any adjustment.
+        verdict: What the data shows about the candidate.
+        fixed: How many examples the candidate does better on.
+        broken: How many examples it does worse on.
+        margin: The largest difference that is too small to matter.
+        p_unadjusted: The p-value before the adjustment.
+        adjustment: The correction for making several comparisons.
+        interval_adjusted: Whether that correction also widened the interval.
+        examples_needed: About how many examples would settle an inconclusive verdict.
+        first_broken: The first few broken examples, in order of id.
+    """
+
+    baseline: str | None
+    candidate: str
+    p_value: float | None
+    verdict: Verdict
+    fixed: int | None = None
+    broken: int | None = None
+    margin: float | None = field(default=None, metadata=OPTIONAL)
+    p_unadjusted: float | None = field(default=None, metadata=OPTIONAL)
+    adjustment: Adjustment | None = field(default=None, metadata=OPTIONAL)
+    interval_adjusted: bool | None = field(default=None, metadata=OPTIONAL)
+    examples_needed: int | None = field(default=None, metadata=OPTIONAL)
+    first_broken: list[BrokenExample] | None = field(default=None, metadata=OPTIONAL)
+
+
+class Group(NamedTuple):
+    """The examples whose column `by` has this `value`.
+
+    `models` and `comparisons` are worked out on those examples alone.
+    """
+
+    by: str
+    value: str
+    models: list[Model]
+    comparisons: list[Comparison]
+
+
+class Gate(NamedTuple):
+    """Whether the result clears the bar that was set for it.
+
+    Attributes:
+        rule: What has to be shown.
+        margin: The margin of a "better" or "no-worse" rule, if all metrics share one.
+        threshold: The bar of an "at" rule, if all metrics share one.
+        outcome: The worst outcome over all models and metrics.
+        blocks: Whether the exit status is other than 0.
+        reasons: A sentence for each figure that decided the outcome.
+        examples_needed: About how many examples would settle an inconclusive gate.
+        smallest_margin: The margin above which an inconclusive result would pass "no-worse".
+        unchanged: Whether no example changed between the baseline and any candidate.
+    """
+
+    rule: GateRule
+    margin: float | None
+    threshold: float | None
+    outcome: Outcome
+    blocks: bool
+    reasons: list[str]
+    examples_needed: int | None = None
+    smallest_margin: float | None = None
+    unchanged: bool = False
+
+
+class Power(NamedTuple):
+    """The size of a test set, and what it can detect.
+
+    Attributes:
+        n: The number of examples.
+        clusters: The number of clusters that they come in.
+        delta: The true difference between the models.
+        power: The chance of detecting it or, with a margin, of passing the no-worse gate.
+        half_width: How far the interval reaches each way.
+        half_width_of: Whether that interval is for one score or for a difference.
+        margin: The margin of the no-worse gate that is planned for.
+        solved: The field that was solved for, or None if there is only the table.
+        disagreement: The share of examples on which the models differ.
+        design_effect: The factor by which clusters raise the variance.
+        table: The answer at a few sizes.
+        sensitivity: The answer at other correlations, where the correlation was assumed.
+        curve: The points that the plot draws.
+    """
+
+    n: int | None
+    clusters: int | None
+    delta: float | None
+    power: float | None
+    half_width: float | None
+    half_width_of: HalfWidthOf
+    margin: float | None
+    solved: Solved | None
+    disagreement: float | None
+    design_effect: float | None
+    table: list[PowerRow]
+    sensitivity: list[SensitivityRow]
+    curve: list[PowerPoint]
+
+
+class Winner(NamedTuple):
+    """The best configuration of a sweep.
+
+    Attributes:
+        name: The configuration's name.
+        estimate: Its raw score, which being chosen inflates.
+        corrected: The score to expect on fresh data.
+        low: The lower end of an interval that allows for the choice.
+        high: That interval's upper end.
+        largest_inflation: A bound on the expected inflation, where a trial has only one score.
+    """
+
+    name: str
+    estimate: float
+    corrected: float | None
+    low: float | None
+    high: float | None
+    largest_inflation: float | None = None
+
+
+class Check(NamedTuple):
+    """One check of the test set.
+
+    Attributes:
+        name: Which check this is.
+        status: What it found, or "skipped" if it lacked an input.
+        message: The finding in words.
+        figures: Its numbers, which differ by check. In the JSON they sit beside the name.
+        scores: What the fault does to the score.
+    """
+
+    name: CheckName
+    status: Status
+    message: str
+    figures: Figures
+    scores: list[Model]
