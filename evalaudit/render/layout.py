@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import singledispatch
 from typing import Any
 
 from evalaudit.render.grids import (
@@ -65,16 +66,11 @@ def gate_line(result: Result) -> str:
     return f"Gate {word} (allowed)" if allowed else f"Gate {word}"
 
 
+@singledispatch
 def grids(result: Result) -> Iterator[Grid]:
-    if isinstance(result, PowerResult):
-        yield from _power(result)
-    elif isinstance(result, SweepResult):
-        yield from _sweep(result)
-    elif isinstance(result, CheckResult):
-        yield from _checks(result)
-    else:
-        for units in result.metrics:
-            yield from _metric(result, units)
+    """The tables of a report. A kind of result with tables of its own registers them."""
+    for units in result.metrics:
+        yield from _metric(result, units)
 
 
 def _spread(model: Model, units: Units) -> Mapping[str, Any] | None:
@@ -173,6 +169,7 @@ def _three_ways(
         )
 
 
+@grids.register
 def _power(result: PowerResult) -> Iterator[Grid]:
     units, answer = result.metrics[0], result.power
 
@@ -237,6 +234,7 @@ def ranked(result: Result) -> list[Model]:
     )
 
 
+@grids.register
 def _sweep(result: SweepResult) -> Iterator[Grid]:
     units = result.metrics[0]
 
@@ -290,6 +288,7 @@ def _sweep(result: SweepResult) -> Iterator[Grid]:
     )
 
 
+@grids.register
 def _checks(result: CheckResult) -> Iterator[Grid]:
     rows = [
         Row([check.name, check.status, check.message], tone=check.status) for check in result.checks

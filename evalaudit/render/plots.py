@@ -5,8 +5,9 @@ from __future__ import annotations
 import io
 import textwrap
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial, singledispatch
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -15,9 +16,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from evalaudit.errors import InputError
 from evalaudit.render import layout
-from evalaudit.render.grids import Grid, Row
+from evalaudit.render.grids import Grid, Row, span_of
 from evalaudit.render.text import harmless
-from evalaudit.results.types import PowerResult, Result, SweepResult
+from evalaudit.results.types import PowerResult, Result, SweepResult, Winner
 from evalaudit.results.units import percent
 
 BLUE, GREY, ORANGE = "#2b5c8a", "#777777", "#c96a00"
@@ -42,29 +43,30 @@ SETTINGS: Any = {
 }
 
 
+class Panel(NamedTuple):
+    """One pair of axes: its height in inches, how to draw it, and its number of named rows."""
+
+    height: float
+    draw: Callable[[Axes], None]
+    rows: int = 0
+
+
 def as_image(result: Result, kind: str) -> bytes:
-    forests = [] if isinstance(result, PowerResult) else list(_forests(result))
-    curves = isinstance(result, PowerResult) or (
-        isinstance(result, SweepResult) and bool(result.expected_best)
-    )
-    if not forests and not curves:
+    panels = list(_panels(result))
+    if not panels:
         raise InputError("This result has no scores to plot. Write --output as .json, .md or .csv.")
-    if sum(len(grid.rows) for grid in forests) > MOST_PLOTTED:
+    if sum(panel.rows for panel in panels) > MOST_PLOTTED:
         raise InputError(
             f"A plot has a limit of {MOST_PLOTTED} rows. Select fewer with --where, or write .csv."
         )
-    heights = [_height(grid) for grid in forests] + [CURVE_HEIGHT] * curves
+    heights = [panel.height for panel in panels]
     image = io.BytesIO()
     with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((WIDTH, sum(heights) + PANEL_HEIGHT * len(heights)), layout="constrained")
-        panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
-        for axes, grid in zip(panels, forests, strict=False):
-            _forest(axes, grid, result.confidence)
-        if isinstance(result, PowerResult):
-            _power_curve(panels[-1], result)
-        elif isinstance(result, SweepResult):
-            _budget_curve(panels[-1], result)
+        column = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+        for axes, panel in zip(column, panels, strict=True):
+            panel.draw(axes)
         figure.savefig(
             image,
             format=kind,
@@ -78,37 +80,45 @@ def _wrapped(text: str, width: int = NAME_WIDTH) -> str:
     return "\n".join(textwrap.wrap(harmless(text), width, max_lines=6))
 
 
-def _height(grid: Grid) -> float:
+@singledispatch
+def _panels(result: Result) -> Iterator[Panel]:
+    for grid in layout.grids(result):
+        if any(row.span for row in grid.rows):
+            yield _forest_panel(grid, result.confidence)
+
+
+@_panels.register
+def _power_panels(result: PowerResult) -> Iterator[Panel]:
+    yield Panel(CURVE_HEIGHT, partial(_power_curve, result=result))
+
+
+@_panels.register
+def _sweep_panels(result: SweepResult) -> Iterator[Panel]:
+    if result.winner is not None:
+        yield _forest_panel(_ranking(result, result.winner), result.confidence)
+    if result.expected_best:
+        yield Panel(CURVE_HEIGHT, partial(_budget_curve, result=result))
+
+
+def _forest_panel(grid: Grid, confidence: float) -> Panel:
     lines = max(_wrapped(row.cells[0]).count("\n") for row in grid.rows)
-    return (len(grid.rows) + 0.5) * LINE_HEIGHT * (1 + 0.6 * lines)
+    height = (len(grid.rows) + 0.5) * LINE_HEIGHT * (1 + 0.6 * lines)
+    return Panel(height, partial(_forest, grid=grid, confidence=confidence), len(grid.rows))
 
 
-def _forests(result: Result) -> Iterator[Grid]:
-    if not isinstance(result, SweepResult):
-        yield from (grid for grid in layout.grids(result) if any(row.span for row in grid.rows))
-    elif (winner := result.winner) is not None:
-        tied, units = set(result.tied_with_best), result.metrics[0]
-        rows = [
-            Row(
-                [m.name],
-                (m.low, m.estimate, m.high),
-                "behind" if tied and m.name not in tied else "",
-            )
-            for m in layout.ranked(result)[:MOST_RANKED]
-        ]
-        title = f"{units.name}: top {len(rows)} of {len(result.models):,}"
-        if tied:
-            title += "; grey is shown not to be best"
-        if winner.corrected is not None:
-            rows.insert(
-                0,
-                Row(
-                    [f"{winner.name}, corrected"],
-                    (winner.low, winner.corrected, winner.high),
-                    "corrected",
-                ),
-            )
-        yield Grid(title, [], rows, units)
+def _ranking(result: SweepResult, winner: Winner) -> Grid:
+    tied, units = set(result.tied_with_best), result.metrics[0]
+    rows = [
+        Row([m.name], span_of(m), "behind" if tied and m.name not in tied else "")
+        for m in layout.ranked(result)[:MOST_RANKED]
+    ]
+    title = f"{units.name}: top {len(rows)} of {len(result.models):,}"
+    if tied:
+        title += "; grey is shown not to be best"
+    if winner.corrected is not None:
+        span = winner.low, winner.corrected, winner.high
+        rows.insert(0, Row([f"{winner.name}, corrected"], span, "corrected"))
+    return Grid(title, [], rows, units)
 
 
 def _forest(axes: Axes, grid: Grid, confidence: float) -> None:
