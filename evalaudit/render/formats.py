@@ -1,34 +1,47 @@
-"""A result in each text format."""
+"""The registry of outputs. A new one is a function from a result to text or bytes, and a line."""
 
-from __future__ import annotations
+from pkgutil import resolve_name
+from typing import NamedTuple
 
-import csv
-import io
-import json
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from evalaudit.errors import import_extra
+from evalaudit.render.data import as_csv
+from evalaudit.results.types import Result
 
-from evalaudit.render.text import spreadsheet_text
-from evalaudit.results.types import Figures, Result
+__all__ = ["FORMATS", "FORMAT_OF_SUFFIX", "Format", "as_csv", "as_text"]
 
 
-def as_csv(rows: Sequence[Figures], first_columns: Iterable[str] = ()) -> str:
-    text = io.StringIO()
-    columns = list(dict.fromkeys(chain(first_columns, *rows)))
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    for row in rows:
-        writer.writerow(
-            {k: spreadsheet_text(v) if isinstance(v, str) else v for k, v in row.items()}
-        )
-    return text.getvalue()
+class Format(NamedTuple):
+    """`renderer` is "module:function", which is imported only when the format is used.
+
+    A format that `is_plot` gives bytes and needs matplotlib. The others give text.
+    """
+
+    suffix: str
+    renderer: str
+    is_plot: bool = False
+
+    def check_installed(self, purpose: str) -> None:
+        """`purpose` starts the message that says what to install."""
+        if self.is_plot:
+            import_extra("matplotlib", "plot", purpose)
+
+    def as_bytes(self, result: Result) -> bytes:
+        """The content of a file in this format."""
+        self.check_installed(f"A {self.suffix} file")
+        content: str | bytes = resolve_name(self.renderer)(result)
+        return content.encode() if isinstance(content, str) else content
+
+
+FORMATS = {
+    "json": Format(".json", "evalaudit.render.data:as_json"),
+    "markdown": Format(".md", "evalaudit.render.markdown:as_markdown"),
+    "csv": Format(".csv", "evalaudit.render.data:result_as_csv"),
+    "svg": Format(".svg", "evalaudit.render.plots:as_svg", is_plot=True),
+    "png": Format(".png", "evalaudit.render.plots:as_png", is_plot=True),
+}
+FORMAT_OF_SUFFIX = {entry.suffix: entry for entry in FORMATS.values()}
 
 
 def as_text(result: Result, kind: str) -> str:
-    if kind == "json":
-        return json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n"
-    if kind == "csv":
-        return as_csv(result.to_rows())
-    from evalaudit.render.markdown import as_markdown
-
-    return as_markdown(result)
+    """`kind` is the name of a format that is not a plot."""
+    return FORMATS[kind].as_bytes(result).decode()

@@ -76,6 +76,14 @@ def as_image(result: Result, kind: str) -> bytes:
     return image.getvalue()
 
 
+def as_svg(result: Result) -> bytes:
+    return as_image(result, "svg")
+
+
+def as_png(result: Result) -> bytes:
+    return as_image(result, "png")
+
+
 def _wrapped(text: str, width: int = NAME_WIDTH) -> str:
     return "\n".join(textwrap.wrap(harmless(text), width, max_lines=6))
 
