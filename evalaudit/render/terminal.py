@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from evalaudit.render import layout
 from evalaudit.render.grids import WORD_COLUMNS, Grid, Row
+from evalaudit.render.terminal_table import GAP, Column, Line, table_lines
 from evalaudit.render.text import harmless
 from evalaudit.results.types import Result
 
@@ -20,11 +21,11 @@ STYLES = {
     **dict.fromkeys(["inconclusive", "note"], "yellow"),
     **dict.fromkeys(["equivalent", "higher", "lower"], "cyan"),
     "skipped": "dim",
+    "header": "dim",
     "chosen": "bold",
 }
 NARROWEST_BAR, WIDEST_BAR, WIDEST_TEXT = 17, 48, 100
-GAP = "  "
-Line = list[tuple[str, str]]  # pieces of text, each with its style
+INDENT = "  "
 # The line, its two ends, the estimate, zero, zero inside the line, and a margin.
 GLYPHS, PLAIN_GLYPHS = "─├┤●│┼┊", "-[]o|+:"
 
@@ -50,12 +51,12 @@ def report(result: Result, width: int, can_draw: bool) -> Text:
         say(sentence, "" if place else "bold")
     for code, message in layout.shown_warnings(result):
         page.append("\n")
-        say(f"warning [{code}]: {message}", "yellow", GAP)
+        say(f"warning [{code}]: {message}", "yellow", INDENT)
     if result.gate is not None:
         page.append("\n")
         say(f"{layout.gate_line(result)}.", f"bold {STYLES[result.gate.outcome]}")
         for reason in result.gate.reasons:
-            say(reason, indent=GAP)
+            say(reason, indent=INDENT)
     return page
 
 
@@ -73,47 +74,56 @@ def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
 def _grid_lines(grid: Grid, width: int, glyphs: str) -> Iterator[Line]:
     """The bars go beside the figures where they fit, and else under them."""
     rows = [
-        row._replace(cells=list(map(harmless, row.cells))) for row in [Row(grid.header), *grid.rows]
+        Row(list(map(harmless, row.cells)), row.span, row.tone)
+        for row in [Row(grid.header, tone="header"), *grid.rows]
     ]
     widths = [
         max(map(cell_len, column)) for column in zip(*(row.cells for row in rows), strict=True)
     ]
-    spare = width - sum(widths) - len(GAP) * len(widths)
+    spare = width - sum(widths) - GAP * len(widths)
     has_bars = any(row.span and row.span[1] is not None for row in rows)
-    inline = has_bars and spare >= NARROWEST_BAR
-    name_width = min(widths[0], width // 2)
-    flexible = -1 if grid.header[-1] == "finding" else 0
-    widths[flexible] = max(widths[flexible] + min(spare + len(GAP), 0), 0)
-    yield from _aligned(rows, widths, _bars(grid, min(spare, WIDEST_BAR), glyphs) if inline else [])
-    if has_bars and not inline:
-        names = [Row([""]), *(row._replace(cells=row.cells[:1]) for row in rows[1:])]
-        yield from _aligned(
-            names, [name_width], _bars(grid, min(width - name_width - len(GAP), WIDEST_BAR), glyphs)
-        )
+    if has_bars and spare >= NARROWEST_BAR:
+        yield from _table(rows, widths, _bars(grid, min(spare, WIDEST_BAR), glyphs))
+        return
+    name_width, excess = min(widths[0], width // 2), max(-spare - GAP, 0)
+    if grid.header[-1] == "finding":
+        rows = list(_with_last_cell_wrapped(rows, widths[-1] - excess))
+        widths[-1] = max(cell_len(row.cells[-1]) for row in rows)
+    else:
+        widths[0] = max(widths[0] - excess, 0)
+    yield from _table(rows, widths)
+    if has_bars:
+        names = [Row([""], tone="header"), *(Row(row.cells[:1], tone=row.tone) for row in rows[1:])]
+        bars = _bars(grid, min(width - name_width - GAP, WIDEST_BAR), glyphs)
+        yield from _table(names, [name_width], bars)
 
 
-def _aligned(rows: list[Row], widths: list[int], bars: list[str]) -> Iterator[Line]:
-    """rich's own table would fold or cut a long name. Here it gets a line to itself."""
-    header = rows[0].cells
-    for place, (cells, _, tone) in enumerate(rows):
-        style, rest = STYLES.get(tone, "") if place else "dim", []
-        if cell_len(cells[0]) > widths[0]:
-            yield [(cells[0], "" if place else style)]
-            cells = ["", *cells[1:]]
-        if header[-1] == "finding":
-            first, *rest = _wrapped(cells[-1], widths[-1])
-            cells = [*cells[:-1], first]
-        line = []
-        for column, (name, cell, width) in enumerate(zip(header, cells, widths, strict=True)):
-            padding = " " * (width - cell_len(cell))
-            text = cell + padding if not column or name in WORD_COLUMNS else padding + cell
-            toned = not place or tone == "chosen" or name in ("verdict", "status")
-            line.append((text + GAP, style * toned))
-        line += [(bar, style) for bar in bars[place : place + 1]]
-        yield [*line[:-1], (line[-1][0].rstrip(), line[-1][1])]
-        yield from (
-            [(" " * sum(width + len(GAP) for width in widths[:-1]) + more, "")] for more in rest
-        )
+def _with_last_cell_wrapped(rows: list[Row], width: int) -> Iterator[Row]:
+    for row in rows:
+        *others, last = row.cells
+        first, *rest = _wrapped(last, width)
+        yield row._replace(cells=[*others, first])
+        yield from (Row([""] * len(others) + [line]) for line in rest)
+
+
+def _table(rows: list[Row], widths: list[int], bars: Sequence[str] = ()) -> Iterator[Line]:
+    """The first row is the header. A name too long for its column gets a line to itself."""
+    tones = [STYLES.get(row.tone, "") for row in rows]
+    whole_rows = [STYLES[row.tone] if row.tone in ("header", "chosen") else "" for row in rows]
+    names = [row.cells[0] for row in rows]
+    fitting = [name if cell_len(name) <= widths[0] else "" for name in names]
+    columns = [Column(fitting, whole_rows, widths[0])]
+    for place, heading in enumerate(rows[0].cells[1:], 1):
+        styles = tones if heading in ("verdict", "status") else whole_rows
+        cells = [row.cells[place] for row in rows]
+        columns.append(Column(cells, styles, widths[place], heading not in WORD_COLUMNS))
+    if bars:
+        columns.append(Column(bars, tones, max(map(cell_len, bars))))
+    lines = table_lines(columns)
+    for name, shown, style, line in zip(names, fitting, whole_rows, lines, strict=True):
+        if name != shown:
+            yield [(name.rstrip(), style)]
+        yield line
 
 
 def _bars(grid: Grid, width: int, glyphs: str) -> list[str]:
