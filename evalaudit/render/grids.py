@@ -14,7 +14,8 @@ from evalaudit.results.types import (
 )
 from evalaudit.results.units import Units, p_text, percent
 
-WORD_COLUMNS = ("verdict", "status", "finding")
+TONED_COLUMNS = ("verdict", "status")
+WORD_COLUMNS = (*TONED_COLUMNS, "finding")
 Span = tuple[float | None, float | None, float | None]
 
 

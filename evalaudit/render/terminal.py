@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
@@ -10,7 +11,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from evalaudit.render import layout
-from evalaudit.render.grids import WORD_COLUMNS, Grid, Row
+from evalaudit.render.grids import TONED_COLUMNS, WORD_COLUMNS, Grid, Row
 from evalaudit.render.terminal_table import GAP, Column, Line, table_lines
 from evalaudit.render.text import harmless
 from evalaudit.results.types import Result
@@ -24,6 +25,7 @@ STYLES = {
     "header": "dim",
     "chosen": "bold",
 }
+PLAIN_WIDTH = 80
 NARROWEST_BAR, WIDEST_BAR, WIDEST_TEXT = 17, 48, 100
 INDENT = "  "
 # The line, its two ends, the estimate, zero, zero inside the line, and a margin.
@@ -58,6 +60,12 @@ def report(result: Result, width: int, can_draw: bool) -> Text:
         for reason in result.gate.reasons:
             say(reason, indent=INDENT)
     return page
+
+
+def plain_report(result: Result) -> str:
+    """For print(), which adds the last newline and fails on characters that stdout lacks."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return report(result, PLAIN_WIDTH, encoding.lower().startswith("utf")).plain.rstrip("\n")
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
@@ -114,7 +122,7 @@ def _table(rows: list[Row], widths: list[int], bars: Sequence[str] = ()) -> Iter
     fitting = [name if cell_len(name) <= widths[0] else "" for name in names]
     columns = [Column(fitting, whole_rows, widths[0])]
     for place, heading in enumerate(rows[0].cells[1:], 1):
-        styles = tones if heading in ("verdict", "status") else whole_rows
+        styles = tones if heading in TONED_COLUMNS else whole_rows
         cells = [row.cells[place] for row in rows]
         columns.append(Column(cells, styles, widths[place], heading not in WORD_COLUMNS))
     if bars:

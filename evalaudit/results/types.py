@@ -97,9 +97,10 @@ SCHEMA_VERSION = 1
 FAILED, INCONCLUSIVE = 3, 4
 
 
-@dataclass(frozen=True, kw_only=True)
+# Each subclass needs repr=False too, or dataclass replaces the report with a dump of fields.
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
-    """What a command found.
+    """What a command found. It prints as its report, and shows as tables in Jupyter.
 
     Attributes:
         command: The command that made it.
@@ -157,8 +158,18 @@ class Result:
 
         return pd.DataFrame(self.to_rows())
 
+    def __repr__(self) -> str:
+        from evalaudit.render.terminal import plain_report
 
-@dataclass(frozen=True, kw_only=True)
+        return plain_report(self)
+
+    def _repr_html_(self) -> str:
+        from evalaudit.render.html import as_html
+
+        return as_html(self)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class PowerResult(Result):
     """A Result whose `power` holds the size of a test set and what it can detect."""
 
@@ -168,7 +179,7 @@ class PowerResult(Result):
         return list(plain(self.power.table))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class SweepResult(Result):
     """A Result for many configurations, corrected for trying them all.
 
@@ -191,7 +202,7 @@ class SweepResult(Result):
         return [*winner, *super().to_rows()]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class CheckResult(Result):
     """A Result with the findings of the `checks` on a test set.
 
