@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import io
 import textwrap
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partial, singledispatch
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from evalaudit.errors import InputError
 from evalaudit.render import layout
+from evalaudit.render.figure import ResultFigure, plot_settings
 from evalaudit.render.grids import Grid, Row, span_of
 from evalaudit.render.text import harmless
 from evalaudit.results.types import PowerResult, Result, SweepResult, Winner
@@ -31,16 +28,6 @@ COLOURS = {
 }
 WIDTH, LINE_HEIGHT, PANEL_HEIGHT, CURVE_HEIGHT = 8.5, 0.24, 1.0, 2.8
 NAME_WIDTH, MOST_PLOTTED, MOST_RANKED = 40, 400, 50
-# Names are text, never formulas; and the same result gives the same file.
-SETTINGS: Any = {
-    "text.parse_math": False,
-    "text.usetex": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "evalaudit",
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 
 
 class Panel(NamedTuple):
@@ -51,29 +38,34 @@ class Panel(NamedTuple):
     rows: int = 0
 
 
-def as_image(result: Result, kind: str) -> bytes:
+def as_figure(
+    result: Result,
+    if_empty: str = "Print it instead.",
+    if_too_long: str = "Select fewer with where=, or use to_frame().",
+) -> ResultFigure:
+    """`if_empty` and `if_too_long` are the remedies to offer when there can be no plot."""
     panels = list(_panels(result))
     if not panels:
-        raise InputError("This result has no scores to plot. Write --output as .json, .md or .csv.")
+        raise InputError(f"This result has no scores to plot. {if_empty}")
     if sum(panel.rows for panel in panels) > MOST_PLOTTED:
-        raise InputError(
-            f"A plot has a limit of {MOST_PLOTTED} rows. Select fewer with --where, or write .csv."
-        )
+        raise InputError(f"A plot has a limit of {MOST_PLOTTED} rows. {if_too_long}")
     heights = [panel.height for panel in panels]
-    image = io.BytesIO()
-    with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((WIDTH, sum(heights) + PANEL_HEIGHT * len(heights)), layout="constrained")
+    size = WIDTH, sum(heights) + PANEL_HEIGHT * len(heights)
+    with plot_settings():
+        figure = ResultFigure(size, layout="constrained")
         column = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
         for axes, panel in zip(column, panels, strict=True):
             panel.draw(axes)
-        figure.savefig(
-            image,
-            format=kind,
-            dpi=130,
-            metadata={"Date": None, "Creator": None} if kind == "svg" else {"Software": None},
-        )
-    return image.getvalue()
+    return figure
+
+
+def as_image(result: Result, kind: str) -> bytes:
+    figure = as_figure(
+        result,
+        if_empty="Write --output as .json, .md or .csv.",
+        if_too_long="Select fewer with --where, or write .csv.",
+    )
+    return figure.as_bytes(kind)
 
 
 def as_svg(result: Result) -> bytes:

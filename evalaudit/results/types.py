@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from evalaudit.cautions import Caution
+from evalaudit.errors import import_extra
 from evalaudit.results.details import (
     AcrossRuns,
     Adjustment,
@@ -40,6 +41,7 @@ from evalaudit.results.serialise import OPTIONAL, flat, known, plain
 from evalaudit.results.units import Units
 
 if TYPE_CHECKING:
+    import matplotlib.figure
     import pandas as pd
 
 __all__ = [
@@ -157,6 +159,17 @@ class Result:
         import pandas as pd
 
         return pd.DataFrame(self.to_rows())
+
+    def plot(self) -> matplotlib.figure.Figure:
+        """The plot that a .png or .svg output holds, as a matplotlib Figure.
+
+        A notebook shows it when it is a cell's last value. Elsewhere, call its `savefig`.
+        Raises InputError if matplotlib is not installed, or if there is nothing to plot.
+        """
+        import_extra("matplotlib", "plot", "plot()")
+        from evalaudit.render.plots import as_figure
+
+        return as_figure(self)
 
     def __repr__(self) -> str:
         from evalaudit.render.terminal import plain_report
