@@ -39,6 +39,10 @@ class ResultFigure(Figure):
 
     def draw(self, renderer: RendererBase) -> None:
         with plot_settings():
+            # Names are on the y axes, whose ticks a caller's edits may have made afresh.
+            for axes in self.axes:
+                for tick in axes.yaxis.majorTicks:
+                    tick.label1.set_parse_math(False)
             super().draw(renderer)
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:

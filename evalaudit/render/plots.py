@@ -167,12 +167,11 @@ def _log_counts(axes: Axes, label: str) -> None:
 def _power_curve(axes: Axes, result: PowerResult) -> None:
     answer, units = result.power, result.metrics[0]
     by_width = any(point["power"] is None for point in answer.curve)
-    field, scale = ("half_width", units.scale) if by_width else ("power", 100)
-    axes.plot(
-        [point["n"] for point in answer.curve],
-        [point[field] * scale for point in answer.curve],
-        color=BLUE,
-    )
+    if by_width:
+        heights = [point["half_width"] * units.scale for point in answer.curve]
+    else:
+        heights = [(point["power"] or 0) * 100 for point in answer.curve]
+    axes.plot([point["n"] for point in answer.curve], heights, color=BLUE)
     if answer.n is not None:
         axes.axvline(answer.n, color=ORANGE, linestyle="--", linewidth=0.9)
     if not by_width and answer.power is not None:
