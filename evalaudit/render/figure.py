@@ -45,10 +45,6 @@ class ResultFigure(Figure):
                     tick.label1.set_parse_math(False)
             super().draw(renderer)
 
-    def savefig(self, *args: Any, **kwargs: Any) -> None:
-        with plot_settings():
-            super().savefig(*args, **kwargs)
-
     def as_bytes(self, kind: str) -> bytes:
         image = io.BytesIO()
         metadata = {"Date": None, "Creator": None} if kind == "svg" else {"Software": None}

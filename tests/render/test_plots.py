@@ -54,3 +54,14 @@ def test_a_refused_plot_names_no_flag_in_python(monkeypatch):
         CALLS["folds"]().plot()
     with pytest.raises(InputError, match="--where"):
         plots.as_image(CALLS["folds"](), "svg")
+
+
+def test_the_same_result_gives_the_same_file():
+    result = CALLS["folds"]()
+    assert plots.as_image(result, "svg") == plots.as_image(result, "svg")
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_name_that_the_font_lacks_is_saved_without_a_warning():
+    figure = evalaudit.compare(*changes(8, 2, 3, topic=["日本語", "b"] * 4), by="topic").plot()
+    figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
