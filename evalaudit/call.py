@@ -41,7 +41,9 @@ class Call:
         self.planning, self.search = Planning.of(given), Search.of(given)
         self.checking, self.outputs = Checking.of(given), Outputs.of(given)
         if self.gating.is_set:
-            self.inference.refuse(["method"], "with a gate, which needs the calibrated --method auto")
+            self.inference.refuse(
+                ["method"], "with a gate, which needs the calibrated --method auto"
+            )
         self.flips: list[Figures] | None = None
         self._reader: Reader | None = None
         self._ledgers: list[Ledger] = []

@@ -6,12 +6,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from evalaudit.errors import InputError, import_extra
-from evalaudit.render.formats import as_csv, as_text
+from evalaudit.errors import InputError
+from evalaudit.render.formats import FORMAT_OF_SUFFIX, as_csv
 from evalaudit.results.types import Figures, Result
 from evalaudit.settings.analysis import Outputs
 
-TEXT_FORMATS = {".json": "json", ".md": "markdown", ".csv": "csv"}
 FLIP_COLUMNS = [
     "id",
     "change",
@@ -21,7 +20,6 @@ FLIP_COLUMNS = [
     "baseline_score",
     "candidate_score",
 ]
-PLOT_FORMATS = (".svg", ".png")
 
 
 def _paths(outputs: Outputs) -> list[str]:
@@ -30,18 +28,12 @@ def _paths(outputs: Outputs) -> list[str]:
 
 def check_outputs(outputs: Outputs, has_plot: bool) -> None:
     """Before any work, so that a mistyped path costs no time."""
+    usable = {end: one for end, one in FORMAT_OF_SUFFIX.items() if has_plot or not one.is_plot}
     for path in outputs.output:
-        suffix = Path(path).suffix.lower()
-        if suffix not in (*TEXT_FORMATS, *PLOT_FORMATS):
-            raise InputError(
-                f"--output {path} must end in {', '.join([*TEXT_FORMATS, *PLOT_FORMATS])}."
-            )
-        if suffix in PLOT_FORMATS:
-            if not has_plot:
-                raise InputError(
-                    f"This command has no plot. Write --output as {', '.join(TEXT_FORMATS)}."
-                )
-            import_extra("matplotlib", "plot", f"--output {path}")
+        if (suffix := Path(path).suffix.lower()) not in usable:
+            start = "This command has no plot, so " if suffix in FORMAT_OF_SUFFIX else ""
+            raise InputError(f"{start}--output {path} must end in {', '.join(usable)}.")
+        usable[suffix].check_installed(f"--output {path}")
     paths = _paths(outputs)
     for path in paths:
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
@@ -62,13 +54,7 @@ def write_outputs(
             raise InputError(f"{path} is an input, and is never written over. Choose another name.")
     contents = {outputs.flips: as_csv(flips or [], FLIP_COLUMNS).encode()} if outputs.flips else {}
     for path in outputs.output:
-        suffix = Path(path).suffix.lower()
-        if suffix in PLOT_FORMATS:
-            from evalaudit.render.plots import as_image
-
-            contents[path] = as_image(result, suffix[1:])
-        else:
-            contents[path] = as_text(result, TEXT_FORMATS[suffix]).encode()
+        contents[path] = FORMAT_OF_SUFFIX[Path(path).suffix.lower()].as_bytes(result)
     for path, content in contents.items():
         try:
             _replace(path, content)

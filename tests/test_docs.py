@@ -11,8 +11,8 @@ from evalaudit import limits
 from evalaudit.cautions import CODES
 from evalaudit.cli.commands import PRINTING
 from evalaudit.metrics.registry import METRICS
-from evalaudit.settings.base import COMMANDS
 from evalaudit.settings import OPTIONS
+from evalaudit.settings.base import COMMANDS
 from tests.helpers import EXAMPLES, ROOT
 
 PAGES = {

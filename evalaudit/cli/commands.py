@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import typer
 
 from evalaudit import __version__
+from evalaudit.render import formats
 from evalaudit.settings import GROUPS
 from evalaudit.settings.analysis import Outputs
 from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP, Option
@@ -52,7 +53,7 @@ COMMANDS = {
         "test.csv --train train.csv --text question",
     ),
 }
-FORMATS = ("table", "json", "markdown", "csv")
+FORMATS = ("table", *(name for name, one in formats.FORMATS.items() if not one.is_plot))
 PRINTING = [
     Option("format", FORMATS, "", "What to print.", default="table"),
     Option("json", "flag", "", "Short for --format json."),

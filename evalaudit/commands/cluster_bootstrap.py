@@ -16,7 +16,7 @@ from evalaudit.inference.study import ExampleStudy
 from evalaudit.reading import amounts
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
-from evalaudit.results.types import Figure, Model, Result, known
+from evalaudit.results.types import Figure, Interval, Model, Result, known
 from evalaudit.stats import clustering
 from evalaudit.stats.calibrated import calibrated
 
@@ -71,12 +71,9 @@ def _beside(
     contrast, cluster = evidence.contrast(model, baseline), evidence.sample.cluster
     assert cluster is not None
 
-    def ends(interval: tuple[float, float]) -> dict[str, float | None]:
-        wide = interval[0] < interval[1]
-        return {
-            end: known(at) if wide else None
-            for end, at in zip(("low", "high"), interval, strict=True)
-        }
+    def ends(interval: tuple[float, float]) -> Interval:
+        low, high = map(known, interval) if interval[0] < interval[1] else (None, None)
+        return {"low": low, "high": high}
 
     resampled = evidence.bootstrap(model, baseline)
     figure = replace(

@@ -9,7 +9,7 @@ import numpy as np
 
 from evalaudit.inference.evidence import Evidence
 from evalaudit.results.sentences import direction_word
-from evalaudit.results.types import Comparison, known
+from evalaudit.results.types import Comparison, Verdict, known
 from evalaudit.stats.multiplicity import Family, adjust_p_values
 
 
@@ -59,7 +59,7 @@ def compare_pairs(
     ):
         figure = evidence.figure(estimate, z)
         low, high = estimate.interval(z)
-        verdict = "inconclusive"
+        verdict: Verdict = "inconclusive"
         if margin is not None and -margin < low and high < margin:
             verdict = "equivalent"
         elif p < first.alpha if by_p else (low > 0 or high < 0):

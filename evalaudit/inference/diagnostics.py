@@ -75,8 +75,8 @@ def _size(evidence: ExampleEvidence, model: int, dataset: Dataset) -> Iterator[C
         yield caution("small-sample", message, n=n, effective_n=worth)
     if sample.units < min(FEW_CLUSTERS, n) and dataset.clusters is not None:
         message = (
-            f"Only {sample.units} clusters by {quote(dataset.clusters.column)}, so the intervals are "
-            "wide. More clusters narrow them; more examples in each help little."
+            f"Only {sample.units} clusters by {quote(dataset.clusters.column)}, so the intervals "
+            "are wide. More clusters narrow them; more examples in each help little."
         )
         yield caution("few-clusters", message, clusters=sample.units)
 

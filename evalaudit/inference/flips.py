@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from evalaudit.dataset import Written
 from evalaudit.errors import InputError, flag
 from evalaudit.inference.comparisons import Matches
 from evalaudit.inference.example_evidence import ExampleEvidence
-from evalaudit.results.types import Figures
+from evalaudit.results.types import BrokenExample, Figures
 
 FIRST_BROKEN = 10
 LONGEST_ANSWER = 200
@@ -21,11 +22,11 @@ ANSWER_COLUMNS = ["label", "baseline_answer", "candidate_answer"]
 
 def first_broken(
     written: Written, evidence: ExampleEvidence, model: int, baseline: int
-) -> list[Figures] | None:
+) -> list[BrokenExample] | None:
     if (gains := evidence.gains(model, baseline)) is None:
         return None
     rows = _rows(written, evidence, (model, baseline), np.flatnonzero(gains < 0), FIRST_BROKEN)
-    return [
+    shown = [
         {
             name: row[name][:LONGEST_ANSWER] if name in ANSWER_COLUMNS else row[name]
             for name in row
@@ -33,6 +34,7 @@ def first_broken(
         }
         for row in rows
     ]
+    return cast(list[BrokenExample], shown)
 
 
 def all_flips(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evalaudit.errors import flag
 from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
 from evalaudit.inference.study import Study
-from evalaudit.results.types import Comparison, Figure, Gate, Group, Outcome
+from evalaudit.results.types import Comparison, Figure, Gate, GateRule, Group, Outcome
 from evalaudit.results.units import Units, about
 from evalaudit.stats.multiplicity import Family
 
@@ -133,7 +133,7 @@ def worse_groups(groups: Sequence[Group], units: dict[str, Units]) -> list[str]:
 
 
 def decide(
-    rule: str, trials: Sequence[Trial], failures: Sequence[str], allow_inconclusive: bool
+    rule: GateRule, trials: Sequence[Trial], failures: Sequence[str], allow_inconclusive: bool
 ) -> Gate:
     judged = [*map(_judge, trials), *(_Judgment("fail", reason) for reason in failures)]
     order: list[Outcome] = ["fail", "inconclusive", "pass"]

@@ -17,7 +17,7 @@ from evalaudit.inference.groups import Grouped, group_results
 from evalaudit.inference.hidden_clusters import hidden_clustering
 from evalaudit.inference.scoring import Fill
 from evalaudit.metrics.base import Metric
-from evalaudit.results.types import Comparison, Figures
+from evalaudit.results.types import BrokenExample, Comparison, Figures
 from evalaudit.settings.analysis import Inference
 
 
@@ -45,7 +45,7 @@ class Study(ABC):
             results.append(replace(result, first_broken=self._first_broken(place, model, baseline)))
         return results
 
-    def _first_broken(self, place: int, model: int, baseline: int) -> list[Figures] | None:
+    def _first_broken(self, place: int, model: int, baseline: int) -> list[BrokenExample] | None:
         return None
 
     def worst_case(self, place: int, baselines: Collection[int]) -> Evidence | None:
@@ -73,7 +73,7 @@ class ExampleStudy(Study):
         self.dataset, self.inference, self.is_partial = dataset, inference, dataset.is_partial
         self.evidence = [evidence_of(dataset, own, inference) for own in dataset.responses]
 
-    def _first_broken(self, place: int, model: int, baseline: int) -> list[Figures] | None:
+    def _first_broken(self, place: int, model: int, baseline: int) -> list[BrokenExample] | None:
         return flips.first_broken(self.dataset.written, self.evidence[place], model, baseline)
 
     def worst_case(self, place: int, baselines: Collection[int]) -> Evidence | None:

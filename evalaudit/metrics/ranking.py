@@ -58,7 +58,7 @@ class RankingMetric(Mean):
         assert self.task.rankings is not None
         retrieved, ideal = self.task.rankings
         scores = [self.per_query(lists, ideal, query) for lists, query in retrieved]
-        return np.append(np.concatenate(scores), [self.low, self.high])
+        return np.asarray(np.concatenate([*scores, [self.low, self.high]]), float)
 
     def extract(self, answers: Answers) -> Floats:
         return self._scores[answers.given][:, None]

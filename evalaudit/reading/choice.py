@@ -256,8 +256,8 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
             return None
         raise Doubt(
             "metric",
-            f"{file} has sentences as its answers. Choose a metric for text (bleu, chrf or wer), or "
-            "accuracy for exact matches.",
+            f"{file} has sentences as its answers. Choose a metric for text (bleu, chrf or wer), "
+            "or accuracy for exact matches.",
             [
                 _by_metric("chrf", "they are translations"),
                 _by_metric("wer", "they are transcripts"),

@@ -3,7 +3,7 @@
 None stands for a number that the data cannot give.
 """
 
-from typing import Any, Literal, NotRequired, Protocol, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 CommandName = Literal[
     "summarize", "compare", "power", "cluster-bootstrap", "sweep-correct", "check"
@@ -32,20 +32,16 @@ Status = Literal["ok", "note", "problem", "skipped"]
 Figures = dict[str, Any]
 
 
-class RowAccount(Protocol):
+class RowAccount(TypedDict):
     """What became of the rows of one `input`.
 
     `left_out` counts rows by reason. With the `scored` rows, they add up to those `read`.
     """
 
-    @property
-    def input(self) -> str: ...
-    @property
-    def read(self) -> int: ...
-    @property
-    def scored(self) -> int: ...
-    @property
-    def left_out(self) -> dict[str, int]: ...
+    input: str
+    read: int
+    scored: int
+    left_out: dict[str, int]
 
 
 class DataDescription(TypedDict):

@@ -9,7 +9,7 @@ from evalaudit.errors import InputError
 from evalaudit.inference.example_evidence import ExampleEvidence
 from evalaudit.inference.study import ExampleStudy
 from evalaudit.reading.test_sets import TestSet
-from evalaudit.results.types import Check, Model, Status
+from evalaudit.results.types import Check, CheckName, Model, Status
 from evalaudit.settings.analysis import Checking, Inference
 from evalaudit.settings.data import Columns
 
@@ -17,7 +17,7 @@ from evalaudit.settings.data import Columns
 FALSE_ALARM_SHARE = 0.28
 
 
-def skipped(name: str, need: str) -> Check:
+def skipped(name: CheckName, need: str) -> Check:
     return Check(name, "skipped", f"Needs {need}.", {}, [])
 
 

@@ -13,11 +13,11 @@ from evalaudit.commands.check.live import (
     variance_of,
 )
 from evalaudit.errors import first_few, quote
-from evalaudit.results.types import Check, Model
+from evalaudit.results.types import Check, CheckName, Model
 from evalaudit.results.units import percent
 from evalaudit.stats.trend import mix_p
 
-NAME = "covariate-shift"
+NAME: CheckName = "covariate-shift"
 
 
 def covariate_shift(audit: Audit) -> Check:

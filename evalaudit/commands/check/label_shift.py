@@ -13,12 +13,12 @@ from evalaudit.commands.check.live import (
     variance_of,
 )
 from evalaudit.inference.example_evidence import ExampleEvidence
-from evalaudit.results.types import Check
+from evalaudit.results.types import Check, CheckName
 from evalaudit.results.units import p_text
 from evalaudit.stats.shift import Confusion
 from evalaudit.stats.trend import mix_p
 
-NAME = "label-shift"
+NAME: CheckName = "label-shift"
 MOST_CLASSES = 2000
 
 

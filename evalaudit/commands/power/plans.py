@@ -13,7 +13,7 @@ from evalaudit.inference.study import ExampleStudy
 from evalaudit.metrics.base import Metric, Task
 from evalaudit.metrics.scores import Accuracy, Mean
 from evalaudit.reading.assembly import Assembly
-from evalaudit.results.types import Power
+from evalaudit.results.types import HalfWidthOf, Power
 from evalaudit.results.units import Units, percent
 from evalaudit.settings.analysis import Inference, Planning
 from evalaudit.settings.data import Scoring
@@ -55,7 +55,7 @@ class Plan:
         return Units(self.metric.name, self.metric.higher_is_better, self.metric.is_rate)
 
     @property
-    def precision_of(self) -> str:
+    def precision_of(self) -> HalfWidthOf:
         return "score" if self.is_assumed else "difference"
 
     def difference(self, delta: float, correlation: float) -> Design:

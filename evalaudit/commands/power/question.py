@@ -10,7 +10,7 @@ import numpy as np
 from evalaudit.commands.power.plans import ASSUMED_CORRELATION, Plan
 from evalaudit.errors import InputError, counted
 from evalaudit.reading import amounts
-from evalaudit.results.types import Figures, Power
+from evalaudit.results.types import Figures, Power, PowerPoint, PowerRow, SensitivityRow, Solved
 from evalaudit.results.units import percent
 from evalaudit.settings.analysis import Planning
 from evalaudit.stats.power import LARGEST_N, PLANNED_POWER, Design, smallest_delta
@@ -100,7 +100,7 @@ class Question:
     def _solving(self) -> Design:
         return self.plan.known if self.half_width is not None else self._design(self.gain or 0)
 
-    def row(self, n: int, correlation: float = ASSUMED_CORRELATION) -> Figures:
+    def row(self, n: int, correlation: float = ASSUMED_CORRELATION) -> PowerRow:
         size = self.plan.known.cluster_size
         return {
             "n": n,
@@ -112,7 +112,7 @@ class Question:
 
     def answer(self) -> Power:
         plan, n = self.plan, self.n
-        solved = "power" if self.gain is not None else "delta"
+        solved: Solved = "power" if self.gain is not None else "delta"
         if n is None and (self.gain is not None or self.half_width is not None):
             n, solved = self.needed(self._solving), "n"
             if n is None:
@@ -123,7 +123,7 @@ class Question:
                 )
                 raise InputError(f"No number of examples is enough: {runs}.")
         n = n or plan.pilot_n
-        row = {} if n is None else self.row(n)
+        row: Figures = {} if n is None else dict(self.row(n))
         if solved == "delta" and n is not None and row["delta"] is None:
             raise InputError(
                 f"With {counted(n, 'example')}, no possible difference is detected "
@@ -162,7 +162,7 @@ class Question:
             sizes = [math.ceil(math.ceil(n * factor / size) * size) for factor in (0.25, 0.5, 2, 4)]
         return sorted({one for one in sizes if one >= 2 * size} | ({n} if n else set()))
 
-    def _curve(self, n: int | None, gain: float | None) -> Iterator[Figures]:
+    def _curve(self, n: int | None, gain: float | None) -> Iterator[PowerPoint]:
         sizes = (
             np.geomspace(100, 100_000, CURVE_POINTS)
             if n is None
@@ -176,17 +176,20 @@ class Question:
                 "half_width": self.plan.known.half_width(size, self.plan.z),
             }
 
-    def _sensitivity(self, n: int, solve_n: bool) -> Iterator[Figures]:
+    def _sensitivity(self, n: int, solve_n: bool) -> Iterator[SensitivityRow]:
         for correlation in CORRELATIONS if self.plan.is_assumed else ():
             row = self.row(n, correlation)
             design = self._design(self.gain or row["delta"] or 0, correlation)
             needed = self.needed(design) if solve_n else n
             if needed is not None:
-                row = self.row(needed, correlation)
+                row = row if needed == n else self.row(needed, correlation)
                 yield {
                     "correlation": correlation,
                     "disagreement": design.disagreement,
-                    **{k: row[k] for k in ("n", "clusters", "delta", "power")},
+                    "n": row["n"],
+                    "clusters": row["clusters"],
+                    "delta": row["delta"],
+                    "power": row["power"],
                 }
 
     def sentences(self, answer: Power) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import cast
 
 import numpy as np
 
@@ -27,7 +28,8 @@ from evalaudit.reading.loading import Loaded, Source
 from evalaudit.reading.replicates import NEEDS_EXAMPLES
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
-from evalaudit.results.types import Figures, SweepResult, Winner, plain
+from evalaudit.results.types import Figures as Figures
+from evalaudit.results.types import Holdout, SweepResult, Winner, plain
 from evalaudit.results.types import known as known
 from evalaudit.results.units import percent
 from evalaudit.stats import selection as selection
@@ -129,7 +131,7 @@ def _of_ties(ties: list[str], evidence: Evidence) -> str:
     )
 
 
-def _holdout(call: Call, loaded: Loaded, sweep: Source, best: int) -> tuple[Figures, list[Caution]]:
+def _holdout(call: Call, loaded: Loaded, sweep: Source, best: int) -> tuple[Holdout, list[Caution]]:
     if not isinstance(sweep, Assembly):
         raise InputError(f"--holdout cannot be used {NEEDS_EXAMPLES}.")
     dataset, shared = read_holdout(call.search.holdout, loaded, sweep, best)
@@ -145,5 +147,5 @@ def _holdout(call: Call, loaded: Loaded, sweep: Source, best: int) -> tuple[Figu
             else "It is no holdout: its score is as inflated as the sweep's."
         )
     )
-    figures = {**plain((fresh or evidence).model(0)), "name": name, "shared": count}
+    figures = cast(Holdout, {**plain((fresh or evidence).model(0)), "name": name, "shared": count})
     return figures, [caution("holdout-overlap", message, shared=count)] if count else []

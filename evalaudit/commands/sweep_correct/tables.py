@@ -14,7 +14,17 @@ from evalaudit.errors import InputError, counted
 from evalaudit.reading import amounts
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.trials import Trials, read_trials
-from evalaudit.results.types import Comparison, Figures, Model, SweepResult, Winner, known
+from evalaudit.results.types import (
+    Adjustment,
+    BudgetPoint,
+    Comparison,
+    Figures,
+    Model,
+    Multiplicity,
+    SweepResult,
+    Winner,
+    known,
+)
 from evalaudit.results.units import Units, percent
 from evalaudit.stats import selection
 from evalaudit.stats.multiplicity import adjust_p_values
@@ -24,7 +34,7 @@ EVERY_BUDGET_UP_TO = 2000
 _NO_INTERVAL: Figures = {"n": None, "low": None, "high": None, "se": None, "method": "none"}
 
 
-def budget_curve(signed: Floats, units: Units) -> list[Figures]:
+def budget_curve(signed: Floats, units: Units) -> list[BudgetPoint]:
     count = len(signed)
     budgets = list(range(1, count + 1))
     if count > EVERY_BUDGET_UP_TO:
@@ -37,14 +47,14 @@ def budget_curve(signed: Floats, units: Units) -> list[Figures]:
 
 
 def multiplicity_of(
-    pairs: Sequence[Comparison], correction: str, alpha: float
-) -> tuple[Figures, str]:
+    pairs: Sequence[Comparison], correction: Adjustment, alpha: float
+) -> tuple[Multiplicity, str]:
     """How many look significant before and after correction, as figures and as a sentence."""
     raw = [pair.p_value if pair.p_unadjusted is None else pair.p_unadjusted for pair in pairs]
     before = sum(p is not None and p < alpha for p in raw)
     after = sum(pair.verdict != "inconclusive" for pair in pairs)
     risk = 1 - (1 - alpha) ** len(pairs)
-    figures = {
+    figures: Multiplicity = {
         "correction": correction,
         "tests": len(pairs),
         "significant_before": before,
@@ -84,7 +94,8 @@ def without_examples(call: Call, loaded: Loaded) -> SweepResult | None:
 
 def _p_values(call: Call, trials: Trials) -> SweepResult:
     call.refuse(["n"], "with a list of p-values")
-    correction, alpha = call.search.correction or "holm", round(1 - call.inference.confidence, 12)
+    correction: Adjustment = call.search.correction or "holm"
+    alpha = round(1 - call.inference.confidence, 12)
     if correction == "max-t":
         raise InputError(
             "--correction max-t needs per-example predictions. For a list of p-values, use holm."
