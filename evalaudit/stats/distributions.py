@@ -45,15 +45,17 @@ def z_from_t(t: float, df: float) -> float:
 
 
 def chi_squared_ratio(z: float, df: float) -> float:
-    """The quantile of chi-squared / df at normal score z (Wilson and Hilferty)."""
-    spread = 2 / (9 * df)
-    return max(1 - spread + z * math.sqrt(spread), 0.1) ** 3
+    """The quantile of chi-squared / df at normal score z."""
+    from scipy.special import chdtri
+
+    return float(chdtri(df, normal_cdf(-z))) / df
 
 
 def f_tail(f: float, df_between: float, df_within: float) -> float:
-    """The upper tail of F, by Paulson's approximation."""
-    top, bottom, root = 2 / (9 * df_between), 2 / (9 * df_within), math.cbrt(f)
-    return normal_cdf(-((1 - bottom) * root - (1 - top)) / math.sqrt(bottom * root**2 + top))
+    """The upper tail of F."""
+    from scipy.special import fdtrc
+
+    return float(fdtrc(df_between, df_within, f))
 
 
 def boundary(holds: Callable[[float], bool], inside: float, outside: float) -> float:

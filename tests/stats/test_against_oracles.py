@@ -263,8 +263,9 @@ def test_t_quantile(z, df):
     assert distributions.t_from_z(z, df) == approx(stats.t.isf(stats.norm.sf(z), df), rel=1e-6)
 
 
-def test_approximations_of_f_and_chi_squared():
-    assert distributions.f_tail(2.5, 11, 400) == approx(stats.f.sf(2.5, 11, 400), rel=0.05)
-    assert distributions.chi_squared_ratio(-1, 12) == approx(
-        stats.chi2.ppf(stats.norm.cdf(-1), 12) / 12, rel=0.01
+@pytest.mark.parametrize("df", [1, 2, 12])
+def test_f_and_chi_squared(df):
+    assert distributions.f_tail(2.5, df, 400) == approx(stats.f.sf(2.5, df, 400))
+    assert distributions.chi_squared_ratio(-1.96, df) == approx(
+        stats.chi2.ppf(stats.norm.cdf(-1.96), df) / df
     )
