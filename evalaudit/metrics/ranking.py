@@ -58,10 +58,10 @@ class RankingMetric(Mean):
         assert self.task.rankings is not None
         retrieved, ideal = self.task.rankings
         scores = [self.per_query(lists, ideal, query) for lists, query in retrieved]
-        return np.asarray(np.concatenate([*scores, [self.low, self.high]]), float)
+        return np.concatenate([*scores, [self.low, self.high]])
 
     def extract(self, answers: Answers) -> Floats:
-        return self._scores[answers.given][:, None]
+        return np.take(self._scores, answers.given)[:, None]
 
     def extreme(self, answers: Answers, best: bool) -> Ints:
         return np.full(len(answers.given), -1 if best else -2)

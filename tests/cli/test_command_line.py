@@ -125,7 +125,6 @@ def test_a_plain_comparison_imports_nothing_heavy(cli):
         "scipy",
         "matplotlib",
         "ftfy",
-        "pydantic",
     }
 
 

@@ -51,20 +51,17 @@ def _select(
 
 
 def read_parquet(source: Source, selection: Selection) -> Table:
-    from pyarrow._parquet import ParquetReader  # pyarrow.parquet would import cloud filesystems
+    from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetReader()
-        file.open(source.arrow_stream())
+        file = ParquetFile(source.arrow_stream())
         limits.ROWS.check(file.metadata.num_rows, "Split it, or take a sample.", source.name)
-        first = islice(file.iter_batches(PREVIEW_ROWS, range(file.num_row_groups)), 1)
+        first = islice(file.iter_batches(PREVIEW_ROWS), 1)
         head = flattened(pa.Table.from_batches(list(first), file.schema_arrow))
 
         def whole(chosen: list[int]) -> list[Column]:
             wanted = [head.column_names[place] for place in chosen]
-            paths = enumerate(".".join(path) + "." for path in file.column_paths)
-            leaves = [i for i, path in paths if path.startswith(tuple(f"{w}." for w in wanted))]
-            table = flattened(file.read_all(column_indices=leaves))
+            table = flattened(file.read(wanted))
             table.validate(full=True)
             return [table.column(table.column_names.index(name)) for name in wanted]
 
