@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from evalaudit import __version__
 from evalaudit.cautions import Caution
 from evalaudit.errors import InputError, counted
+from evalaudit.io.folders import data_files
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.reader import Files, Input, Reader
 from evalaudit.reading.loading import Loaded
@@ -57,6 +58,18 @@ class Call:
         groups = (self.sources, self.columns, self.design, self.scoring, self.inference)
         for settings in (*groups, self.gating, self.planning, self.search, self.checking):
             settings.refuse(names, reason)
+
+    def each_file(self) -> tuple[list[Input], list[str]]:
+        """The inputs, with each file of an unnamed folder on its own; and remarks on the rest."""
+        inputs, remarks = [], []
+        for item in self.inputs:
+            if item.path is None or item.name is not None or not os.path.isdir(item.path):
+                inputs.append(item)
+                continue
+            listing = data_files(item.path)
+            inputs += [item._replace(item=str(path), folder=item.path) for path in listing.files]
+            remarks += listing.remarks
+        return inputs, remarks
 
     def load(
         self, needs: Needs, inputs: Sequence[Input] | None = None, one_metric: bool = False

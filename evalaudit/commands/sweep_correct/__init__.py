@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from typing import cast
 
 import numpy as np
 
-from evalaudit.arrays import Floats as Floats
-from evalaudit.arrays import Mask as Mask
 from evalaudit.call import Call
 from evalaudit.cautions import Caution, caution
 from evalaudit.commands.sweep_correct import tables
 from evalaudit.commands.sweep_correct.tables import budget_curve, multiplicity_of
 from evalaudit.errors import InputError, counted
-from evalaudit.errors import first_few as first_few
 from evalaudit.inference.comparisons import all_against, compare_pairs, family_of, pairs_of
 from evalaudit.inference.evidence import Evidence
 from evalaudit.inference.study import ExampleStudy, study_of
 from evalaudit.inference.sweep import Sweep
-from evalaudit.io.folders import data_files
-from evalaudit.io.reader import Input
 from evalaudit.reading import amounts
 from evalaudit.reading.assembly import Assembly
 from evalaudit.reading.holdout import read_holdout
@@ -28,17 +22,12 @@ from evalaudit.reading.loading import Loaded, Source
 from evalaudit.reading.replicates import NEEDS_EXAMPLES
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
-from evalaudit.results.types import Figures as Figures
 from evalaudit.results.types import Holdout, SweepResult, Winner, plain
-from evalaudit.results.types import known as known
 from evalaudit.results.units import percent
-from evalaudit.stats import selection as selection
-from evalaudit.stats.multiplicity import Family as Family
 
 
 def run(call: Call) -> SweepResult:
-    notes: list[str] = []
-    files = [file for item in call.inputs for file in _files_of(item, notes)]
+    files, notes = call.each_file()
     loaded = call.load(Needs(trials=True), files, one_metric=True)
     if (summary_only := tables.without_examples(call, loaded)) is not None:
         return summary_only
@@ -96,15 +85,6 @@ def run(call: Call) -> SweepResult:
         ),
     )
     return result
-
-
-def _files_of(item: Input, notes: list[str]) -> list[Input]:
-    """In a sweep, each file of a folder is a configuration."""
-    if item.path is None or item.name is not None or not os.path.isdir(item.path):
-        return [item]
-    files, remarks = data_files(item.path)
-    notes += remarks
-    return [Input(str(path), folder=item.path) for path in files]
 
 
 def _of_winner(winner: Winner, evidence: Evidence) -> str:
