@@ -177,7 +177,7 @@ def prepared(items: Sequence[Any], given: Mapping[str, Any]) -> tuple[list[Input
                 columns["Unnamed: 0"] = _column(np.asarray(index.to_flat_index()))
             is_own_name = sum(array.name == one.item.name for array in arrays) == 1 < len(arrays)
             one = Input(pa.table(columns), one.name or (one.item.name if is_own_name else None))
-        found.append(one._replace(added=added))
+        found.append(one._replace(added=added, is_array=isinstance(inputs[place - 1].item, _Array)))
     return found, options
 
 

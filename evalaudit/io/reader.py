@@ -31,6 +31,7 @@ class Input(NamedTuple):
     name: str | None = None
     folder: str | None = None
     added: Mapping[str, Column] = {}
+    is_array: bool = False
 
     @property
     def path(self) -> str | None:
@@ -132,6 +133,7 @@ class Reader:
 
     def _read_input(self, item: Input, name: str) -> Table:
         table, added = self.read(item.item, name), {}
+        table.format = "array" if item.is_array else table.format
         for column, cells in item.added.items():
             if (
                 table.origin is not None

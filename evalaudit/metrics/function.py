@@ -32,7 +32,7 @@ class FunctionMetric(Metric):
     """The first column is the truth and the rest the answer: numbers, or places in `words`."""
 
     needs: Needs = "values"
-    takes_scale = True
+    takes_scale = finds_own_room = True
     undefined_when = "the function gives no finite number for this data"
 
     def __init__(self, task: Task, cutoff: int | None = None) -> None:

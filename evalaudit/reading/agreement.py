@@ -24,7 +24,8 @@ FEWEST_CODES = 4
 
 def check_pairing(aligned: Aligned) -> None:
     if aligned.pairs_rows and not _text_confirms(aligned):
-        for member, _ in aligned.models:
+        # Arrays are in the order that their caller put them in.
+        for member in (m for m, _ in aligned.models if m.table.format != "array"):
             index = values.if_numbers(member.table, INDEX) if INDEX in member.roles.ids else None
             if aligned.by_row or (index is not None and np.all(np.diff(index) == 1)):
                 for role in ("score", "probability"):

@@ -46,6 +46,8 @@ def calibrated(contrast: Contrast) -> Estimate:
 
 
 def _has_known_room(contrast: Contrast) -> bool:
+    if contrast.statistic.finds_own_room and any(own.stakes[-1] for own in contrast.unseen):
+        return True
     ends = zip(contrast.unseen, contrast.limits, strict=True)
     return all(unseen.stakes[-1] or end == contrast.value for unseen, end in ends)
 

@@ -42,6 +42,7 @@ class Statistic(ABC):
     high = math.inf
     is_mean = False  # the weighted mean of the first column
     is_smooth = True  # leaving out a row then shows the estimate's bias
+    finds_own_room = False  # no room on a side means that the value is at its end there
     adds_up = False  # a unit's rows can be summed once, ahead of resampling
     grain = 1.0  # the share of a row's room that one changed answer uses up
 

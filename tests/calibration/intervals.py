@@ -87,6 +87,7 @@ def trial(scenario, rng):
     columns, truths = scenario.draw(rng)
     truth = float(truths[1] - truths[0] * scenario.paired)
     higher = scenario.options.get("metric") not in LOSSES and "latency" not in columns[0]
+    higher &= not scenario.options.get("lower_is_better")
     figure, passed = _gated(scenario, list(map(as_table, columns)), truth, higher)
     if figure.low is None and figure.high is None:
         return None
@@ -160,6 +161,31 @@ def metric(name, detail, make, n, clusters=None, **options):
 def clustered(detail, sizes, before, after, icc):
     name = f"{len(sizes)} clusters {detail}, {before} to {after}, ICC {icc}"
     return both(name, w.clustered(sizes, before, after, icc), len(sizes) >= 200)
+
+
+def function(own, detail, make, n, clusters=None, higher=True):
+    """A user's own function, with no range given."""
+    draw = w.from_population(
+        make, lambda table: own(table["label"], table["prediction"]), n, clusters
+    )
+    size = f"n={n:,}" + (f" in {clusters} clusters" if clusters else "")
+    way = "higher_is_better" if higher else "lower_is_better"
+    return both(f"{own.__name__}, {size}, {detail}", draw, metric=own, **{way: True})
+
+
+def kappa(truth, prediction):
+    classes = max(truth.max(), prediction.max()) + 1
+    shares = [np.bincount(own, minlength=classes) / len(own) for own in (truth, prediction)]
+    chance = shares[0] @ shares[1]
+    return (np.mean(truth == prediction) - chance) / (1 - chance) if chance < 1 else math.nan
+
+
+def correlation(truth, prediction):
+    return np.corrcoef(truth, prediction)[0, 1]
+
+
+def median_error(truth, prediction):
+    return np.median(np.abs(truth - prediction))
 
 
 RARE, ZIPF = (60, 25, 8, 4, 3), tuple(1 / np.arange(1, 51))
@@ -299,6 +325,14 @@ FAMILIES = {
         metric("ndcg@10", "near 1", w.ranking(3, 2), 25),
         metric("mrr", "moderate", w.ranking(1, 1.2), 50),
         metric("map", "moderate", w.ranking(1, 1.1), 2000),
+    ],
+    "Your own function": [
+        function(kappa, "near 1", w.classes((1, 1), 0.95, 0.98), 50),
+        function(kappa, "rare classes", w.classes(RARE, 0.8, 0.85), 200),
+        function(kappa, "in blocks", w.classes((7, 3), 0.85, 0.87), 2000),
+        function(kappa, "30% positive", w.classes((7, 3), 0.85, 0.9), 300, 10),
+        function(correlation, "normal errors", w.regression(0.5, 0.4), 40),
+        function(median_error, "normal errors", w.regression(0.5, 0.4), 100, higher=False),
     ],
 }
 SCENARIOS = {family: [one for pair in pairs for one in pair] for family, pairs in FAMILIES.items()}

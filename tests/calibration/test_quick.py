@@ -14,6 +14,7 @@ QUICK = {
     "Draws, runs, weights and folds: 3 seeds, n=500, paired": 200,
     "Classification: macro-f1, n=50, rare classes, paired": 200,
     "Probabilities: auc, n=50, near 0.95": 200,
+    "Your own function: kappa, n=50, near 1, paired": 200,
     "Power: 10 points, 20% disagree": 400,
     "Power: 4 points, clusters of 20, ICC 0.05": 200,
     "Sweeps: 10 equal, 20 clusters": 100,

@@ -1,0 +1,109 @@
+"""Arrays give what the same data gives as a table."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pytest import approx
+from sklearn.metrics import log_loss
+
+import evalaudit
+from evalaudit import InputError
+from tests.helpers import estimates, frame, span
+
+RNG = np.random.default_rng(0)
+Y, PATIENT = RNG.integers(2, size=300), np.arange(300) // 10
+OLD, NEW = (np.where(RNG.random(300) < rate, Y, 1 - Y) for rate in (0.7, 0.9))
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        np.asarray,
+        list,
+        tuple,
+        pd.Series,
+        pa.array,
+        lambda a: pd.Series(a, dtype="Int64"),
+        lambda a: a[:, None],
+    ],
+)
+def test_predictions_beside_labels(kind):
+    tables = [frame(label=Y, prediction=own, patient=PATIENT) for own in (OLD, NEW)]
+    (expected,) = evalaudit.compare(*tables, metric="f1").comparisons
+    inputs = {"old": kind(OLD), "new": kind(NEW)}
+    result = evalaudit.compare(inputs, label=kind(Y), metric="f1", cluster=kind(PATIENT))
+    assert span(result.comparisons[0]) == approx(span(expected))
+    assert [(model.name, model.clusters) for model in result.models] == [("old", 30), ("new", 30)]
+
+
+def test_text_answers_and_groups():
+    result = evalaudit.summarize(["cat", "dog", None], label=["cat", "cat", "dog"], by=list("xxy"))
+    assert [group.models[0].estimate for group in result.groups] == [0.5, 0]
+
+
+@pytest.mark.parametrize(
+    ("grades", "metric", "direction"),
+    [
+        ([True, False], "accuracy", True),
+        (["pass", "fail"], "accuracy", True),
+        (np.array([0.25, 0.75], np.float32), "mean", None),
+        (pd.Series([0.25, 0.75], name="loss"), "mean", False),
+    ],
+)
+def test_grades_without_labels(grades, metric, direction):
+    result = evalaudit.summarize(grades)
+    assert (estimates(result), result.metrics[0][:2]) == ([0.5], (metric, direction))
+
+
+def test_a_missing_grade_is_missing_data():
+    with pytest.raises(InputError, match="1 of 3 examples"):
+        evalaudit.summarize([1, None, 0])
+    assert estimates(evalaudit.summarize(np.array([1, np.nan, 0]), missing="drop")) == [0.5]
+
+
+@pytest.mark.parametrize("classes", [np.arange(12), np.array(list("cab"))])
+def test_a_matrix_has_the_classes_probabilities_in_sorted_order(classes):
+    label, p = np.tile(classes, 10), RNG.dirichlet(np.ones(len(classes)), 10 * len(classes))
+    for metric in ("log-loss", log_loss):
+        result = evalaudit.summarize(p, label=label, metric=metric)
+        assert estimates(result) == approx([log_loss(label, p)])
+
+
+def test_series_line_up_by_index_and_else_by_position():
+    y = pd.Series(Y, index=RNG.permutation(1000)[:300])
+    for prediction in (y.sample(frac=1, random_state=0), pd.Series(Y), Y):
+        assert estimates(evalaudit.summarize(prediction, label=y)) == [1]
+    with pytest.raises(InputError, match="by index or by position"):
+        evalaudit.summarize(pd.Series(Y), label=pd.Series(Y, index=RNG.permutation(300)))
+
+
+def test_an_array_is_a_column_of_a_file_or_frame(write):
+    table = frame(prediction=NEW)
+    for source in (table, write("a.csv", table)):
+        assert estimates(evalaudit.summarize(source, label=Y)) == [np.mean(Y == NEW)]
+
+
+def test_several_arrays_under_one_name_are_draws():
+    (model,) = evalaudit.summarize({"old": [OLD, NEW]}, label=Y).models
+    assert (model.n, model.estimate) == (300, approx(np.mean([Y == OLD, Y == NEW])))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "options", "message"),
+    [
+        ([OLD[:-1]], {"label": Y}, "label= has 300 values, and table 1 has 299 rows"),
+        ([np.ones((3, 2))], {}, r"has the shape \(3, 2\)"),
+        ([np.ones((3, 2))], {"label": list("abc")}, "2 columns, and label= has 3 classes"),
+        ([OLD], {"label": np.ones((300, 2))}, "one value for each row"),
+        ([[]], {}, "no rows"),
+    ],
+)
+def test_arrays_of_the_wrong_shape(inputs, options, message):
+    with pytest.raises(InputError, match=message):
+        evalaudit.summarize(*inputs, **options)
+
+
+def test_sorted_arrays_still_pair_by_position():
+    (pair,) = evalaudit.compare([1] * 80 + [0] * 20, [1] * 90 + [0] * 10).comparisons
+    assert (pair.fixed, pair.broken) == (10, 0)
