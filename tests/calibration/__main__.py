@@ -18,12 +18,12 @@ def line(cells):
 
 
 def main():
-    pattern, trials = [*sys.argv[1:2], None][0], int([*sys.argv[2:], TRIALS][0])
+    pattern, trials = [*sys.argv[1:2], None][0] or None, int([*sys.argv[2:], TRIALS][0])
     chosen = [name for name in CASES if re.search(pattern or "", name)]
-    lines, title, missed = [], None, 0
+    lines, title, outcomes = [], None, []
     with Pool() as pool:
         for name, job in [(name, pool.apply_async(run_case, (name, trials))) for name in chosen]:
-            (cells, met), case = job.get(), CASES[name]
+            rows, case = job.get(), CASES[name]
             if case.family != title:
                 title, header = case.family, case.module.HEADER
                 lines += [
@@ -33,13 +33,11 @@ def main():
                     line(header),
                     line([":--", *["--:"] * (len(header) - 2), ":--"]),
                 ]
-            lines.append(line(cells))
-            missed += not met
-            print(lines[-1], flush=True)
-    total = (
-        f"{len(chosen) - missed} of {len(chosen)} scenarios meet their goals, at {trials:,} trials "
-        "each."
-    )
+            for cells, met in rows:
+                lines.append(line(cells))
+                outcomes.append(met)
+                print(lines[-1], flush=True)
+    total = f"{sum(outcomes)} of {len(outcomes)} rows meet their goals, at {trials:,} trials each."
     print(total)
     if pattern is None:
         PAGE.write_text(

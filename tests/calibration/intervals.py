@@ -1,166 +1,25 @@
-"""Coverage, false passes of the gate, and width: for the default method and the textbook one."""
+"""The designs and metrics whose intervals are measured."""
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-import evalaudit
 from tests.calibration import worlds as w
-from tests.calibration.judging import at_least, at_most
+from tests.calibration.measuring import scenario
 from tests.oracles import ORACLES
-
-COVERAGE, FALSE_PASSES, WIDTH = 0.94, 0.035, 1.10
-HEADER = [
-    "Scenario",
-    "Of",
-    "Coverage",
-    "False passes",
-    "Width",
-    "Width / normal",
-    "Textbook coverage",
-    "Textbook false passes",
-    "Textbook width",
-    "Goal",
-]
-
-
-class Scenario(NamedTuple):
-    """`is_large` holds it to the width goal too. Cross-validation has no `promise`."""
-
-    name: str
-    draw: Callable
-    options: dict
-    paired: bool
-    is_large: bool = False
-    promise: bool = True
-
-
-def as_table(columns):
-    n = len(next(iter(columns.values())))
-    is_examples = not {"fold", "query"} & set(columns) and set(columns) != {"seed", "score"}
-    return pa.table(({"id": np.arange(n)} if is_examples else {}) | columns)
-
-
-def _gated(scenario, tables, truth, higher):
-    """A gate whose bar is the truth itself, so that any pass is a false one."""
-    if not scenario.paired:
-        result = evalaudit.summarize(tables[1], gate_at=repr(truth), **scenario.options)
-        return result.models[0], result.gate.outcome == "pass"
-    gain = truth if higher else -truth
-    is_share = "correct" in tables[0].column_names or scenario.options.get("metric") in SHARES
-    margin = f"{abs(gain) * 100!r}%" if is_share and abs(gain) >= 0.1 else repr(abs(gain))
-    result = evalaudit.compare(
-        *tables, gate="better" if gain >= 0 else "no-worse", margin=margin, **scenario.options
-    )
-    return result.comparisons[0], result.gate.outcome == "pass"
-
-
-def _textbook(scenario, columns):
-    """Wald's interval (or t, or DeLong's), blind to clusters, seeds and the overlap of folds."""
-    if "fold" in columns[0]:
-        scores = columns[1]["accuracy"] - columns[0]["accuracy"] * scenario.paired
-        side = 1.96 * scores.std(ddof=1) / math.sqrt(len(scores))
-        return scores.mean() - side, scores.mean() + side
-    if set(columns[0]) == {"seed", "score"}:
-        used = [own["score"] for own in columns[1 - scenario.paired :]]
-        value = used[-1].mean() - used[0].mean() * scenario.paired
-        side = 1.96 * math.sqrt(sum(scores.var(ddof=1) / len(scores) for scores in used))
-        return value - side, value + side
-    options = scenario.options | {"method": "normal", "no_cluster": True}
-    if "seed" in columns[0]:
-        options |= {"ignore": "seed", "repeats": True}
-    tables = list(map(as_table, columns))
-    result = (
-        evalaudit.compare(*tables, **options)
-        if scenario.paired
-        else evalaudit.summarize(tables[1], **options)
-    )
-    figure = (result.comparisons or result.models)[0]
-    # Where the textbook's interval has no width, evalaudit shows its own in its place.
-    return (figure.low, figure.high) if figure.method in ("normal", "t") else (figure.estimate,) * 2
-
-
-def trial(scenario, rng):
-    columns, truths = scenario.draw(rng)
-    truth = float(truths[1] - truths[0] * scenario.paired)
-    higher = scenario.options.get("metric") not in LOSSES and "latency" not in columns[0]
-    higher &= not scenario.options.get("lower_is_better")
-    figure, passed = _gated(scenario, list(map(as_table, columns)), truth, higher)
-    if figure.low is None and figure.high is None:
-        return None
-    low, high = (
-        -math.inf if figure.low is None else figure.low,
-        math.inf if figure.high is None else figure.high,
-    )
-    book_low, book_high = _textbook(scenario, columns)
-    book_passed = book_low > truth if higher else book_high < truth
-    return (
-        low <= truth <= high,
-        passed,
-        high - low,
-        figure.estimate - truth,
-        book_low <= truth <= book_high,
-        book_passed,
-        book_high - book_low,
-    )
-
-
-def run(scenario, trials, rng):
-    """A row of the table, and whether it meets the goals."""
-    outcomes = [trial(scenario, rng) for _ in range(trials)]
-    covered, passed, width, error, *book = np.array(list(filter(None, outcomes)), float).T
-    relative = np.median(width) / (2 * 1.96 * error.std())
-    misses = [
-        name
-        for name, met in (
-            ("coverage", at_least(covered, COVERAGE)),
-            ("false passes", at_most(passed, FALSE_PASSES)),
-            ("width", not scenario.is_large or relative <= WIDTH * (1 + 3 / math.sqrt(2 * trials))),
-        )
-        if not met
-    ]
-    goal = (
-        "no promise"
-        if not scenario.promise
-        else f"**missed: {', '.join(misses)}**"
-        if misses
-        else "met"
-    )
-    goal += f" (no interval in {trials - len(covered)})" * (len(covered) < trials)
-    cells = [
-        f"{covered.mean():.1%}",
-        f"{passed.mean():.1%}",
-        f"{np.median(width):.3g}",
-        f"{relative:.2f}{'*' * scenario.is_large}",
-    ]
-    cells += [f"{book[0].mean():.1%}", f"{book[1].mean():.1%}", f"{np.median(book[2]):.3g}"]
-    return [scenario.name, "difference" if scenario.paired else "score", *cells, goal], not (
-        misses and scenario.promise
-    )
-
-
-LOSSES = {"brier", "log-loss", "ece", "mae", "rmse", "wer"}
-SHARES = set(ORACLES) - {"brier", "log-loss", "mae", "rmse", "bleu", "chrf"}
-
-
-def both(name, draw, is_large=False, promise=True, **options):
-    return [Scenario(name, draw, options, paired, is_large, promise) for paired in (False, True)]
 
 
 def metric(name, detail, make, n, clusters=None, **options):
     draw = w.from_population(make, ORACLES[name], n, clusters)
     size = f"n={n:,}" + (f" in {clusters} clusters" if clusters else "")
-    return both(
+    return scenario(
         f"{name}, {size}, {detail}", draw, n >= 2000 and not clusters, metric=name, **options
     )
 
 
 def clustered(detail, sizes, before, after, icc):
     name = f"{len(sizes)} clusters {detail}, {before} to {after}, ICC {icc}"
-    return both(name, w.clustered(sizes, before, after, icc), len(sizes) >= 200)
+    return scenario(name, w.clustered(sizes, before, after, icc), len(sizes) >= 200)
 
 
 def function(own, detail, make, n, clusters=None, higher=True):
@@ -170,7 +29,7 @@ def function(own, detail, make, n, clusters=None, higher=True):
     )
     size = f"n={n:,}" + (f" in {clusters} clusters" if clusters else "")
     way = "higher_is_better" if higher else "lower_is_better"
-    return both(f"{own.__name__}, {size}, {detail}", draw, metric=own, **{way: True})
+    return scenario(f"{own.__name__}, {size}, {detail}", draw, metric=own, **{way: True})
 
 
 def kappa(truth, prediction):
@@ -189,9 +48,9 @@ def median_error(truth, prediction):
 
 
 RARE, ZIPF = (60, 25, 8, 4, 3), tuple(1 / np.arange(1, 51))
-FAMILIES = {
+SCENARIOS = {
     "Accuracy": [
-        both(f"n={n:,}, {before} to {after}", w.accuracy(n, before, after), n >= 2000)
+        scenario(f"n={n:,}, {before} to {after}", w.accuracy(n, before, after), n >= 2000)
         for n, before, after in (
             (15, 0.5, 0.5),
             (15, 0.9, 0.99),
@@ -202,22 +61,22 @@ FAMILIES = {
         )
     ],
     "Real-valued scores": [
-        both("bounded, tied, 6% drop to 0, n=50", w.rare_drops(50, 0.06, 0)),
-        both("bounded, 2% drop to 0, n=200", w.rare_drops(200, 0.02, 0.02)),
-        both("bounded, noisy, 0.3% drop to 0, n=1,000", w.rare_drops(1000, 0.003, 0.1)),
-        both("ratings from 1 to 5, mostly tied, n=60", w.ratings(60)),
-        both("normal, n=15", w.normal(15)),
-        both("normal, n=2,000", w.normal(2000), True),
-        both("lognormal, n=30", w.lognormal(30), score="latency"),
-        both("lognormal, n=100", w.lognormal(100), score="latency"),
-        both("unbounded, 2% huge values, n=100", w.rare_large(100), score="latency"),
-        both(
+        scenario("bounded, tied, 6% drop to 0, n=50", w.rare_drops(50, 0.06, 0)),
+        scenario("bounded, 2% drop to 0, n=200", w.rare_drops(200, 0.02, 0.02)),
+        scenario("bounded, noisy, 0.3% drop to 0, n=1,000", w.rare_drops(1000, 0.003, 0.1)),
+        scenario("ratings from 1 to 5, mostly tied, n=60", w.ratings(60)),
+        scenario("normal, n=15", w.normal(15)),
+        scenario("normal, n=2,000", w.normal(2000), True),
+        scenario("lognormal, n=30", w.lognormal(30), score="latency"),
+        scenario("lognormal, n=100", w.lognormal(100), score="latency"),
+        scenario("unbounded, 2% huge values, n=100", w.rare_large(100), score="latency"),
+        scenario(
             "median, lognormal, n=15",
             w.lognormal(15, median=True),
             score="latency",
             metric="median",
         ),
-        both(
+        scenario(
             "median, lognormal, n=2,000",
             w.lognormal(2000, median=True),
             True,
@@ -236,44 +95,44 @@ FAMILIES = {
         clustered("of 100", w.cluster_sizes(50, 100), 0.97, 0.99, 0.2),
         clustered("of 10", w.cluster_sizes(200, 10), 0.8, 0.82, 0.1),
         clustered("of 1 to 100", w.cluster_sizes(200, 10, True), 0.9, 0.9, 0.1),
-        both(
+        scenario(
             "median, 15 clusters of 20",
             w.lognormal(300, median=True, clusters=15),
             score="latency",
             metric="median",
         ),
-        both("normal scores, 6 clusters of 10", w.normal(60, 6)),
+        scenario("normal scores, 6 clusters of 10", w.normal(60, 6)),
     ],
     "Draws, runs, weights and folds": [
-        both("20 questions, 5 draws", w.repeated(20, (5, 5)), repeats=True),
-        both("200 questions, 1 to 10 draws", w.repeated(200, (1, 10)), repeats=True),
-        both(
+        scenario("20 questions, 5 draws", w.repeated(20, (5, 5)), repeats=True),
+        scenario("200 questions, 1 to 10 draws", w.repeated(200, (1, 10)), repeats=True),
+        scenario(
             "pass@5, 30 questions, 10 draws",
             w.repeated(30, (10, 10), 5),
             repeats=True,
             metric="pass@5",
         ),
-        both(
+        scenario(
             "pass@2, 2,000 questions, 2 to 4 draws",
             w.repeated(2000, (2, 4), 2),
             True,
             repeats=True,
             metric="pass@2",
         ),
-        both("2 seeds, n=1,000, large seed effect", w.seeds(1000, (2, 2), 0.15)),
-        both("3 seeds, n=500", w.seeds(500, (3, 3), 0.1)),
-        both("10 seeds, n=200", w.seeds(200, (10, 10), 0.05)),
-        both("10 seeds against 2, n=300", w.seeds(300, (10, 2), 0.15)),
-        both("1 seed against 5, n=500", w.seeds(500, (1, 5), 0.1)),
-        both("4 seeds, n=300 in 15 clusters", w.seeds(300, (4, 4), 0.1, 15)),
-        both("one score a run, 5 runs", w.run_scores((5, 5))),
-        both("one score a run, 10 steady runs against 2", w.run_scores((10, 2), (1, 3))),
-        both("weights, n=100", w.weighted(100, 1.0), weight="w"),
-        both("weights, n=2,000", w.weighted(2000, 0.5), True, weight="w"),
-        both("macro over groups of 3 to 200", w.strata((3, 5, 10, 40, 200)), macro="task"),
-        both("macro over 57 groups of 5", w.strata((5,) * 57), macro="task"),
-        both("10-fold cross-validation", w.folds(10, 1), promise=False),
-        both("5x2 cross-validation", w.folds(2, 5), promise=False),
+        scenario("2 seeds, n=1,000, large seed effect", w.seeds(1000, (2, 2), 0.15)),
+        scenario("3 seeds, n=500", w.seeds(500, (3, 3), 0.1)),
+        scenario("10 seeds, n=200", w.seeds(200, (10, 10), 0.05)),
+        scenario("10 seeds against 2, n=300", w.seeds(300, (10, 2), 0.15)),
+        scenario("1 seed against 5, n=500", w.seeds(500, (1, 5), 0.1)),
+        scenario("4 seeds, n=300 in 15 clusters", w.seeds(300, (4, 4), 0.1, 15)),
+        scenario("one score a run, 5 runs", w.run_scores((5, 5))),
+        scenario("one score a run, 10 steady runs against 2", w.run_scores((10, 2), (1, 3))),
+        scenario("weights, n=100", w.weighted(100, 1.0), weight="w"),
+        scenario("weights, n=2,000", w.weighted(2000, 0.5), True, weight="w"),
+        scenario("macro over groups of 3 to 200", w.strata((3, 5, 10, 40, 200)), macro="task"),
+        scenario("macro over 57 groups of 5", w.strata((5,) * 57), macro="task"),
+        scenario("10-fold cross-validation", w.folds(10, 1), exempt="no promise"),
+        scenario("5x2 cross-validation", w.folds(2, 5), exempt="no promise"),
     ],
     "Classification": [
         metric("f1", "near 0.98", w.classes((1, 1), 0.95, 0.98), 50),
@@ -335,4 +194,3 @@ FAMILIES = {
         function(median_error, "normal errors", w.regression(0.5, 0.4), 100, higher=False),
     ],
 }
-SCENARIOS = {family: [one for pair in pairs for one in pair] for family, pairs in FAMILIES.items()}

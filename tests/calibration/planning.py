@@ -7,8 +7,8 @@ import numpy as np
 
 import evalaudit
 from tests.calibration import worlds
-from tests.calibration.intervals import as_table
 from tests.calibration.judging import at_least, at_most, verdict
+from tests.calibration.measuring import as_table
 
 HEADER = ["Scenario", "Median n", "Success", "Goal"]
 PILOTS = 40

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.calibration import audits, intervals, planning, sweeps
+from tests.calibration import audits, intervals, measuring, planning, sweeps
 
 TRIALS = 2000
+# Each module of scenarios, and the module that measures them.
+MODULES = {intervals: measuring, planning: planning, sweeps: sweeps, audits: audits}
 
 
 class Case(NamedTuple):
@@ -18,17 +20,15 @@ class Case(NamedTuple):
 
 
 CASES = {
-    f"{family.partition(':')[0]}: "
-    f"{scenario.name}{', paired' * getattr(scenario, 'paired', False)}": Case(
-        module, family, scenario
-    )
-    for module in (intervals, planning, sweeps, audits)
+    f"{family.partition(':')[0]}: {scenario.name}": Case(measurer, family, scenario)
+    for module, measurer in MODULES.items()
     for family, scenarios in module.SCENARIOS.items()
     for scenario in scenarios
 }
 
 
 def run_case(name, trials):
-    """A row of the case's table, and whether it meets its goals."""
+    """The case's rows of its table, each with whether it meets its goals."""
     case = CASES[name]
-    return case.module.run(case.scenario, trials, np.random.default_rng(zlib.crc32(name.encode())))
+    found = case.module.run(case.scenario, trials, np.random.default_rng(zlib.crc32(name.encode())))
+    return found if case.module is measuring else [found]

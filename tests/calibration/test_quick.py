@@ -1,20 +1,24 @@
 """A seeded subset of `make calibrate`, on fewer trials."""
 
+import numpy as np
 import pytest
 
+import evalaudit
+from tests.calibration import measuring
 from tests.calibration.suite import CASES, run_case
+from tests.helpers import span
 
 QUICK = {
-    "Accuracy: n=60, 0.9 to 0.8, paired": 300,
-    "Real-valued scores: bounded, tied, 6% drop to 0, n=50, paired": 300,
+    "Accuracy: n=60, 0.9 to 0.8": 300,
+    "Real-valued scores: bounded, tied, 6% drop to 0, n=50": 300,
     "Real-valued scores: lognormal, n=100": 300,
-    "Clusters: 12 clusters of 231 down to 1, 0.7 to 0.7, ICC 0.1, paired": 200,
+    "Clusters: 12 clusters of 231 down to 1, 0.7 to 0.7, ICC 0.1": 200,
     "Clusters: 8 clusters of 25, 0.99 to 0.95, ICC 0.3": 200,
-    "Clusters: 200 clusters of 10, 0.8 to 0.82, ICC 0.1, paired": 200,
-    "Draws, runs, weights and folds: 3 seeds, n=500, paired": 200,
-    "Classification: macro-f1, n=50, rare classes, paired": 200,
+    "Clusters: 200 clusters of 10, 0.8 to 0.82, ICC 0.1": 200,
+    "Draws, runs, weights and folds: 3 seeds, n=500": 200,
+    "Classification: macro-f1, n=50, rare classes": 200,
     "Probabilities: auc, n=50, near 0.95": 200,
-    "Your own function: kappa, n=50, near 1, paired": 200,
+    "Your own function: kappa, n=50, near 1": 200,
     "Power: 10 points, 20% disagree": 400,
     "Power: 4 points, clusters of 20, ICC 0.05": 200,
     "Sweeps: 10 equal, 20 clusters": 100,
@@ -25,5 +29,15 @@ QUICK = {
 
 @pytest.mark.parametrize("name", QUICK)
 def test_meets_its_goals(name):
-    cells, met = run_case(name, QUICK[name])
-    assert met, dict(zip(CASES[name].module.HEADER, cells, strict=True))
+    for cells, met in run_case(name, QUICK[name]):
+        assert met, dict(zip(CASES[name].module.HEADER, cells, strict=True))
+
+
+@pytest.mark.parametrize("name", [name for name in QUICK if CASES[name].module is measuring])
+def test_what_is_measured_is_what_compare_reports(name):
+    scenario = CASES[name].scenario
+    columns, _ = scenario.draw(np.random.default_rng(0))
+    result = evalaudit.compare(*map(measuring.as_table, columns), **scenario.options)
+    evidence = measuring.evidence_for(columns, scenario.options)
+    assert span(result.comparisons[0]) == evidence.estimate(1, 0).interval(evidence.z)
+    assert span(result.models[1]) == evidence.estimate(1).interval(evidence.z)
