@@ -180,7 +180,7 @@ def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
         for grade in ([] if grades.are_named else grades.shared)
         if names.is_higher_better(grade.name)
         and key(grade.name) not in names.ROLE_NAMES["score"]
-        and all(len(own) and np.ptp(own) for own in grade.known())
+        and grade.constant is None
         and not labels.asked.prediction
     ]
     return [Request(find_metric(name)), *_of_grades(others, grades, is_titled=True)]

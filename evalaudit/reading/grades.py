@@ -100,11 +100,16 @@ class Grades:
         if self.are_named:
             named = [named_grade(self.models, name, "--score") for name in self.asked.score]
             return list({grade.name: grade for grade in named}.values())
-        by_key = [{key(name): name for name in own} for own in self._offered]
+        # What is a grade in one model is one in all, even where its cells are blank or faulty.
+        by_key = [
+            {key(name): name for name in [*member.table.columns, *own]}
+            for member, own in zip(self.models, self._offered, strict=True)
+        ]
+        offered = {key(name): name for own in self._offered for name in own}
         found = [
-            Grade(self.models, [name, *(own[key(name)] for own in by_key[1:])])
-            for name in self._offered[0]
-            if all(key(name) in own for own in by_key)
+            Grade(self.models, [own[name] for own in by_key])
+            for name in offered
+            if all(name in own for own in by_key)
         ]
         if not found and all(len(own) == 1 for own in self._offered):
             # `correct` and `passed` are one thing under two names. Other scores may not be.

@@ -210,3 +210,13 @@ def test_a_zero_from_a_failed_judge_is_missing_data(flag):
 def test_the_reason_for_each_wrong_answer_is_not_a_failure():
     result = evalaudit.summarize(frame(passed=[1, 0, 1], error=["", "AssertionError", ""]))
     assert result.models[0].n == 3 and "missing-data" not in codes(result)
+
+
+@pytest.mark.parametrize("beside", [{"recall": SCORES}, {"label": "a", "prediction": "a"}])
+def test_a_grade_that_one_model_leaves_blank_is_missing_data(write, beside):
+    old = frame(**beside, faithfulness=SCORES)
+    paths = write("a.csv", old), write("b.csv", old.assign(faithfulness=""))
+    for pair in (paths, paths[::-1]):
+        assert asked(evalaudit.compare, *pair) == [{"missing": "wrong"}]
+    assert metrics(evalaudit.compare(*paths, missing="wrong"))[-1] == ("faithfulness", 0)
+    assert metrics(evalaudit.compare(old, old.assign(faithfulness=0)))[-1] == ("faithfulness", 0)
