@@ -123,6 +123,16 @@ def _is_already_graded(grades: Grades, labels: Labels | None) -> bool:
         labels.kind != "classes" or kind_of(member, labels.need_prediction(member)) != "classes"
     )
     if is_free_text or labels.share_in_labels(0) < MOSTLY:
+        if all(own.may_be_status for own in grades.shared):
+            raise Doubt(
+                "grade",
+                f"{member.table.name}: {quote(grade.name)} is true in all rows or nearly all, so "
+                f"it may be a status that says nothing of {quote(labels.need_prediction(member))}.",
+                [
+                    reading("the answers are to be compared", ignore=[grade.name]),
+                    reading(f"the grade is {quote(grade.name)}", score=[grade.name]),
+                ],
+            )
         return True
     for model, (member, column) in enumerate(grade.pairs()):
         matched = labels.predicted(model) == labels.codes[labels.aligned.models[model].example]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +12,14 @@ import numpy as np
 from evalaudit.arrays import Floats, is_binary
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import arrow, values
-from evalaudit.io.table import FILE, INDEX, key
-from evalaudit.reading import names
+from evalaudit.io.table import key
+from evalaudit.reading import names, rivals
 from evalaudit.reading.members import Member
 from evalaudit.settings.data import Scoring
 
 MOST_RIVALS = 4
+# A `success` that is true this often, in every model, may be a status.
+NEARLY_ALWAYS = 0.95
 
 
 class Grade(NamedTuple):
@@ -49,6 +52,16 @@ class Grade(NamedTuple):
         """The one value that every model has on every row, if there is one."""
         ends = {end for own in self.known() if len(own) for end in (own.min(), own.max())}
         return float(ends.pop()) if len(ends) == 1 else None
+
+    @property
+    def may_be_status(self) -> bool:
+        """Whether it may say only that the calls to the model returned."""
+        return (
+            key(self.name) in names.STATUS
+            and self.models[0].table.log is None
+            and self.is_binary
+            and all(len(own) and own.mean() >= NEARLY_ALWAYS for own in self.known())
+        )
 
     def is_copy_of(self, other: Grade) -> bool:
         return all(map(np.array_equal, self.known(), other.known()))
@@ -130,7 +143,7 @@ class Grades:
             raise self._nothing_shared()
         self._check_not_detections()
         grades = self._telling(self.shared)
-        self._check_one_varies(grades)
+        self._check_no_rival(grades)
         self._check_tasks_share(grades)
         self.note_unused(grades)
         return grades
@@ -197,38 +210,27 @@ class Grades:
                     "with its own score."
                 )
 
-    def _check_one_varies(self, grades: Sequence[Grade]) -> None:
-        """A column that never varies is no grade while another does."""
-        first = self.models[0]
-        if first.table.log is not None or any(grade.constant is None for grade in grades):
+    def _check_no_rival(self, grades: Sequence[Grade]) -> None:
+        """A cost, or a column that hardly varies, is the grade only if no other could be."""
+        are_costs = all(names.is_cost(grade.name) for grade in grades)
+        if not (are_costs or all(g.constant is not None or g.may_be_status for g in grades)):
             return
-        chosen = [
-            self.asked.by,
-            self.asked.macro,
-            *(c.column for c in self.asked.conditions),
-        ]
-        rivals = [
-            Grade(self.models, [name] * len(self.models))
-            for name in first.table.columns
-            if name not in (INDEX, FILE, *chosen, first.table.header[0])
-            and not (first.roles.is_claimed(name) or names.is_no_grade(name))
-            and all(name in member.table.columns for member in self.models)
-        ]
-        varying = [
-            rival.name
-            for rival in rivals
-            if all(map(len, rival.known()))
-            and rival.constant is None
-            and not rival.is_alike_in_all_models
-        ]
-        if varying:
-            columns = [*varying[:MOST_RIVALS], grades[0].name]
-            raise Doubt(
-                "grade",
-                f"{first.table.name}: {quote(grades[0].name)} is the same in every row, while "
-                f"{first_few(varying)} is not, so it may be a status and not the grade.",
-                [reading(f"the grade is {quote(name)}", score=[name]) for name in columns],
-            )
+        if not (found := list(islice(rivals.rivals(self.models, are_costs), MOST_RIVALS))):
+            return
+        name = grades[0].name
+        if are_costs:
+            why = "says what an answer cost, and not whether it was good"
+        else:
+            rows = "nearly every" if grades[0].constant is None else "every"
+            why = f"is the same in {rows} row, so it may be a status"
+        message = (
+            f"{self.models[0].table.name}: {quote(name)} {why}. The grade may be in "
+            f"{first_few(found)} instead."
+        )
+        if not all(rivals.has_numbers(self.models, rival) for rival in found):
+            message += " To be scored, a grade must be a number, or a word such as pass or fail."
+        readings = [reading(f"the grade is {quote(n)}", score=[n]) for n in [*found, name]]
+        raise Doubt("grade", message, readings)
 
     def _check_tasks_share(self, grades: Sequence[Grade]) -> None:
         table = self.models[0].table

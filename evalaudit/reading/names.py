@@ -45,6 +45,8 @@ SECOND_NAMES = {
     "model": _keys("config configuration config_id"),
 }
 RIGHT_OR_WRONG = _keys("correct is_correct pass passed resolved success")
+# This may say only that the call to the model returned.
+STATUS = _keys("success")
 INPUT_TEXT = _keys("question text input source sentence query problem doc doc_hash")
 PROMPT = _keys("prompt")
 GROUPING = _keys(
@@ -81,11 +83,16 @@ _EITHER_WAY = _keys("toxicity hallucination bias harmfulness")
 _SPLITS = _keys("test val valid validation dev eval")
 _QUALIFIERS = _SPLITS | _keys("mean avg average total metrics scores named result results")
 _UNITS = _keys("ms msec s sec secs seconds milliseconds minutes us usd eur dollars pct percent")
-_QUANTITY_WORDS = _UNITS - {"pct", "percent"} | _keys(
-    "cost costs price spend savings latency time duration elapsed runtime tokens token count num "
-    "length len size steps calls words chars bytes mb gb memory loss error errors err mse rmse mae "
-    "perplexity ppl nll distance"
+_ERROR_WORDS = _keys("loss error errors err mse rmse mae perplexity ppl nll distance")
+_QUANTITY_WORDS = (
+    (_UNITS - {"pct", "percent"})
+    | _ERROR_WORDS
+    | _keys(
+        "cost costs price spend savings latency time duration elapsed runtime tokens token count num "
+        "length len size steps calls words chars bytes mb gb memory"
+    )
 )
+_VERDICT_WORDS = _keys("grade rating verdict judgment judgement mark assessment")
 _DESCRIPTIVE_WORDS = _keys(
     "confidence conf prob probability proba logprob logit difficulty level weight age year date "
     "timestamp created temperature seed epoch step rank position order threshold z y retrieval "
@@ -158,6 +165,21 @@ def is_no_grade(name: str) -> bool:
     """Whether the name is that of a measurement, or of a fact about the example."""
     own = set(words(name))
     return bool(own & (_QUANTITY_WORDS | _DESCRIPTIVE_WORDS | _ID_WORDS)) or leaf(name) in GROUPING
+
+
+def ends_in_grade(name: str) -> bool:
+    """Whether the last word is a known grade, as in `citation_accuracy`."""
+    return any(word in _HIGHER - {"score"} | _ERROR_RATES for word in words(name)[-1:])
+
+
+def may_be_grade(name: str) -> bool:
+    """Whether numbers under this name could say how good an answer is."""
+    is_error = not _ERROR_WORDS.isdisjoint(words(name))
+    return is_error or ends_in_grade(name) or not is_no_grade(name)
+
+
+def is_verdict(name: str) -> bool:
+    return not _VERDICT_WORDS.isdisjoint(words(name)[-1:])
 
 
 def is_id(name: str) -> bool:

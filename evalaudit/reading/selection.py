@@ -62,12 +62,11 @@ class ColumnSelection:
         tests = names.is_search_score, names.is_grade, names.is_cost, names.is_id, names.is_failure
         return any(test(name) for test in tests)
 
-    def _kept_from(self, present: set[str]) -> frozenset[str]:
+    def _kept_from(self, present: set[str], is_doubted: bool) -> frozenset[str]:
         kept = self.kept | (names.INPUT_TEXT | names.PROMPT if self.needs.pairing else frozenset())
         # Beside a grade, `response` is a model's long output, and not an answer to be scored.
-        wants_answers = self.needs.answers or not (
-            present & ROLE_NAMES["score"] or self.asked.score
-        )
+        is_graded = self.asked.score or (present & ROLE_NAMES["score"] and not is_doubted)
+        wants_answers = self.needs.answers or not is_graded
         for role, second in SECOND_NAMES.items():
             if not present & ROLE_NAMES[role] and (role != "prediction" or wants_answers):
                 kept |= second
@@ -80,8 +79,18 @@ class ColumnSelection:
         if len(header) <= 2:
             return list(range(len(header)))
         present = set(map(key, header))
+        grades = [place for place, name in enumerate(header) if names.is_grade(name)]
+        # Beside a status, or a cost alone, any other column may be the real grade.
+        has_status = bool(grades) and all(
+            key(header[place]) in names.STATUS and _hardly_varies(preview(place))
+            for place in grades
+        )
+        is_doubted = has_status or (
+            all(len(set(preview(place))) == 1 for place in grades)
+            and (bool(grades) or any(map(names.is_cost, header)))
+        )
         kept, by_leaf = (
-            self._kept_from(present),
+            self._kept_from(present, has_status),
             self.named | ROLE_NAMES["cluster"] | names.GROUPING,
         )
         of_a_tool = needed_columns(header)
@@ -99,9 +108,6 @@ class ColumnSelection:
         lacks_ids = not (ids or self.asked.id)
         is_numbered = self.needs.pairing and any(counts_rows(preview(place)) for place in ids)
         is_evidence = self.needs.pairing and (lacks_ids or self.needs.text)
-        grades = [place for place in chosen if names.is_grade(header[place])]
-        # Beside a grade that never varies, any column of numbers may be the real one.
-        is_doubted = bool(grades) and all(len(set(preview(place))) == 1 for place in grades)
         room = {
             "short": MOST_SHORT,
             "fractions": MOST_FRACTIONS if is_evidence or is_numbered or is_doubted else 0,
@@ -119,6 +125,11 @@ def counts_rows(ids: Sequence[str]) -> bool:
     found = [re.fullmatch(r"\D*([0-9]{1,9})", cell) for cell in ids[:20]]
     numbers = [int(match[1]) if match else -1 for match in found]
     return any(numbers == list(range(first, first + len(numbers))) for first in (0, 1))
+
+
+def _hardly_varies(cells: list[str]) -> bool:
+    """Loosely, since the first rows may hold more than their share of exceptions."""
+    return max(map(cells.count, set(cells)), default=0) >= 0.75 * len(cells)
 
 
 def _kind(cells: list[str]) -> str:

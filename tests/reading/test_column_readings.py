@@ -220,3 +220,48 @@ def test_a_grade_that_one_model_leaves_blank_is_missing_data(write, beside):
         assert asked(evalaudit.compare, *pair) == [{"missing": "wrong"}]
     assert metrics(evalaudit.compare(*paths, missing="wrong"))[-1] == ("faithfulness", 0)
     assert metrics(evalaudit.compare(old, old.assign(faithfulness=0)))[-1] == ("faithfulness", 0)
+
+
+@pytest.mark.parametrize("cost", ["latency_ms", "cost"])
+@pytest.mark.parametrize("cells", [[1, 0], ["PASS", "FAIL"], [0.75, 0.25]])
+def test_a_cost_is_not_the_grade_while_another_column_could_be(write, cost, cells):
+    old, new = (
+        write(f"{right}.csv", frame(hit=np.repeat(cells, [right, 20 - right]), **{cost: SCORES}))
+        for right in (18, 10)
+    )
+    for command, inputs in ((evalaudit.compare, [old, new]), (evalaudit.summarize, [old])):
+        assert asked(command, *inputs) == [{"score": ["hit"]}, {"score": [cost]}]
+
+
+def test_a_cost_beside_facts_about_the_examples_is_the_grade():
+    pair = [
+        frame(level=range(20), pages=SCORES, tokens=k * SCORES, cost=k * SCORES) for k in (1, 2)
+    ]
+    assert estimates(evalaudit.compare(*pair)) == approx([0.9, 1.8])
+
+
+@pytest.mark.parametrize("failures", [0, 1])
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("abs_error", [0.1, 0.2], [0.9, 0.8]),
+        ("rating", [4, 5], [1, 2]),
+        ("grade", ["A", "A"], ["C", "F"]),
+        ("verdict", ["good", "good"], ["good", "poor"]),
+    ],
+)
+def test_a_status_does_not_beat_the_real_grade(write, failures, name, old, new):
+    paths = [
+        write(path, frame(success=np.arange(200) >= failures, **{name: cells * 100}))
+        for path, cells in (("a.csv", old), ("b.csv", new))
+    ]
+    with pytest.raises(InputError, match=f"may be a status. The grade may be in '{name}'"):
+        evalaudit.compare(*paths)
+
+
+def test_a_status_does_not_beat_the_answers(write):
+    expected = [f"the answer is {'very ' * 20}long {k}" for k in range(20)]
+    path = write("a.csv", frame(success=True, expected=expected, output=[*expected[:15], *"abcde"]))
+    offered = asked(evalaudit.summarize, path)
+    assert offered[-1] == {"score": ["success"]}
+    assert estimates(evalaudit.summarize(path, metric="accuracy", ignore="success")) == [0.75]
