@@ -188,7 +188,9 @@ def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
     others = [
         grade
         for grade in ([] if grades.are_named else grades.shared)
-        if names.is_higher_better(grade.name)
+        if grades.is_second_opinion(grade)
+        and (names.is_higher_better(grade.name) or grades.scoring.directions)
+        and not names.is_cost(grade.name)
         and key(grade.name) not in names.ROLE_NAMES["score"]
         and grade.constant is None
         and not labels.asked.prediction

@@ -157,7 +157,13 @@ class Grades:
     def _telling(self, grades: list[Grade]) -> list[Grade]:
         """Without copies, and without columns that only sound like grades beside the others."""
         first, log = grades[0], self.models[0].table.log
-        has_verdict = key(first.name) in names.RIGHT_OR_WRONG and first.constant is None
+        has_verdict = any(
+            key(grade.name) in names.RIGHT_OR_WRONG and grade.constant is None for grade in grades
+        )
+        outranks = log is None and any(
+            names.is_rate(g.name) and g.is_binary and g.constant is None and not g.may_be_status
+            for g in grades
+        )
         kept: list[Grade] = []
         for grade in grades:
             name = grade.name
@@ -176,12 +182,22 @@ class Grades:
                 (is_status and any(other.constant is None for other in grades))
                 or (log is not None and name in log.refusals)
                 or (has_verdict and names.is_quantity(name))
+                or (outranks and not self.is_second_opinion(grade))
                 or is_variant
                 or is_feature
                 or any(map(grade.is_copy_of, kept))
             ):
                 kept.append(grade)
         return kept or [first]
+
+    def is_second_opinion(self, grade: Grade) -> bool:
+        """Whether a grade is to be scored even where right and wrong are already known."""
+        table = self.models[0].table
+        if grade.name in map(table.find, self.scoring.directions):
+            return True
+        if key(grade.name) in names.GRADE_OR_FEATURE:
+            return len(self.models) > 1 and not grade.is_alike_in_all_models
+        return names.is_higher_better(grade.name) is not None
 
     def _nothing_shared(self) -> InputError:
         for member, own in zip(self.models, self._offered, strict=True):

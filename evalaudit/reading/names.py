@@ -47,6 +47,8 @@ SECOND_NAMES = {
 RIGHT_OR_WRONG = _keys("correct is_correct pass passed resolved success")
 # This may say only that the call to the model returned.
 STATUS = _keys("success")
+# These are as often a fact about the example as a grade of the answer.
+GRADE_OR_FEATURE = _keys("quality")
 INPUT_TEXT = _keys("question text input source sentence query problem doc doc_hash")
 PROMPT = _keys("prompt")
 GROUPING = _keys(

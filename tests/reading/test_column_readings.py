@@ -265,3 +265,16 @@ def test_a_status_does_not_beat_the_answers(write):
     offered = asked(evalaudit.summarize, path)
     assert offered[-1] == {"score": ["success"]}
     assert estimates(evalaudit.summarize(path, metric="accuracy", ignore="success")) == [0.75]
+
+
+def test_side_columns_do_not_block_a_gate_on_right_and_wrong():
+    right = np.arange(200) % 10 > 0
+    wines = frame(quality=3 + np.arange(200) % 6, label=1, prediction=right.astype(int))
+    result = evalaudit.summarize(wines, gate_at="60%")
+    assert (metrics(result), result.exit_status) == ([("accuracy", 0.9)], 0)
+    pair = [frame(correct=right, similarity_score=np.linspace(0, top, 200)) for top in (1, 0.5)]
+    gate = {"gate": "no-worse", "margin": "5%"}
+    result = evalaudit.compare(*pair, **gate)
+    assert result.exit_status == 0 and "not scored: 'similarity_score'" in result.data["notes"]
+    directed = evalaudit.compare(*pair, direction={"similarity_score": "higher"}, **gate)
+    assert directed.exit_status == 3
