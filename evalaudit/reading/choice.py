@@ -195,6 +195,9 @@ def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
         and grade.constant is None
         and not labels.asked.prediction
     ]
+    answers = [labels.prediction_column(m) for m in grades.models if not labels.asked.probability]
+    if not grades.are_named:
+        grades.note_unused(others, ["score", *names.RIGHT_OR_WRONG, *filter(None, answers)])
     return [Request(find_metric(name)), *_of_grades(others, grades, is_titled=True)]
 
 

@@ -148,11 +148,14 @@ class Grades:
         self.note_unused(grades)
         return grades
 
-    def note_unused(self, used: Sequence[Grade]) -> None:
-        scored = {key(column) for grade in used for column in grade.columns}
-        unused = {name: None for own in self._offered for name in own if key(name) not in scored}
-        if unused := {name: None for name in unused if not names.is_cost(name)}:
-            self.remarks = [f"not scored: {first_few(unused)}"]
+    def note_unused(self, used: Sequence[Grade], others: Sequence[str] = ()) -> None:
+        """Name what looks like a grade and is not scored. The `others` have another use."""
+        of_metrics = [one.partition(":")[2] for one in self.scoring.metrics if isinstance(one, str)]
+        columns = [column for grade in used for column in grade.columns]
+        scored = set(map(key, [*columns, *others, *of_metrics]))
+        offered = [name for own in self._offered for name in own if not names.is_cost(name)]
+        found = [n for n in [*offered, *rivals.like_grades(self.models)] if key(n) not in scored]
+        self.remarks = [f"not scored: {first_few(dict.fromkeys(found))}"] if found else []
 
     def _telling(self, grades: list[Grade]) -> list[Grade]:
         """Without copies, and without columns that only sound like grades beside the others."""

@@ -14,6 +14,8 @@ from evalaudit.reading.members import Member
 
 ROWS_SAMPLED = 200
 MOST_VERDICTS = 15
+# A remark is not worth comparing every feature of a wide table.
+MOST_COMPARED = 12
 
 
 def unused_columns(models: Sequence[Member]) -> list[str]:
@@ -53,6 +55,15 @@ def rivals(models: Sequence[Member], counts_shared_flags: bool) -> Iterator[str]
             is_possible = _has_verdicts(models, name)
         if is_possible and (len(models) == 1 or differs_between(models, name)):
             yield name
+
+
+def like_grades(models: Sequence[Member]) -> list[str]:
+    """The unused numbers that end in a grade's name, or that differ between the models."""
+    unused = filter(names.may_be_grade, unused_columns(models))
+    numeric = [name for name in unused if has_numbers(models, name)]
+    named = list(filter(names.ends_in_grade, numeric))
+    others = [name for name in numeric if name not in named and not names.is_about_a_call(name)]
+    return [*named, *(name for name in others[:MOST_COMPARED] if differs_between(models, name))]
 
 
 def has_numbers(models: Sequence[Member], name: str) -> bool:

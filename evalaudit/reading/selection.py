@@ -12,7 +12,7 @@ from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
 from evalaudit.settings.data import Columns, Scoring, Sources
 
 # Unused columns are kept as evidence, up to these many of each kind.
-MOST_SHORT, MOST_FRACTIONS, MOST_TEXTS = 100, 12, 2
+MOST_SHORT, MOST_FRACTIONS, MOST_RIVALS, MOST_TEXTS = 100, 12, 3, 2
 LONGEST_ID, LONGEST_NAME = 80, 200
 
 
@@ -60,7 +60,7 @@ class ColumnSelection:
 
     def is_telling(self, name: str) -> bool:
         tests = names.is_search_score, names.is_grade, names.is_cost, names.is_id, names.is_failure
-        return any(test(name) for test in tests)
+        return any(test(name) for test in tests) or names.ends_in_grade(name)
 
     def _kept_from(self, present: set[str], is_doubted: bool) -> frozenset[str]:
         kept = self.kept | (names.INPUT_TEXT | names.PROMPT if self.needs.pairing else frozenset())
@@ -111,10 +111,17 @@ class ColumnSelection:
         room = {
             "short": MOST_SHORT,
             "fractions": MOST_FRACTIONS if is_evidence or is_numbered or is_doubted else 0,
+            "rivals": MOST_RIVALS if self.needs.pairing and not self.asked.score else 0,
             "text": MOST_TEXTS if is_evidence else 0,
         }
         for place in sorted(set(range(len(header))) - set(chosen)):
-            if any(room.values()) and room[kind := _kind(preview(place))]:
+            if not any(room.values()):
+                break
+            kind = _kind(preview(place))
+            # These may be grades that we do not know by name, which the report is to mention.
+            if kind == "fractions" and not room[kind] and names.may_be_grade(header[place]):
+                kind = "rivals"
+            if room[kind]:
                 room[kind] -= 1
                 chosen.append(place)
         return sorted(chosen) or [0]

@@ -278,3 +278,12 @@ def test_side_columns_do_not_block_a_gate_on_right_and_wrong():
     assert result.exit_status == 0 and "not scored: 'similarity_score'" in result.data["notes"]
     directed = evalaudit.compare(*pair, direction={"similarity_score": "higher"}, **gate)
     assert directed.exit_status == 3
+
+
+@pytest.mark.parametrize("beside", [{"correct": [0, 1] * 10}, {"label": "a", "prediction": "a"}])
+def test_what_may_be_a_grade_and_is_not_scored_is_named(write, beside):
+    old = frame(**beside, safety=SCORES, pages=range(20), tokens=range(20), answer_f1=SCORES)
+    new = old.assign(safety=SCORES / 9, tokens=7)[::-1]
+    notes = evalaudit.compare(write("a.csv", old), write("b.csv", new)).data["notes"]
+    assert "not scored: 'answer_f1', 'safety'" in notes
+    assert "not scored: 'answer_f1'" in evalaudit.summarize("a.csv").data["notes"]
