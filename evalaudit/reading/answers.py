@@ -128,11 +128,9 @@ class AnswerReader:
             self.remarks.append("scores are taken to run from 0 to 1 (--range changes that)")
         blank = [np.isnan(scores) for scores in given]
         for model, (member, column) in enumerate(grade.pairs()):
-            if metric.higher_is_better is not False and (
-                failed := failed_rows(member, column, given[model])
-            ):
-                blank[model] |= failed[0]
-                self.failure_columns.append(failed[1])
+            for rows, cause in failed_rows(member, column, given[model], metric.higher_is_better):
+                blank[model] |= rows
+                self.failure_columns.append(cause)
         return Responses(metric, given, blank)
 
     def _classes(self, chosen: Choice) -> Responses:

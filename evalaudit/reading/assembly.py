@@ -151,7 +151,7 @@ class Assembly:
             reading("what is missing is to be left out", missing="drop"),
         ]
         if blank.any() and (failed := list(dict.fromkeys(self.answers.failure_columns))):
-            cause = f"a score of 0 with {quote(failed[0])} set, or no score,"
+            cause = f"a failure in column {quote(failed[0])}, or no score,"
             readings.append(reading("those scores stand", ignore=failed))
         elif not blank.any() and all(model.draws(run, n).all() for run in model.runs):
             cause = "fewer draws than it has elsewhere, or than another model has,"

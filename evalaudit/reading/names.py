@@ -111,6 +111,11 @@ _CALL_WORDS = _keys(
     "pred predicted output result experiment eval evaluation model token worker"
 )
 _FAILURE_WORDS = _keys("error errored exception failed failure crashed timeout timed skipped")
+_FAILURE_FILLERS = _keys("is has had was message msg text flag")
+_EVALUATION_WORDS = _keys(
+    "judge grader grading scorer scoring eval evaluation evaluator api request server connection "
+    "provider infra parse parsing timeout timed limit quota"
+)
 _BOX_NAMES = _keys("bbox box boxes bounding_box segmentation keypoints xmin xmax")
 
 
@@ -196,14 +201,29 @@ def is_about_a_call(name: str) -> bool:
 
 def is_failure(name: str) -> bool:
     own = set(words(name))
-    return bool(own & _FAILURE_WORDS) and not own & {
-        "no",
-        "not",
-        "free",
-        "rate",
-        "type",
-        "category",
-    }
+    return bool(own & _FAILURE_WORDS) and own.isdisjoint({"no", "not", "free", "rate"})
+
+
+def is_bare_failure(name: str) -> bool:
+    """Whether the name says that something failed and not what: `error`, but not `tests_failed`."""
+    return is_failure(name) and set(words(name)) <= _FAILURE_WORDS | _FAILURE_FILLERS
+
+
+def is_evaluation_failure(name: str) -> bool:
+    """Whether the name itself blames the evaluation, as `judge_failed` does."""
+    own = set(words(name))
+    is_explanation = bool(own & {"reason", "analysis", "category"})
+    return is_failure(name) and bool(own & _EVALUATION_WORDS) and not is_explanation
+
+
+def is_evaluation_success(name: str) -> bool:
+    """Whether the name is like `judge_ok`."""
+    *before, last = words(name) or [""]
+    return last in ("ok", "valid", "succeeded", "success") and bool(set(before) & _EVALUATION_WORDS)
+
+
+def is_status(name: str) -> bool:
+    return words(name)[-1:] in (["status"], ["state"], ["outcome"])
 
 
 def has_boxes(header: list[str]) -> bool:

@@ -287,3 +287,38 @@ def test_what_may_be_a_grade_and_is_not_scored_is_named(write, beside):
     notes = evalaudit.compare(write("a.csv", old), write("b.csv", new)).data["notes"]
     assert "not scored: 'answer_f1', 'safety'" in notes
     assert "not scored: 'answer_f1'" in evalaudit.summarize("a.csv").data["notes"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "mean"),
+    [
+        ({"latency": [1, 2, 3, 0.01], "error": ["", "", "", "connection refused"]}, 2),
+        ({"score": [0.8, 0.7, 0.9, 0], "status": ["ok", "ok", "ok", "judge_error"]}, 0.8),
+        ({"score": [0.8, 0.7, 0.9, 0], "error_type": ["", "", "", "RateLimitError"]}, 0.8),
+        ({"score": [0.8, 0.7, 0.9, 0], "error": ["", "", "", "KeyError: 'choices'"]}, 0.8),
+        ({"score": [0.8, 0.7, 0.9, 0], "judge_ok": [True, True, True, False]}, 0.8),
+        ({"score": [3, 4, 5, 1], "judge_failed": [False, False, False, True]}, 4),
+        ({"passed": [1, 0, 0, 0], "error": ["", "AssertionError", "", "timed out"]}, 1 / 3),
+    ],
+)
+def test_only_rows_on_which_the_evaluation_failed_are_missing(write, columns, mean):
+    path = write("a.csv", frame(**columns))
+    assert {"missing": "drop"} in asked(evalaudit.summarize, path)
+    (model,) = evalaudit.summarize(path, missing="drop").models
+    assert (model.n, model.estimate) == (3, approx(mean))
+
+
+@pytest.mark.parametrize("grade", ["passed", "score"])
+@pytest.mark.parametrize(
+    "reason",
+    [
+        {"error": ["", "", "", "NameError: x"]},
+        {"tests_failed": [0, 0, 1, 3]},
+        {"error_analysis": ["", "", "bad sign", "off by 500"]},
+        {"failure_reason": ["", "", "the capital is another", "missed fact"]},
+        {"status": ["success", "success", "timeout", "error"]},
+        {"timeout": 30},
+    ],
+)
+def test_reasons_for_wrong_answers_are_not_missing_data(grade, reason):
+    assert estimates(evalaudit.summarize(frame(**{grade: [1, 1, 0, 0]}, **reason))) == [0.5]
