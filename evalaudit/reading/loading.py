@@ -20,6 +20,7 @@ from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.assembly import Assembly
 from evalaudit.reading.identifiers import with_found_ids
 from evalaudit.reading.members import Member, check_named, side_member, split_models
+from evalaudit.reading.metric_column import check_one_metric
 from evalaudit.reading.replicates import (
     NEEDS_EXAMPLES,
     ReplicateTable,
@@ -66,6 +67,7 @@ class Loaded:
     @cached_property
     def models(self) -> list[Member]:
         models = split_models(self.inputs, self.tables, self.asked)
+        check_one_metric(models)
         if not self.chosen and rankings.is_ranking(models[0], self.key):
             self.chosen = [find_metric("ndcg@10")]
         ranked = [metric.kind.needs == "ranking" for metric in self.chosen]

@@ -54,6 +54,9 @@ PROMPT = _keys("prompt")
 GROUPING = _keys(
     "repo repository subject task topic category domain dataset template passage site author"
 )
+METRIC = _keys("metric metric_name measure criterion")
+# A score under one of these names measures whatever a `metric` column says.
+BARE_SCORE = _keys("score value metric_value")
 QUERY = _keys("query query_id qid topic")
 DOCUMENT = _keys("document document_id doc doc_id docno passage_id")
 RELEVANCE = _keys("relevance rel relevant qrel")

@@ -16,6 +16,7 @@ from evalaudit.metrics.base import Task
 from evalaudit.reading import names
 from evalaudit.reading.grades import Grade
 from evalaudit.reading.members import Member
+from evalaudit.reading.metric_column import measured
 from evalaudit.settings.base import parse_number
 from evalaudit.settings.data import Scoring
 
@@ -72,7 +73,12 @@ def _stated_direction(member: Member, column: str) -> bool | None:
     log = member.table.log
     if log is not None and (column in log.higher_is_better or column in log.undirected):
         return log.higher_is_better.get(column)
-    return names.is_higher_better(column)
+    ways = set(map(names.is_higher_better, measured(member, column)))
+    return ways.pop() if len(ways) == 1 else None
+
+
+def _titles(grade: Grade) -> list[str]:
+    return [title for pair in grade.pairs() for title in measured(*pair)]
 
 
 def check_within(
@@ -101,11 +107,12 @@ def parse_range(text: str) -> tuple[float, float]:
 
 def _seen_scale(grade: Grade, pooled: Floats) -> tuple[tuple[float, float], bool]:
     """The range of the scores, and whether a percentage of them means points."""
-    if any(map(names.is_quantity, grade.columns)):
+    titles = _titles(grade)
+    if any(map(names.is_quantity, titles)):
         return (-math.inf, math.inf), False
     inside = (pooled >= -ROUNDING) & (pooled <= 1 + ROUNDING)
     # Small values under a name that we do not know may as well be dollars or seconds.
-    is_share = all(map(names.is_grade, grade.columns)) or bool(pooled.max() > 0.5)
+    is_share = all(map(names.is_grade, titles)) or bool(pooled.max() > 0.5)
     if inside.all():
         return (0.0, 1.0), is_share
     return (-math.inf, math.inf), is_share and float(np.mean(np.abs(pooled) <= 1)) >= 0.9
@@ -156,7 +163,7 @@ def _check_one_scale(grade: Grade, known: Sequence[Floats]) -> None:
         return
     lower, upper = float(np.median(low)), float(np.median(high))
     is_unlike = upper > OTHER_UNIT * lower > 0
-    if not any(map(names.is_quantity, grade.columns)):
+    if not any(map(names.is_quantity, _titles(grade))):
         is_unlike = (low.max() <= 1 < upper and (high.max() > 2)) or (
             low.max() <= 10 and upper > 20
         )

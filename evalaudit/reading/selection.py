@@ -49,7 +49,11 @@ class ColumnSelection:
         )
         self.known = roles.union(*SECOND_NAMES.values())
         self.kept = roles.union(
-            names.QUERY, names.DOCUMENT, [key(INDEX)], names.CONFIGURATION if needs.trials else ()
+            names.QUERY,
+            names.DOCUMENT,
+            names.METRIC,
+            [key(INDEX)],
+            names.CONFIGURATION if needs.trials else (),
         )
 
     def names_for(self, role: str) -> Sequence[frozenset[str]]:

@@ -100,3 +100,24 @@ def test_bleu_for_text_without_spaces(said, heard, tokenizer):
 def test_ties_that_decide_a_ranking_are_warned_of(scores, is_tied):
     table = frame(query="q", document=list("abc"), score=scores, relevance=[1, 0, 0])
     assert ("tied-scores" in codes(evalaudit.summarize(table.drop(columns="id")))) == is_tied
+
+
+def test_a_metric_column_says_what_the_score_is():
+    def long(faithfulness):
+        scores = np.concatenate([NOISE / 2, faithfulness * NOISE])
+        metric = np.repeat(["recall", "faithfulness"], 200)
+        return frame(id=[*range(200)] * 2, metric=metric, score=scores)
+
+    pair, gate = [long(0.9), long(0.6)], {"gate": "no-worse", "margin": "5%"}
+    recall, faithfulness, *_ = asked(evalaudit.compare, *pair, **gate)
+    assert faithfulness == {"where": ["metric=faithfulness"]}
+    found = [evalaudit.compare(*pair, **gate, **own).exit_status for own in (recall, faithfulness)]
+    assert found == [0, 3]
+    with pytest.raises(InputError, match="names different metrics"):
+        evalaudit.compare(pair[0][:200], pair[0][200:])
+
+
+@pytest.mark.parametrize(("metric", "way"), [("toxicity", None), ("wer", False), ("f1", True)])
+def test_a_metric_column_gives_the_direction(metric, way):
+    result = evalaudit.summarize(frame(metric=metric, score=NOISE / 2))
+    assert result.metrics[0].higher_is_better is way
