@@ -57,6 +57,7 @@ GROUPING = _keys(
 METRIC = _keys("metric metric_name measure criterion")
 # A score under one of these names measures whatever a `metric` column says.
 BARE_SCORE = _keys("score value metric_value")
+FULL_MARKS = _keys("max_score max_points max_rating out_of points_possible")
 QUERY = _keys("query query_id qid topic")
 DOCUMENT = _keys("document document_id doc doc_id docno passage_id")
 RELEVANCE = _keys("relevance rel relevant qrel")

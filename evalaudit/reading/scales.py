@@ -50,6 +50,7 @@ def scored(grade: Grade, scoring: Scoring) -> Scored:
         runs_to_one = scale[1] == 1
     elif not binary:
         _check_no_strays(grade, numbers)
+        _check_same_full_marks(grade, numbers)
         _check_one_scale(grade, known)
         scale, runs_to_one = _seen_scale(grade, np.concatenate(known))
         if scale == (0, 1):
@@ -153,6 +154,24 @@ def _check_no_strays(grade: Grade, numbers: Sequence[Floats]) -> None:
             raise Doubt("strays", str(error), readings, is_fault=True)
 
 
+def _check_same_full_marks(grade: Grade, numbers: Sequence[Floats]) -> None:
+    """A 5 out of 10 must not be compared with a 5 out of 5."""
+    found = []
+    for member, own in zip(grade.models, numbers, strict=True):
+        for name in member.table.columns:
+            if key(name) in names.FULL_MARKS:
+                full = values.parsed(member.table, name).numbers
+                if np.all(full % 1 == 0) and not np.any(own > full):
+                    found.append((float(full.max()), member.name, name))
+    if found and (low := min(found))[0] < (high := max(found))[0]:
+        raise Doubt(
+            "scales",
+            f"By the column {quote(low[2])}, the scores of {low[1]} are out of {low[0]:g} and "
+            f"those of {high[1]} out of {high[0]:g}. Convert one to the other's scale.",
+            [reading("they are on one scale", ignore=sorted({low[2], high[2]}))],
+        )
+
+
 def _check_one_scale(grade: Grade, known: Sequence[Floats]) -> None:
     """A share must not be compared with a percentage, nor seconds with milliseconds."""
     filled = [(member, own) for member, own in zip(grade.models, known, strict=True) if len(own)]
@@ -164,8 +183,10 @@ def _check_one_scale(grade: Grade, known: Sequence[Floats]) -> None:
     lower, upper = float(np.median(low)), float(np.median(high))
     is_unlike = upper > OTHER_UNIT * lower > 0
     if not any(map(names.is_quantity, _titles(grade))):
-        is_unlike = (low.max() <= 1 < upper and (high.max() > 2)) or (
-            low.max() <= 10 and upper > 20
+        is_unlike = any(low.max() <= top < upper and high.max() > 2 * top for top in (1, 10))
+        # Whole ratings are no shares, even where most of them are 1.
+        is_unlike |= bool(
+            low.max() <= 1 and high.max() > 2 and np.any(low % 1) and not np.any(high % 1)
         )
     if is_unlike:
         top = next((end for end in (5, 10, 100) if high.max() <= end), math.inf)

@@ -52,6 +52,7 @@ class ColumnSelection:
             names.QUERY,
             names.DOCUMENT,
             names.METRIC,
+            names.FULL_MARKS,
             [key(INDEX)],
             names.CONFIGURATION if needs.trials else (),
         )

@@ -121,3 +121,17 @@ def test_a_metric_column_says_what_the_score_is():
 def test_a_metric_column_gives_the_direction(metric, way):
     result = evalaudit.summarize(frame(metric=metric, score=NOISE / 2))
     assert result.metrics[0].higher_is_better is way
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"score": 0.9 * NOISE}, {"score": [1, 1, 2, 1, 4] * 40}),
+        ({"score": [8, 9, 10, 9] * 50}, {"score": [10, 20, 15, 60, 20] * 40}),
+        ({"score": [4, 5] * 100, "max_score": 5}, {"score": [5, 6] * 100, "max_score": 10}),
+    ],
+)
+def test_scales_that_overlap_are_asked_about(old, new):
+    with pytest.raises(InputError, match=r"one (to the other's|scale)"):
+        evalaudit.compare(frame(**old), frame(**new), gate="better")
+    assert evalaudit.compare(frame(**new), frame(**new)).comparisons[0].estimate == 0
