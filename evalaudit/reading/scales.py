@@ -119,17 +119,19 @@ def _seen_scale(grade: Grade, pooled: Floats) -> tuple[tuple[float, float], bool
     return (-math.inf, math.inf), is_share and float(np.mean(np.abs(pooled) <= 1)) >= 0.9
 
 
-def _strays(name: str, pooled: Floats) -> Floats:
-    """The few values that do not fit the scale of the others."""
+def _strays(name: str, pooled: Floats, is_signed: bool) -> Floats:
+    """The values that do not fit the scale of the others. A signed scale is -1, 0 and 1."""
     outside = pooled[(pooled < -ROUNDING) | (pooled > 1 + ROUNDING)]
     inside = pooled[(pooled >= 0) & (pooled <= 1)]
     if names.is_rate(name) and len(outside) <= len(inside):
         return outside
-    if not names.is_grade(name) or key(name) == "reward":
+    if not (names.is_grade(name) or names.is_verdict(name)) or key(name) == "reward":
         return outside[:0]
     negative = np.unique(pooled[pooled < 0])
     if len(negative) == 1 and negative[0] in SENTINELS:
         outside = pooled[pooled < 0]
+        if not is_signed:
+            return outside
     elif not (is_binary(inside) and outside.min(initial=3) >= 3):
         return outside[:0]
     return outside if len(outside) <= MOST_STRAYS * len(pooled) else outside[:0]
@@ -137,8 +139,9 @@ def _strays(name: str, pooled: Floats) -> Floats:
 
 def _check_no_strays(grade: Grade, numbers: Sequence[Floats]) -> None:
     known = grade.known()
+    is_signed = all(is_binary(np.abs(own)) for own in known)
     for (member, column), own, filled in zip(grade.pairs(), numbers, known, strict=True):
-        if len(strays := _strays(column, filled)):
+        if len(strays := _strays(column, filled, is_signed)):
             rows, pooled = np.flatnonzero(np.isin(own, strays)), np.concatenate(known)
             cells = list(dict.fromkeys(member.table.cell(column, row) for row in rows[:20]))
             error = member.table.error(

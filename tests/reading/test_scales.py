@@ -135,3 +135,10 @@ def test_scales_that_overlap_are_asked_about(old, new):
     with pytest.raises(InputError, match=r"one (to the other's|scale)"):
         evalaudit.compare(frame(**old), frame(**new), gate="better")
     assert evalaudit.compare(frame(**new), frame(**new)).comparisons[0].estimate == 0
+
+
+def test_a_code_for_no_score_is_asked_about_however_common():
+    table = frame(score=[4, 5, -1] * 20)
+    offer, _ = asked(evalaudit.summarize, table)
+    assert estimates(evalaudit.summarize(table, **offer)) == [4.5]
+    assert estimates(evalaudit.summarize(frame(score=[1, 0, -1] * 20))) == [0]
