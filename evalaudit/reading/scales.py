@@ -42,7 +42,7 @@ def scored(grade: Grade, scoring: Scoring) -> Scored:
     numbers = [values.numbers(member.table, column) for member, column in grade.pairs()]
     known = grade.known()
     binary = all(map(is_binary, known))
-    scale, runs_to_one = (0.0, 1.0), True
+    scale, runs_to_one, is_higher = (0.0, 1.0), True, direction(grade, scoring)
     if scoring.range is not None:
         scale = parse_range(scoring.range)
         for (member, column), own in zip(grade.pairs(), numbers, strict=True):
@@ -52,10 +52,10 @@ def scored(grade: Grade, scoring: Scoring) -> Scored:
         _check_no_strays(grade, numbers)
         _check_same_full_marks(grade, numbers)
         _check_one_scale(grade, known)
-        scale, runs_to_one = _seen_scale(grade, np.concatenate(known))
+        scale, runs_to_one = _seen_scale(grade, np.concatenate(known), is_higher)
         if scale == (0, 1):
             numbers = [np.clip(own, 0, 1) for own in numbers]
-    task = Task(scale=scale, higher_is_better=direction(grade, scoring), runs_to_one=runs_to_one)
+    task = Task(scale=scale, higher_is_better=is_higher, runs_to_one=runs_to_one)
     return Scored(numbers, task, binary)
 
 
@@ -106,14 +106,19 @@ def parse_range(text: str) -> tuple[float, float]:
     return low, high
 
 
-def _seen_scale(grade: Grade, pooled: Floats) -> tuple[tuple[float, float], bool]:
+def _seen_scale(
+    grade: Grade, pooled: Floats, is_higher: bool | None
+) -> tuple[tuple[float, float], bool]:
     """The range of the scores, and whether a percentage of them means points."""
     titles = _titles(grade)
     if any(map(names.is_quantity, titles)):
         return (-math.inf, math.inf), False
     inside = (pooled >= -ROUNDING) & (pooled <= 1 + ROUNDING)
-    # Small values under a name that we do not know may as well be dollars or seconds.
-    is_share = all(map(names.is_grade, titles)) or bool(pooled.max() > 0.5)
+    # Under a name that we do not know, values that are small, or are better so, may as well be
+    # dollars or seconds.
+    is_share = all(map(names.is_grade, titles)) or (
+        is_higher is not False and bool(pooled.max() > 0.5)
+    )
     if inside.all():
         return (0.0, 1.0), is_share
     return (-math.inf, math.inf), is_share and float(np.mean(np.abs(pooled) <= 1)) >= 0.9

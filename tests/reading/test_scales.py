@@ -142,3 +142,11 @@ def test_a_code_for_no_score_is_asked_about_however_common():
     offer, _ = asked(evalaudit.summarize, table)
     assert estimates(evalaudit.summarize(table, **offer)) == [4.5]
     assert estimates(evalaudit.summarize(frame(score=[1, 0, -1] * 20))) == [0]
+
+
+def test_an_unknown_score_that_is_better_lower_is_no_share():
+    pair = [frame(spent=[0.6, *size * NOISE]) for size in (0.002, 0.02)]
+    options = {"score": "spent", "lower_is_better": True, "gate": "no-worse", "margin": "5%"}
+    relative, _ = asked(evalaudit.compare, *pair, **options)
+    assert evalaudit.compare(*pair, **options | relative).exit_status == 3
+    assert evalaudit.compare(*pair, range="0:1", **options).exit_status == 0
