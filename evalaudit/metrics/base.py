@@ -33,6 +33,7 @@ class Task(NamedTuple):
     higher_is_better: bool | None = None
     bins: int = 10
     runs_to_one: bool | None = None  # whether scores are shares, where the scale alone does not say
+    seen: tuple[float, float] | None = None  # the lowest and highest grade, on an unknown scale
     script: Script = "spaced"
     rankings: Rankings | None = None
     function: MetricFunction | None = None

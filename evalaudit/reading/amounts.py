@@ -94,7 +94,26 @@ def margins(
     found = {m.name: difference(texts[m.name], "--margin", m) for m in metrics if m.name in texts}
     if any(margin < 0 for margin in found.values()):
         raise InputError("--margin is a size, and cannot be negative. Leave out the minus sign.")
+    for metric in metrics:
+        _check_narrower_than_scale(found.get(metric.name, 0), texts, metric)
     return found
+
+
+def _check_narrower_than_scale(margin: float, texts: Mapping[str, str], metric: Metric) -> None:
+    """A margin as large as the scale of a grade would pass anything."""
+    if metric.task.seen is None or not metric.takes_scale:
+        return
+    # Scores that lie close together show little of their scale, which starts at 1 or below.
+    low, high = min(metric.task.seen[0], 1), metric.task.seen[1]
+    if margin >= high - low > 0:
+        share = _with(texts, metric, f"{margin / 100 * (high - low):.4g}")
+        raise Doubt(
+            "margin",
+            f"--margin {texts[metric.name]} spans all the scores of this {metric.name}, which go "
+            f"up to {high:g}, so any model would be within it. Give it in the score's own units, "
+            "or give a wider scale with --range.",
+            [reading(f"it is {margin:g}% of the scale from {low:g} to {high:g}", margin=share)],
+        )
 
 
 def bar(texts: Mapping[str, str], metric: Metric, estimate: float) -> float:
@@ -109,6 +128,8 @@ def bar(texts: Mapping[str, str], metric: Metric, estimate: float) -> float:
         choices = {"it is a share": f"{number * 100:g}"}
         if metric.high == 100:
             choices["it is in the score's own units"] = f"{number:g}%"
+    elif metric.higher_is_better and (seen := metric.task.seen) and 0 < number < 1 <= seen[0]:
+        choices = {f"it is a share of the top score, {seen[1]:g}": f"{number * seen[1]:.4g}"}
     else:
         return number
     raise Doubt(

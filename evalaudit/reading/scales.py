@@ -43,6 +43,7 @@ def scored(grade: Grade, scoring: Scoring) -> Scored:
     known = grade.known()
     binary = all(map(is_binary, known))
     scale, runs_to_one, is_higher = (0.0, 1.0), True, direction(grade, scoring)
+    seen = None
     if scoring.range is not None:
         scale = parse_range(scoring.range)
         for (member, column), own in zip(grade.pairs(), numbers, strict=True):
@@ -52,10 +53,13 @@ def scored(grade: Grade, scoring: Scoring) -> Scored:
         _check_no_strays(grade, numbers)
         _check_same_full_marks(grade, numbers)
         _check_one_scale(grade, known)
-        scale, runs_to_one = _seen_scale(grade, np.concatenate(known), is_higher)
+        pooled = np.concatenate(known)
+        scale, runs_to_one = _seen_scale(grade, pooled, is_higher)
         if scale == (0, 1):
             numbers = [np.clip(own, 0, 1) for own in numbers]
-    task = Task(scale=scale, higher_is_better=is_higher, runs_to_one=runs_to_one)
+        elif not (runs_to_one or any(map(names.is_quantity, _titles(grade)))):
+            seen = float(pooled.min()), float(pooled.max())
+    task = Task(scale=scale, higher_is_better=is_higher, runs_to_one=runs_to_one, seen=seen)
     return Scored(numbers, task, binary)
 
 

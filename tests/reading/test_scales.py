@@ -150,3 +150,18 @@ def test_an_unknown_score_that_is_better_lower_is_no_share():
     relative, _ = asked(evalaudit.compare, *pair, **options)
     assert evalaudit.compare(*pair, **options | relative).exit_status == 3
     assert evalaudit.compare(*pair, range="0:1", **options).exit_status == 0
+
+
+def test_a_margin_as_wide_as_the_ratings_is_asked_about():
+    pair = [frame(score=[low, low + 1] * 100) for low in (4, 1)]
+    assert asked(evalaudit.compare, *pair, gate="no-worse", margin=5) == [{"margin": ["0.2"]}]
+    assert evalaudit.compare(*pair, gate="no-worse", margin=5, range="0:100").exit_status == 0
+    close = frame(score=80 + NOISE)
+    assert evalaudit.compare(close, close, gate="no-worse", margin=5).exit_status == 0
+
+
+def test_a_bar_below_the_scale_of_the_ratings_is_asked_about():
+    table = frame(score=[1, 2, 3] * 50)
+    assert asked(evalaudit.summarize, table, gate_at=0.8) == [{"gate_at": ["2.4"]}]
+    assert evalaudit.summarize(table, gate_at=0.8, range="0:3").exit_status == 0
+    assert evalaudit.summarize(frame(score=[4, 5] * 50), gate_at=3).exit_status == 0
