@@ -26,6 +26,8 @@ def profiles(
     metric, n, is_worst_case = responses.metric, dataset.n, fills is not None
     examples = np.arange(n) if is_worst_case else dataset.kept
     sample = dataset.sample if len(examples) == n else dataset.sample.take(examples)
+    if sample.weight is not None and not np.ptp(sample.weight):
+        sample = sample._replace(weight=None)
     if fills is None and dataset.missing == "wrong":
         fills = ["worst"] * len(dataset.models)
     metric.prepare(_whole_answers(dataset, responses))

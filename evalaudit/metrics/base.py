@@ -34,6 +34,7 @@ class Task(NamedTuple):
     bins: int = 10
     runs_to_one: bool | None = None  # whether scores are shares, where the scale alone does not say
     seen: tuple[float, float] | None = None  # the lowest and highest grade, on an unknown scale
+    has_stated_range: bool = False
     script: Script = "spaced"
     rankings: Rankings | None = None
     function: MetricFunction | None = None
@@ -60,7 +61,6 @@ class Metric(Statistic):
     needs_positive = False
     needs_unit_interval = False
     needs_draws = False  # a repeated id is then a further draw
-    takes_scale = False  # its range and direction come from the user or the data
     allows_strata = True
     hides_classes = False  # a high value can hide a rare class that is never found
     counterpart: str | None = None  # the metric that tells the other story about skewed scores

@@ -101,6 +101,8 @@ class ConfusionMetric(ClassMetric, BinnedMetric):
 class ClassAverage(ConfusionMetric):
     """A weighted mean of class scores: the terms are score times weight, and weight."""
 
+    averages_classes = True
+
     def from_terms(self, sums: Floats) -> Floats:
         return ratio(sums[..., 0], sums[..., 1])
 
@@ -132,7 +134,7 @@ class MacroF1(ClassAverage):
 
 class WeightedF1(ClassAverage):
     name = "weighted-f1"
-    hides_classes = True
+    hides_classes, averages_classes = True, False
 
     def terms(self, totals: Floats) -> Floats:
         return np.stack([_f1(totals) * totals[..., 1], totals[..., 1]], axis=-1)

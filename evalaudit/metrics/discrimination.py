@@ -97,6 +97,7 @@ class RankMetric(ProbabilityMetric):
 
 class AreaUnderCurve(RankMetric):
     name = "auc"
+    reaches_range_in_differences = False
     undefined_when = "the labels are all one class"
 
     def from_tallies(self, positives: Floats, negatives: Floats) -> Floats:

@@ -50,6 +50,7 @@ class LogLoss(ProbabilityMetric, Mean):
 
     name = "log-loss"
     low, higher_is_better, needs_unit_interval, grain = 0.0, False, True, 0.5
+    reaches_range = True  # a confident model shows what one mistake would cost
 
     def extract(self, answers: Answers) -> Floats:
         given = answers.given

@@ -14,8 +14,6 @@ from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import OwnInterval, Resampler
 
-MOST_RATINGS = 11
-
 
 class ScoreMetric(Metric):
     """Takes its range and direction from the score column."""
@@ -27,6 +25,8 @@ class ScoreMetric(Metric):
         if self.needs == "score":
             self.low, self.high = task.scale
             self.takes_scale = True
+        if task.has_stated_range:
+            self.reaches_range = True
         if self.needs in ("score", "grade"):
             self.higher_is_better = task.higher_is_better
 
@@ -46,6 +46,7 @@ class Mean(ScoreMetric, TotalsMetric):
     name = "mean"
     counterpart = "median"
     is_mean = True
+    reaches_range = False
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         return ratio(totals[..., 0], weight)
@@ -59,15 +60,6 @@ class Mean(ScoreMetric, TotalsMetric):
         # Centring first keeps the digits of scores that lie far from zero.
         excess = total_by(unit, (data[:, 0] - self.value(data, weight)) * weight, units)
         return ratio(excess, weight.sum() - total_by(unit, weight, units))
-
-    def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
-        scores, is_open = data[:, 0], np.isinf([self.low, self.high]).all()
-        # Ratings show their own scale: a few values, each of which recurs.
-        most = min(MOST_RATINGS, len(scores) // 3)
-        if is_open and all(len(np.unique(part)) <= most for part in (scores[:100], scores)):
-            mass = self.mass(data, weight)
-            return mass * (value - scores.min()), mass * (scores.max() - value)
-        return super().room(data, weight, value)
 
 
 class Accuracy(Mean):

@@ -31,6 +31,7 @@ def script_of(references: NDArray[Any]) -> Script:
 class TextMetric(TotalsMetric):
     needs: Needs = "text"
     low = 0.0
+    reaches_range_in_differences = False
 
     def extreme(self, answers: Answers, best: bool) -> NDArray[Any]:
         return answers.labels if best else np.full(len(answers.labels), "", dtype=object)

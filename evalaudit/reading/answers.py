@@ -54,7 +54,7 @@ def graded(request: Request, grade: Grade, scoring: Scoring) -> tuple[Metric, li
         raise InputError(f"{chosen.name} needs draws that are right or wrong, not partial scores.")
     if is_accuracy and task.higher_is_better is None:
         task = task._replace(higher_is_better=True)
-    metric = chosen.build(task)
+    metric = chosen.build(task._replace(has_stated_range=scoring.range is not None))
     metric.is_rate = is_accuracy or (binary and task.scale == (0, 1) and metric.is_mean)
     if request.title:
         metric.name, metric.column = request.title, grade.name

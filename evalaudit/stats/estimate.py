@@ -15,7 +15,8 @@ class Estimate(NamedTuple):
     """`bounds(z)` is the interval whose confidence matches the normal score z.
 
     Without `bounds` the data supports no interval, and `obstacle` says why. `test` gives the
-    p-value where a formula or a count is at hand; otherwise the interval is inverted.
+    p-value where a formula or a count is at hand; otherwise the interval is inverted. `unfloored`
+    gives the bounds from the observed spread alone, with no room for unseen examples.
     """
 
     value: float
@@ -25,6 +26,7 @@ class Estimate(NamedTuple):
     limits: Bounds = UNBOUNDED
     test: float | None = None
     obstacle: str | None = None
+    unfloored: Callable[[float], Bounds] | None = None
 
     @classmethod
     def normal(cls, value: float, se: float) -> "Estimate":
@@ -46,6 +48,13 @@ class Estimate(NamedTuple):
             return self.test < p_from_z(z)
         low, high = self.interval(z)
         return low > 0 or high < 0
+
+    def is_floored_across(self, bar: float, z: float) -> bool:
+        """Whether only the room left for unseen examples keeps `bar` inside the interval."""
+        if self.unfloored is None:
+            return False
+        (low, high), (seen_low, seen_high) = self.interval(z), self.unfloored(z)
+        return low <= bar <= high and not seen_low <= bar <= seen_high
 
     def p_value(self, critical: float) -> float:
         """Against zero. It is under the tail of `critical` just when that interval excludes 0."""

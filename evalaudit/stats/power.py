@@ -11,7 +11,8 @@ import numpy as np
 from evalaudit.stats.contrast import FEWEST_CLUSTERS, Contrast
 from evalaudit.stats.distributions import boundary, chi_squared_ratio, normal_cdf, t_from_z
 from evalaudit.stats.proportions import tango, tango_rejects, wilson
-from evalaudit.stats.spread import Spread, Unseen, bad_cluster_shift, with_bad_cluster
+from evalaudit.stats.spread import Spread, bad_cluster_shift, with_bad_cluster
+from evalaudit.stats.unseen import Unseen
 
 PLANNED_POWER = 0.8
 LARGEST_N = 10**12
@@ -19,6 +20,8 @@ MOST_CHANGES_ENUMERATED = 150
 # With no more evidence than this on the spread, a pilot is read at its upper 97.5% bound.
 THIN_PILOT = 10
 NORMAL_ENOUGH = 5
+# The changed examples that the sign test needs at 95%.
+SIGN_TEST = 6
 
 
 class Design(NamedTuple):
@@ -35,23 +38,27 @@ class Design(NamedTuple):
     evenness: float = 1.0  # degrees of freedom for each unit
     unseen: Unseen = Unseen((0.0,), (1.0,))  # with counts for each example
     activity: float = math.inf
+    continuity: float = 0.0  # for a sample of one
+    fewest: int = 0  # examples, under which the spread is not what decides
     runs: Spread = Spread(0.0, math.inf)
 
     @classmethod
-    def from_pilot(cls, contrast: Contrast) -> Design:
-        """Read with caution: the less a pilot shows, the nearer its upper bound on the spread."""
+    def from_pilot(cls, contrast: Contrast, is_cautious: bool = True) -> Design:
+        """With caution, the less a pilot shows, the nearer its upper bound the spread is read."""
         n, units, counts = contrast.sample.n, contrast.sample.units, contrast.counts
         clustered = units < n
 
         def caution(evidence: float) -> float:
-            return 1.96 * THIN_PILOT / max(evidence, THIN_PILOT)
+            return 1.96 * THIN_PILOT / max(evidence, THIN_PILOT) if is_cautious else 0.0
 
         def inflation(df: float) -> float:
-            return 1 / chi_squared_ratio(-caution(df), df)
+            return 1 / chi_squared_ratio(-caution(df), df) if is_cautious else 1.0
 
         lasting = sum(max(p.run_effect, 0) / len(p.runs) for p in contrast.profiles)
         fading = contrast.runs.variance - min(lasting, contrast.runs.variance)
         design = cls(runs=Spread(contrast.runs.variance - fading, contrast.runs.df))
+        if contrast.changed and counts is None:
+            design = design._replace(fewest=math.ceil(SIGN_TEST * n / contrast.changed))
         if counts is not None and contrast.baseline is not None:
             rate = wilson(sum(counts) / n, n, caution(sum(counts)))[1]
             design = design._replace(disagreement=rate)
@@ -62,19 +69,20 @@ class Design(NamedTuple):
             variance, carriers = contrast.examples.variance, contrast.examples.carriers
             carriers = min(carriers, n) if variance else 1.0
             widest = max(contrast.unseen, key=lambda unseen: unseen.stakes[-1])
-            least = widest.stakes[-1] * widest.side(caution(carriers))
+            least = widest.stakes[-1] * widest.reach() * widest.side(caution(carriers))
             variance *= n * inflation(min(contrast.examples.df, 2 * carriers))
             variance += fading * n * (t_from_z(1.96, contrast.runs.df) / 1.96) ** 2
-            counts_each = tuple(count / n for count in widest.counts)
             design = design._replace(
                 variance=max(variance, least),
-                unseen=Unseen(widest.stakes, counts_each),
+                unseen=widest.per_example(n),
                 evenness=(contrast.examples.df + 1) / n,
+                continuity=contrast.continuity * n,
             )
         if not clustered:
             return design
         seen, size = contrast.examples.variance, n / units
-        effect = contrast.units.variance * inflation(contrast.units.df) / seen if seen else size
+        between = contrast.units.variance / contrast.units.excess**2
+        effect = between * inflation(contrast.units.df) / seen if seen else size
         return design._replace(
             cluster_size=size,
             design_effect=max(effect, 1),
@@ -107,8 +115,8 @@ class Design(NamedTuple):
         # Chance skew in a small sample stretches the side by about this much.
         side = Spread(self.se(n, delta) ** 2, df).sides(z)[0] * (1 + 1 / (df + 1))
         if self.cluster_size == 1:
-            return side
-        stake = 1.0 if counted else self.unseen.stakes[-1]
+            return side + self.continuity / n
+        stake = 1.0 if counted else self.unseen.stakes[-1] * self.unseen.reach(n)
         activity = self.activity if self.disagreement is None else sum(self._changes(delta))
         clusters = n / self.cluster_size
         return with_bad_cluster(side, z, bad_cluster_shift(stake, clusters, clusters - 1), activity)
@@ -120,7 +128,7 @@ class Design(NamedTuple):
         if self.accuracy is not None:
             low, high = wilson(self.accuracy, n, z)
             return (high - low) / 2
-        return self.unseen.side(z, n)
+        return self.unseen.side(z, n) + self.continuity / n
 
     def half_width(self, n: float, z: float) -> float:
         side = self._least_side(n, 0, z)
@@ -132,7 +140,8 @@ class Design(NamedTuple):
 
     def power(self, n: float, delta: float, threshold: float, z: float) -> float:
         """The chance that the interval lies above `threshold` when the truth is `delta`."""
-        if self.cluster_size > 1 and n < FEWEST_CLUSTERS * self.cluster_size - 0.5:
+        fewest = FEWEST_CLUSTERS * self.cluster_size if self.cluster_size > 1 else 0
+        if n < max(fewest, self.fewest) - 0.5:
             return 0.0
         fixed, broken = self._changes(delta)
         plain_pairs = self.disagreement is not None and self.cluster_size == 1

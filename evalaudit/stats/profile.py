@@ -56,14 +56,18 @@ class Profile:
     @cached_property
     def successes(self) -> Floats | None:
         """The 0/1 outcome of each example, where the value is a plain proportion."""
-        statistic, (run, *others) = self.statistic, self.runs
-        plain = self.sample.is_uniform and not others and run.example is None
+        statistic, scores = self.statistic, self.runs[0].data[:, 0]
         is_rate = statistic.is_mean and (statistic.low, statistic.high) == (0, 1)
-        return run.data[:, 0] if plain and is_rate and is_binary(run.data[:, 0]) else None
+        return scores if self.is_plain and is_rate and is_binary(scores) else None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether there is one row for each example, and all count equally."""
+        return self.sample.is_uniform and len(self.runs) == 1 and self.runs[0].example is None
 
     @cached_property
     def example_scores(self) -> Floats:
-        """For a mean or median: each example's score."""
+        """The first column, for each example. For a mean or median, that is its score."""
         return self.per_example([run.data[:, 0] for run in self.runs])
 
     def per_example(self, rows: Sequence[Floats]) -> Floats:

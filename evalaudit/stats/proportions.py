@@ -46,11 +46,17 @@ def tango(fixed: float, broken: float, n: float, z: float) -> Bounds:
     return lowest(fixed, broken), -lowest(broken, fixed)
 
 
-def paired_proportions(fixed: float, broken: float, n: float) -> Estimate:
+def paired_proportions(fixed: float, broken: float, n: float, unit: float = 1.0) -> Estimate:
+    """`unit` is the difference between a right answer's score and a wrong one's."""
     changed, difference = fixed + broken, (fixed - broken) / n
     se = math.sqrt(max(changed / n - difference**2, 0) / n)
     p = p_from_z(max(abs(fixed - broken) - 1, 0) / math.sqrt(changed)) if changed else 1.0
-    return Estimate(difference, se, "mcnemar", lambda z: tango(fixed, broken, n, z), (-1, 1), p)
+
+    def bounds(z: float) -> Bounds:
+        low, high = tango(fixed, broken, n, z)
+        return low * unit, high * unit
+
+    return Estimate(difference * unit, se * unit, "mcnemar", bounds, (-unit, unit), p)
 
 
 def count_changes(before: Any, after: Any) -> tuple[int, int]:

@@ -12,6 +12,13 @@ from evalaudit.arrays import Floats, Ints, total_by
 from evalaudit.stats.distributions import t_from_z
 from evalaudit.stats.estimate import Sides
 
+# The runs that it takes to part their own variance from the examples'.
+FEWEST_RUNS = 3
+# How many standard errors from zero a slope must be, before any of it is believed.
+CLEAR_SLOPE = 2.0
+# Chosen by simulation: a dozen very unequal clusters still cover 97% of the time.
+EXCESS_POWER = 1.3
+
 
 def degrees_of_freedom(mass: Floats, cluster: Ints | None, units: int) -> float:
     """Bell and McCaffrey's: units - 1 for equal units, and fewer where some dominate."""
@@ -30,11 +37,25 @@ def degrees_of_freedom(mass: Floats, cluster: Ints | None, units: int) -> float:
     return float(np.clip(df, 1, max(units - 1, 1)))
 
 
+def jackknife_excess(mass: Floats, cluster: Ints, units: int) -> float:
+    """How many times too large the jackknife's standard error runs when clusters are unequal.
+
+    It is the root of its expected variance over the true one, for independent examples (Hansen
+    2024), which is 1 for equal clusters. The low degrees of freedom of such clusters are cautious
+    too, so the ratio is raised to EXCESS_POWER.
+    """
+    share, noise = total_by(cluster, mass, units), total_by(cluster, mass * mass, units)
+    residual = noise * (1 - 2 * share) + share**2 * noise.sum()
+    expected = (1 - 1 / units) * float(np.sum(residual / np.maximum(1 - share, 1e-9) ** 2))
+    return math.pow(max(expected / float(noise.sum()), 1), EXCESS_POWER / 2)
+
+
 class Spread(NamedTuple):
     """`lean` is how fast the variance grows as the truth is supposed further up.
 
     `tails` holds how far the most extreme units lie below and above the value. `carriers` is
-    about how many units the variance rests on: few, where the tails are heavy.
+    about how many units the variance rests on: few, where the tails are heavy. `excess` is
+    how many times too large its root is known to run.
     """
 
     variance: float
@@ -42,6 +63,7 @@ class Spread(NamedTuple):
     lean: float = 0.0
     tails: Sides = (0.0, 0.0)
     carriers: float = math.inf
+    excess: float = 1.0
 
     @classmethod
     def of(cls, pushes: Floats, df: float) -> Spread:
@@ -62,7 +84,7 @@ class Spread(NamedTuple):
         if not self.variance:
             return 0.0, 0.0
         se = math.sqrt(self.variance)
-        side = t_from_z(z, self.df) * se
+        side = t_from_z(z, self.df) * se / self.excess
         stretched = side * math.exp(math.asinh(z * abs(self.lean) / (2 * se)))
         return (side, stretched) if self.lean > 0 else (stretched, side)
 
@@ -73,7 +95,29 @@ def bad_cluster_shift(stake: float, clusters: float, df: float) -> float:
     It is stake / (clusters + 1) for equal clusters. Among unequal ones, whose df is lower, the bad
     cluster may be a large one.
     """
-    return stake / math.sqrt((clusters + 1) * (df + 2))
+    return stake / float(np.cbrt((clusters + 1) ** 2 * (df + 2)))
+
+
+def size_pull(pushes: Floats, share: Floats) -> float:
+    """Where a cluster's score goes with its size, how far two more of the largest would pull.
+
+    Most samples hold too few of the largest clusters, which weigh most. Scores are regressed on
+    log size, and the slope is shrunk by 1 - (CLEAR_SLOPE / t)², to nothing if it may be chance.
+    """
+    pushes, share = pushes[share > 0], share[share > 0]
+    size = np.log(share)
+    if len(share) <= 3 or np.ptp(size) < 1e-9:
+        return 0.0
+    # The scores of small clusters are noisy, so they count for less.
+    weight, scores = share / (share + np.median(share)), pushes * (1 - share) / share
+    x, y = (np.sqrt(weight) * (own - np.average(own, weights=weight)) for own in (size, scores))
+    slope = float(x @ y / (x @ x))
+    noise = float(np.sum((y - slope * x) ** 2) / (len(share) - 2) / (x @ x))
+    if slope**2 <= CLEAR_SLOPE**2 * noise:
+        return 0.0
+    shrunk = slope - CLEAR_SLOPE**2 * noise / slope
+    added = 2 * float(share.max())
+    return shrunk * float(size.max() - share @ size) * added / (1 + added)
 
 
 def with_bad_cluster(side: float, z: float, shift: float, activity: float) -> float:
@@ -85,34 +129,12 @@ def with_bad_cluster(side: float, z: float, shift: float, activity: float) -> fl
     return math.hypot(side, shift * scarcity**2 * z / 2)
 
 
-class Unseen(NamedTuple):
-    """The reach of a kind of example so rare that the sample could have missed it.
-
-    If the `count` examples with most room hold `stake` between them, Wilson's bound on an event
-    that was never seen leaves stake * z² / (count + z²).
-    """
-
-    stakes: tuple[float, ...]
-    counts: tuple[float, ...]
-
-    @classmethod
-    def of(cls, room: Floats, grain: float) -> Unseen:
-        if room.min() == room.max():
-            return cls((float(room.sum()),), (len(room) / grain,))
-        stakes = np.cumsum(np.sort(room)[::-1])
-        counts = np.unique(np.geomspace(1, len(room), 32).round().astype(int))
-        return cls(tuple(stakes[counts - 1].tolist()), tuple((counts / grain).tolist()))
-
-    def side(self, z: float, growth: float = 1.0) -> float:
-        """`growth` is for a sample that many times as large."""
-        pairs = zip(self.stakes, self.counts, strict=True)
-        return max(stake * z * z / (count * growth + z * z) for stake, count in pairs)
-
-
-def run_spread(run_values: Sequence[Floats]) -> Spread:
+def run_spread(run_values: Sequence[Floats], effects: Sequence[float] | None = None) -> Spread:
     """What training runs add to one model's mean, or to the difference of two.
 
-    A model with one run is taken to vary as the other model's runs do.
+    A model with one run is taken to vary as the other model's runs do. `effects` has each
+    model's variance between runs less what the examples' noise puts there, which is counted with
+    the examples. With two runs that is too rough a figure, so their whole variance stands.
     """
     measured = [values for values in run_values if len(values) > 1]
     if not measured:
@@ -121,6 +143,9 @@ def run_spread(run_values: Sequence[Floats]) -> Spread:
     parts = [
         float(v.var(ddof=1)) / len(v) if np.ptp(v) > 1e-14 * abs(v[0]) else 0.0 for v in measured
     ]
+    if effects is not None and min(dfs) >= FEWEST_RUNS - 1:
+        own = [e for e, values in zip(effects, run_values, strict=True) if len(values) > 1]
+        parts = [max(effect, 0) / (df + 1) for effect, df in zip(own, dfs, strict=True)]
     if len(measured) < len(run_values):
         return Spread(parts[0] * (1 + len(measured[0])), dfs[0])
     if not sum(parts):

@@ -42,6 +42,11 @@ class Statistic(ABC):
     high = math.inf
     is_mean = False  # the weighted mean of the first column
     is_smooth = True  # leaving out a row then shows the estimate's bias
+    # Whether an unseen example may lie anywhere in the range. If not, the data says how far.
+    reaches_range = True
+    reaches_range_in_differences = True
+    takes_scale = False  # its range is that of the user's scores, and no part of its definition
+    averages_classes = False  # each class, given by the first column, has an equal share in it
     finds_own_room = False  # no room on a side means that the value is at its end there
     adds_up = False  # a unit's rows can be summed once, ahead of resampling
     grain = 1.0  # the share of a row's room that one changed answer uses up

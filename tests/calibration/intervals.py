@@ -22,6 +22,14 @@ def clustered(detail, sizes, before, after, icc):
     return scenario(name, w.clustered(sizes, before, after, icc), len(sizes) >= 200)
 
 
+def rare(name, draw, ends, **options):
+    """Its failures are absent from over 2.5% of samples, so only a range can allow for them."""
+    return [
+        scenario(f"{name}, with --range", draw, range=ends, **options),
+        scenario(name, draw, exempt="blind spot", **options),
+    ]
+
+
 def function(own, detail, make, n, clusters=None, higher=True):
     """A user's own function, with no range given."""
     draw = w.from_population(
@@ -61,15 +69,16 @@ SCENARIOS = {
         )
     ],
     "Real-valued scores": [
-        scenario("bounded, tied, 6% drop to 0, n=50", w.rare_drops(50, 0.06, 0)),
+        *rare("bounded, tied, 6% drop to 0, n=50", w.rare_drops(50, 0.06, 0), "0:1"),
         scenario("bounded, 2% drop to 0, n=200", w.rare_drops(200, 0.02, 0.02)),
-        scenario("bounded, noisy, 0.3% drop to 0, n=1,000", w.rare_drops(1000, 0.003, 0.1)),
-        scenario("ratings from 1 to 5, mostly tied, n=60", w.ratings(60)),
+        *rare("bounded, noisy, 0.3% drop to 0, n=1,000", w.rare_drops(1000, 0.003, 0.1), "0:1"),
+        *rare("bounded, noisy, 3% drop to 0, n=50", w.rare_drops(50, 0.03, 0.05), "0:1"),
+        *rare("ratings from 1 to 5, mostly tied, n=60", w.ratings(60), "1:5"),
         scenario("normal, n=15", w.normal(15)),
         scenario("normal, n=2,000", w.normal(2000), True),
         scenario("lognormal, n=30", w.lognormal(30), score="latency"),
         scenario("lognormal, n=100", w.lognormal(100), score="latency"),
-        scenario("unbounded, 2% huge values, n=100", w.rare_large(100), score="latency"),
+        *rare("2% huge values, n=100", w.rare_large(100), "0:500", score="latency"),
         scenario(
             "median, lognormal, n=15",
             w.lognormal(15, median=True),
@@ -84,7 +93,18 @@ SCENARIOS = {
             metric="median",
         ),
     ],
+    "Shapes of real scores": [
+        scenario("Dice, n=40", w.from_shape(w.dice, 40)),
+        scenario("ratings from 1 to 5, n=50", w.from_shape(w.judged, 50)),
+        scenario("cost in dollars, n=50", w.from_shape(w.dollars, 50)),
+        scenario("cost in dollars, n=300", w.from_shape(w.dollars, 300)),
+        scenario("nDCG, 50 queries", w.from_shape(w.retrieved, 50)),
+        scenario("accuracies on 40 data sets", w.from_shape(w.data_sets, 40)),
+        scenario("80 tasks, 5 repeats", w.agents(80, 5), repeats=True),
+    ],
     "Clusters": [
+        scenario("30 clusters, larger ones easier", w.sized_by_score(30, 0.4)),
+        scenario("100 clusters, larger ones harder", w.sized_by_score(100, -0.3)),
         clustered("of 20", w.cluster_sizes(5, 20), 0.8, 0.8, 0.1),
         clustered("of 40", w.cluster_sizes(12, 40), 0.5, 0.55, 0.1),
         clustered("of 231 down to 1", w.SWE_BENCH, 0.7, 0.7, 0.1),
@@ -144,6 +164,16 @@ SCENARIOS = {
         metric("mcc", "20% positive", w.classes((8, 2), 0.85, 0.95), 50),
         metric("mcc", "5 classes", w.classes(RARE, 0.8, 0.82), 2000),
         metric("balanced-accuracy", "rare classes", w.classes(RARE, 0.9, 0.8), 50),
+        scenario(
+            "balanced-accuracy, n=500, 200 long-tailed classes",
+            w.long_tail(200, 500, 1),
+            metric="balanced-accuracy",
+        ),
+        scenario(
+            "balanced-accuracy, n=500, 200 very long-tailed classes",
+            w.long_tail(200, 500, 1.3),
+            metric="balanced-accuracy",
+        ),
         metric("weighted-f1", "rare classes", w.classes(RARE, 0.8, 0.9), 50),
         metric("macro-f1", "rare classes", w.classes(RARE, 0.8, 0.9), 50),
         metric("macro-f1", "rare classes, near 1", w.classes(RARE, 0.99, 0.96), 200),
@@ -153,6 +183,7 @@ SCENARIOS = {
     ],
     "Probabilities": [
         metric("auc", "near 0.95", w.probabilities(0.5, 2.0, 2.33), 50),
+        metric("auc", "similar models", w.similar_scores(), 100),
         metric("auc", "10% positive", w.probabilities(0.1, 1.3, 1.0), 100),
         metric("auc", "30% positive", w.probabilities(0.3, 1.2, 1.3), 2000),
         metric("auc", "30% positive", w.probabilities(0.3, 1.5, 1.5), 300, 10),

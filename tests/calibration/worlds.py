@@ -276,6 +276,18 @@ def probabilities(prevalence, before, after, sharpness=1.0):
     return make
 
 
+def similar_scores():
+    """The second model's scores are the first's, a little sharper and a little disturbed."""
+
+    def make(rng, n, group):
+        label = (rng.random(n) < 0.4).astype(int)
+        before = rng.normal(size=n) + 1.2 * label
+        after = before + 0.06 * label + 0.12 * rng.normal(size=n)
+        return [{"label": label, "probability": expit(own)} for own in (before, after)]
+
+    return make
+
+
 def class_probabilities(count):
     def make(rng, n, group):
         label, shared = rng.integers(count, size=n), rng.normal(size=(n, count))
@@ -349,3 +361,119 @@ def ranking(before, after):
 
     make.population = 100_000
     return make
+
+
+def from_shape(make, n):
+    """Resamples of a large population of two models' scores, which `make` draws."""
+
+    @cache
+    def population():
+        return make(np.random.default_rng(7), 200_000)
+
+    def draw(rng):
+        rows = rng.integers(200_000, size=n)
+        tables = [{make.column: own[rows]} for own in population()]
+        return tables, [own.mean() for own in population()]
+
+    return draw
+
+
+def shape(column):
+    def named(make):
+        make.column = column
+        return make
+
+    return named
+
+
+@shape("dice")
+def dice(rng, n):
+    """Overlaps near 0.85 with a long tail of poor cases, on which two models differ most."""
+    logit = 1.9 - rng.gamma(1.5, 0.45, n) + 0.5 * rng.normal(size=n)
+    return [expit(logit + gain + 0.2 * rng.normal(size=n)) for gain in (0.5, 0.6)]
+
+
+@shape("score")
+def judged(rng, n):
+    """Ratings from 1 to 5, heaped at 4 and 5, and equal for two models about half the time."""
+    quality = rng.normal(size=n)
+    return [
+        np.clip(np.round(mean + quality + 0.6 * rng.normal(size=n)), 1, 5) for mean in (3.8, 4.1)
+    ]
+
+
+@shape("cost")
+def dollars(rng, n):
+    size = rng.normal(size=n)
+    return [0.01 * np.exp(shift + 0.8 * size + 0.2 * rng.normal(size=n)) for shift in (0, -0.1)]
+
+
+@shape("ndcg")
+def retrieved(rng, n):
+    """A tenth of the queries score 0 and some score 1. A third are ranked alike by both models."""
+    ease, is_same = rng.normal(size=n), rng.random(n) < 0.33
+    before, after = (
+        np.clip(mean + 0.3 * ease + 0.1 * rng.normal(size=n), 0, 1) for mean in (0.42, 0.48)
+    )
+    return [before, np.where(is_same, before, after)]
+
+
+@shape("accuracy")
+def data_sets(rng, n):
+    """Accuracies on many data sets, where the weaker method now and then fails to train."""
+    after = rng.beta(5, 1.5, n)
+    loss = 0.04 * rng.normal(size=n) + rng.exponential(0.04, n)
+    loss += (rng.random(n) < 0.12) * rng.uniform(0.1, 0.5, n)
+    return [np.clip(after - loss, 0.02, 1), after]
+
+
+def agents(n, draws):
+    """Most tasks are always passed or always failed, and the rest are flaky."""
+    grid = ndtri((np.arange(2000) + 0.5) / 2000)
+
+    def draw(rng):
+        task, hardness = np.repeat(np.arange(n), draws), rng.normal(size=n)
+        chances = [ndtr(skill - 2 * hardness + 0.7 * rng.normal(size=n)) for skill in (0, 0.3)]
+        tables = [{"id": task, "correct": rng.random(len(task)) < own[task]} for own in chances]
+        return tables, [np.mean(ndtr((skill - 2 * grid) / np.hypot(1, 0.7))) for skill in (0, 0.3)]
+
+    return draw
+
+
+def sized_by_score(count, slope):
+    """Larger clusters are easier or harder, so the truth weighs each by its size."""
+
+    def clusters(rng, count):
+        size = rng.normal(size=count)
+        rates = [ndtr(0.6 + own * size + 0.25 * rng.normal(size=count)) for own in (0, slope)]
+        return np.ceil(8 * np.exp(size)).astype(int), rates
+
+    @cache
+    def truths():
+        sizes, rates = clusters(np.random.default_rng(7), 2_000_000)
+        return [np.average(rate, weights=sizes) for rate in rates]
+
+    def draw(rng):
+        sizes, rates = clusters(rng, count)
+        speaker = np.repeat(np.arange(count), sizes)
+        draws = zip(alike(rng, len(speaker), 0.5), rates, strict=True)
+        return [{"speaker": speaker, "correct": u < rate[speaker]} for u, rate in draws], truths()
+
+    return draw
+
+
+def long_tail(count, n, exponent):
+    """Classes in Zipf's proportions. The rarer a class, the less often it is found."""
+    prevalence = np.arange(1, count + 1) ** -float(exponent)
+    recalls = [np.linspace(0.9, worst, count) for worst in (0.3, 0.45)]
+
+    def draw(rng):
+        label = rng.choice(count, n, p=prevalence / prevalence.sum())
+        wrong = np.where(label == 0, 1, 0)
+        tables = [
+            {"label": label, "prediction": np.where(u < recall[label], label, wrong)}
+            for u, recall in zip(alike(rng, n, 0.6), recalls, strict=True)
+        ]
+        return tables, [recall.mean() for recall in recalls]
+
+    return draw

@@ -119,7 +119,11 @@ def test_runs_widen_the_interval_and_change_the_wording():
     assert result.models[0].across_runs == approx(
         {"mean": by_seed.mean(), "sd": by_seed.std(), "worst": by_seed.min(), "best": by_seed.max()}
     )
-    assert result.models[0].se ** 2 == approx(blind.models[0].se ** 2 + by_seed.var() / 4)
+    # The two-way analysis of variance: the noise of examples within runs is counted once.
+    grid = tables[0].pivot(index="id", columns="seed", values="correct").to_numpy(float)
+    residuals = grid - grid.mean(axis=0) - grid.mean(axis=1, keepdims=True) + grid.mean()
+    effect = by_seed.var() - (residuals**2).sum() / (799 * 3) / 800
+    assert result.models[0].se ** 2 == approx(blind.models[0].se ** 2 + effect / 4)
     assert "about the methods" in result.summary[-1]
 
 

@@ -76,7 +76,7 @@ def test_a_pilot_gives_the_disagreement_and_never_observed_power():
     "tables", [changes(20, 0, 0), changes(30, 1, 0), [frame(score=[0.4, 0.7] * 10)] * 2]
 )
 def test_a_thin_pilot_is_not_rosy(tables):
-    result = evalaudit.power(*tables, delta="3%")
+    result = evalaudit.power(*tables, delta="3%", range="0:1")
     assert result.power.n > 1000 and "thin-pilot" in codes(result)
 
 
