@@ -42,6 +42,16 @@ def scores(rng, n):
     return [{"score": before}, {"score": before + rng.normal(1, 4, n)}]
 
 
+def overlaps(sd, delta):
+    """Scores from 0 to 1, which vary far more than their differences do."""
+
+    def draw(rng, n):
+        before = rng.uniform(0.5, 0.85, n)
+        return [{"score": before}, {"score": before + rng.normal(delta, sd, n)}]
+
+    return draw
+
+
 def f1(rng, n):
     return worlds.classes((7, 3), 0.85, 0.88)(rng, n, np.arange(n))
 
@@ -105,6 +115,11 @@ SCENARIOS = {
             {"delta": "5%", "disagreement": 0.15, "cluster_size": 5, "icc": 0},
         ),
         Scenario("a mean, sd 4", scores, {"delta": 1, "sd": 4}),
+        Scenario("scores from 0 to 1, sd 0.02", overlaps(0.02, 0.01), {"delta": 0.01, "sd": 0.02}),
+        Scenario(
+            "scores from 0 to 1, sd 0.01", overlaps(0.01, 0.008), {"delta": 0.008, "sd": 0.01}
+        ),
+        Scenario("scores from 0 to 1, a pilot of 200", overlaps(0.02, 0.01), {"delta": 0.01}, 200),
         Scenario("from a pilot of 500", changes(0.15, 0.04), {"delta": "4%"}, 500),
         Scenario("from a pilot of 60 clusters", changes(0.2, 0.05, 10, 0.08), {"delta": "5%"}, 600),
         Scenario("a mean, from a pilot of 200", scores, {"delta": 1}, 200),

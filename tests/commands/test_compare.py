@@ -77,12 +77,9 @@ def test_an_inconclusive_gate_says_what_would_settle_it():
         )
 
 
-def test_examples_needed_comes_from_the_power_code():
-    tables = changes(400, 30, 22)
-    assert (
-        evalaudit.compare(*tables).comparisons[0].examples_needed
-        == evalaudit.power(*tables, delta=0.02).power.n
-    )
+def test_examples_needed_is_the_plan_for_the_figures_seen():
+    needed = evalaudit.compare(*changes(400, 30, 22)).comparisons[0].examples_needed
+    assert needed == evalaudit.power(disagreement=52 / 400, delta=0.02).power.n
 
 
 @pytest.mark.parametrize(("bar", "status"), [("70%", 0), (0.79, 4), (0.9, 3)])

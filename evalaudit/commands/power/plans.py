@@ -22,6 +22,7 @@ from evalaudit.stats.contrast import FEWEST_CLUSTERS
 from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.power import THIN_PILOT, Design
 from evalaudit.stats.spread import Spread
+from evalaudit.stats.unseen import FAMILIAR
 
 # Between two models' scores on an example, where nothing says otherwise.
 ASSUMED_CORRELATION = 0.5
@@ -136,9 +137,8 @@ def from_numbers(planning: Planning, scoring: Scoring, confidence: float) -> Pla
         planning.refuse(["accuracy", "disagreement"], "with --sd, which is for real-valued scores")
         if planning.sd <= 0:
             raise InputError("--sd must be more than 0.")
-        return Plan(
-            Mean(Task(higher_is_better=higher)), design._replace(variance=planning.sd**2), False, z
-        )
+        design = design._replace(variance=planning.sd**2, fewest=math.ceil(FAMILIAR))
+        return Plan(Mean(Task(higher_is_better=higher)), design, False, z)
     metric = Accuracy(Task(higher_is_better=higher))
     if planning.disagreement is not None:
         return Plan(metric, design._replace(disagreement=planning.disagreement), False, z, accuracy)
