@@ -11,9 +11,10 @@ from evalaudit.arrays import effective_n, is_binary, total_by
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Dataset
 from evalaudit.errors import counted, flag, quote
-from evalaudit.inference.comparisons import Matches
+from evalaudit.inference.comparisons import Matches, family_of
 from evalaudit.inference.evidence import Evidence
 from evalaudit.inference.example_evidence import ExampleEvidence
+from evalaudit.results.sentences import listed
 from evalaudit.results.units import percent
 from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.proportions import wilson
@@ -32,6 +33,15 @@ def of_estimates(evidence: Evidence, models: Sequence[int], matches: Matches) ->
             yield obstacle
     for match in matches:
         yield from _runs(evidence, *match)
+    z = family_of(evidence, matches).critical(evidence.alpha) if matches else evidence.z
+    for model, baseline in matches:
+        if remark := evidence.floor_remark(model, baseline, 0, z):
+            name = evidence.names[model]
+            message = (
+                f"For {name} against {evidence.names[baseline]}, the interval for "
+                f"{evidence.metric.name} includes no difference. {remark} Add examples."
+            )
+            yield caution("floor-decides", message, candidate=name, metric=evidence.metric.name)
 
 
 def of_examples(
@@ -42,6 +52,7 @@ def of_examples(
     lists_flips: bool,
 ) -> Iterator[Caution]:
     yield from _size(evidence, models[0], dataset)
+    yield from _rare_classes(evidence, models[0], dataset)
     for model in models:
         yield from _shape(evidence, model)
         yield from _classes(evidence, model, dataset)
@@ -79,6 +90,22 @@ def _size(evidence: ExampleEvidence, model: int, dataset: Dataset) -> Iterator[C
             "are wide. More clusters narrow them; more examples in each help little."
         )
         yield caution("few-clusters", message, clusters=sample.units)
+
+
+def _rare_classes(evidence: ExampleEvidence, model: int, dataset: Dataset) -> Iterator[Caution]:
+    contrast, classes = evidence.contrast(model), dataset.classes
+    if classes is None or not evidence.metric.averages_classes or contrast.rare is None:
+        return
+    codes, sizes = np.unique(classes.codes[evidence.examples][contrast.rare], return_counts=True)
+    rarest = np.argsort(sizes, kind="stable")
+    named = [f"{quote(classes.names[codes[k]])} ({counted(sizes[k], 'example')})" for k in rarest]
+    share = float(contrast.mass[contrast.rare].sum())
+    message = (
+        f"{percent(share)} of {evidence.metric.name} rests on {listed(named, 3)}, which widens the "
+        "interval. Add examples of rare classes, or see "
+        f"{flag('metric', 'weighted-f1')}."
+    )
+    yield caution("rare-class", message, label=classes.names[codes[rarest[0]]], share=share)
 
 
 def _shape(evidence: ExampleEvidence, model: int) -> Iterator[Caution]:

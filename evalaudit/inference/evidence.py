@@ -61,6 +61,19 @@ class Evidence(ABC):
         """How many examples would put the interval clear of `bar`, if the estimate is the truth."""
         return None
 
+    def blind_spot(self, model: int, baseline: int | None) -> str | None:
+        """What this test set could have missed altogether."""
+        return None
+
+    def floor_remark(self, model: int, baseline: int | None, bar: float, z: float) -> str | None:
+        """Why the interval includes `bar`, where the spread that was seen would not."""
+        if not self.estimate(model, baseline).is_floored_across(bar, z):
+            return None
+        return (
+            "The spread that was seen would settle it. The interval is wider because it leaves "
+            "room for a kind of example too rare to have turned up in this test set."
+        )
+
     def check_method(self) -> None:  # noqa: B027
         """Raise an error if the chosen method has nothing for one model's score."""
 

@@ -11,11 +11,12 @@ import numpy as np
 from evalaudit.arrays import Floats, Ints, effective_n, is_binary, renumber, split_by
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Dataset, Responses
-from evalaudit.errors import InputError, flag
+from evalaudit.errors import InputError, counted, flag
 from evalaudit.inference import scoring
 from evalaudit.inference.evidence import Evidence
 from evalaudit.metrics.base import Metric
 from evalaudit.results.types import Figures
+from evalaudit.results.units import percent
 from evalaudit.settings.analysis import Inference
 from evalaudit.stats import multiplicity, textbook
 from evalaudit.stats.calibrated import calibrated
@@ -160,7 +161,7 @@ class ExampleEvidence(Evidence):
         if self.estimate(model, baseline).bounds is None:
             return None
         contrast = self.contrast(model, baseline)
-        design, value = Design.from_pilot(contrast), contrast.value
+        design, value = Design.from_pilot(contrast, is_cautious=False), contrast.value
         if math.isclose(value, bar, abs_tol=1e-12):
             half = design.half_width(self.n, z) / 2
             return design.smallest_n(lambda n: design.half_width(n, z) <= half)
@@ -168,6 +169,18 @@ class ExampleEvidence(Evidence):
         needed = design.examples_for(PLANNED_POWER, way * value, way * bar, z)
         # This sample did not settle it, so it takes more than this.
         return needed and max(needed, math.ceil(1.2 * self.n))
+
+    def blind_spot(self, model: int, baseline: int | None) -> str:
+        units = self.sample.units
+        kind = "example" if units == self.n else "cluster"
+        share = percent(float(f"{1 - self.alpha ** (1 / units):.2g}"))
+        remedy = ""
+        if self.metric.takes_scale and self.contrast(model, baseline).takes_floor_from_data:
+            remedy = f" To allow for the worst score that one could have, give {flag('range')}."
+        return (
+            f"Blind spot: a kind of failure in under {share} of {kind}s could be absent from "
+            f"{counted(units, kind)}.{remedy}"
+        )
 
     @cached_property
     def _resampled(self) -> Floats:

@@ -25,7 +25,9 @@ class Trial(NamedTuple):
     worst_case: Figure | None
     has_gaps: bool
     examples_needed: int | None
-    unchanged: bool = False
+    unchanged: bool
+    floor_remark: str | None
+    blind_spot: str | None
 
 
 def trials(
@@ -41,16 +43,24 @@ def trials(
             compare_pairs(pairs_of(worst, matches), family, None) if matches else worst.models()
         )
     for (model, baseline), figure, worst_case in zip(subjects, figures, worst_cases, strict=True):
-        needed = None
+        needed, z = None, family.critical(evidence.alpha)
         if is_open(figure, evidence.units, bar):
-            needed = evidence.examples_to_settle(
-                model, baseline, bar, family.critical(evidence.alpha)
-            )
+            needed = evidence.examples_to_settle(model, baseline, bar, z)
         is_same = (
             baseline is not None and not study.is_partial and evidence.is_unchanged(model, baseline)
         )
-        name, units = evidence.names[model], evidence.units
-        yield Trial(name, figure, units, bar, worst_case, study.is_partial, needed, is_same)
+        yield Trial(
+            evidence.names[model],
+            figure,
+            evidence.units,
+            bar,
+            worst_case,
+            study.is_partial,
+            needed,
+            is_same,
+            evidence.floor_remark(model, baseline, bar, z),
+            evidence.blind_spot(model, baseline),
+        )
 
 
 def oriented(figure: Figure, units: Units) -> tuple[float, float]:
@@ -102,6 +112,8 @@ def _judge(trial: Trial) -> _Judgment:
             "inconclusive", f"{subject}: there is no interval to judge by.{unchanged}", excusable
         )
     reason = f"{subject}: the interval, {span}, includes {bar}.{unchanged}"
+    if trial.floor_remark:
+        reason += f" {trial.floor_remark}"
     if trial.examples_needed:
         reason += f" It would take {about(trial.examples_needed)} examples to settle it."
     elif not trial.unchanged:
@@ -147,13 +159,17 @@ def decide(
     bars = {trial.bar if rule == "at" else abs(trial.bar) for trial in trials}
     bar = bars.pop() if len(bars) == 1 else None
     margins = [j.smallest_margin for j in deciding if j.smallest_margin is not None]
+    reasons = [judgment.reason for judgment in deciding]
+    if outcome == "pass":
+        # The longest has the remedy, where there is one.
+        reasons += sorted(filter(None, (trial.blind_spot for trial in trials)), key=len)[-1:]
     return Gate(
         rule=rule,
         margin=None if rule == "at" else bar,
         threshold=bar if rule == "at" else None,
         outcome=outcome,
         blocks=outcome == "fail" or (outcome == "inconclusive" and not excused),
-        reasons=[judgment.reason for judgment in deciding],
+        reasons=reasons,
         examples_needed=max(needed) if needed and all(needed) else None,
         smallest_margin=max(margins, default=None),
         unchanged=all(trial.unchanged for trial in trials),

@@ -93,7 +93,9 @@ class Assembly:
             by=by,
             by_class=by_class,
             per_class=self.design.per_class,
-            classes=self._classes() if any(r.metric.hides_classes for r in responses) else None,
+            classes=self._classes()
+            if any(r.metric.hides_classes or r.metric.averages_classes for r in responses)
+            else None,
             groupings=[] if is_clustered else list(groupings.unused(self.answers)),
             is_filtered=bool(asked.where),
         )
