@@ -57,7 +57,7 @@ def scored(grade: Grade, scoring: Scoring) -> Scored:
         scale, runs_to_one = _seen_scale(grade, pooled, is_higher)
         if scale == (0, 1):
             numbers = [np.clip(own, 0, 1) for own in numbers]
-        elif not (runs_to_one or any(map(names.is_quantity, _titles(grade)))):
+        elif not (runs_to_one or _is_amount(_titles(grade), is_higher)):
             seen = float(pooled.min()), float(pooled.max())
     task = Task(scale=scale, higher_is_better=is_higher, runs_to_one=runs_to_one, seen=seen)
     return Scored(numbers, task, binary)
@@ -110,19 +110,22 @@ def parse_range(text: str) -> tuple[float, float]:
     return low, high
 
 
+def _is_amount(titles: Sequence[str], is_higher: bool | None) -> bool:
+    """Whether the score has no upper end. An unknown one that is better lower may be a cost."""
+    is_known = all(map(names.is_grade, titles))
+    return any(map(names.is_quantity, titles)) or (is_higher is False and not is_known)
+
+
 def _seen_scale(
     grade: Grade, pooled: Floats, is_higher: bool | None
 ) -> tuple[tuple[float, float], bool]:
     """The range of the scores, and whether a percentage of them means points."""
     titles = _titles(grade)
-    if any(map(names.is_quantity, titles)):
+    if _is_amount(titles, is_higher):
         return (-math.inf, math.inf), False
     inside = (pooled >= -ROUNDING) & (pooled <= 1 + ROUNDING)
-    # Under a name that we do not know, values that are small, or are better so, may as well be
-    # dollars or seconds.
-    is_share = all(map(names.is_grade, titles)) or (
-        is_higher is not False and bool(pooled.max() > 0.5)
-    )
+    # Under a name that we do not know, small values may as well be dollars or seconds.
+    is_share = all(map(names.is_grade, titles)) or bool(pooled.max() > 0.5)
     if inside.all():
         return (0.0, 1.0), is_share
     return (-math.inf, math.inf), is_share and float(np.mean(np.abs(pooled) <= 1)) >= 0.9

@@ -156,8 +156,8 @@ def test_a_margin_as_wide_as_the_ratings_is_asked_about():
     pair = [frame(score=[low, low + 1] * 100) for low in (4, 1)]
     assert asked(evalaudit.compare, *pair, gate="no-worse", margin=5) == [{"margin": ["0.2"]}]
     assert evalaudit.compare(*pair, gate="no-worse", margin=5, range="0:100").exit_status == 0
-    close = frame(score=80 + NOISE)
-    assert evalaudit.compare(close, close, gate="no-worse", margin=5).exit_status == 0
+    close = frame(score=80 + NOISE), frame(score=80 + NOISE[::-1])
+    assert evalaudit.compare(*close, gate="no-worse", margin=5).exit_status == 0
 
 
 def test_a_bar_below_the_scale_of_the_ratings_is_asked_about():
