@@ -19,8 +19,12 @@ ROWS_SAMPLED = 1000
 def with_found_ids(members: Sequence[Member]) -> list[Member]:
     """The members, with an id for each that lacks one if their contents show it."""
     asked = members[0].roles.asked
-    if asked.id or all(member.roles.has_own_ids for member in members):
+    if asked.id:
         return list(members)
+    if all(member.roles.has_own_ids for member in members):
+        are_of_calls = _share_no_id(members) and _ask_the_same(members)
+        return [member.with_id("") if are_of_calls else member for member in members]
+    are_in_step = _ask_the_same(members)
     unique = [_unique_columns(member) for member in members]
     lead = next((p for p, member in enumerate(members) if member.roles.has_own_ids), 0)
     found = []
@@ -33,7 +37,8 @@ def with_found_ids(members: Sequence[Member]) -> list[Member]:
             own = list(filter(None, columns))
             copies = (member.table.text(n) for member, n in zip(members, own, strict=True))
             # A column that is the same row for row only confirms the pairing by position.
-            if names.is_id(name) or not all(map(cells.equals, copies)):
+            # One that differs while the questions do not is no id of the questions.
+            if names.is_id(name) if all(map(cells.equals, copies)) else not are_in_step:
                 found.append(own)
     # A column that merely counts the rows may have been written after a shuffle.
     found.sort(key=lambda own: is_counter(members[lead], own[lead]))
@@ -43,6 +48,29 @@ def with_found_ids(members: Sequence[Member]) -> list[Member]:
         member if member.roles.has_own_ids else member.with_id(name)
         for member, name in zip(members, found[0], strict=True)
     ]
+
+
+def _share_no_id(members: Sequence[Member]) -> bool:
+    if any(member.table.log or member.table.is_folder for member in members):
+        return False
+    first, *others = (member.table.text(member.roles.ids[-1]) for member in members)
+    return not any(arrow.is_in(other, first[:ROWS_SAMPLED]).any() for other in others)
+
+
+def _ask_the_same(members: Sequence[Member]) -> bool:
+    """Whether the members have the same varied input text, row for row."""
+    first, *others = (member.table for member in members)
+    return bool(others) and any(
+        all(name in t.columns and t.text(name).equals(first.text(name)) for t in others)
+        and is_varied(first.text(name), first.rows)
+        and not is_counter(members[0], name)
+        for name in filter(names.is_input_or_prompt, first.columns)
+    )
+
+
+def is_varied(cells: Column, examples: int) -> bool:
+    """Whether nearly every example has a value of its own."""
+    return len(arrow.encode([cells[:ROWS_SAMPLED]])[1]) > 0.9 * min(examples, ROWS_SAMPLED)
 
 
 def is_counter(member: Member, name: str) -> bool:
@@ -82,7 +110,7 @@ def _unique_columns(member: Member) -> list[str]:
         for name in table.columns
         if len(table.header) > 1
         and name not in (INDEX, FILE, "task" if table.is_folder else FILE)
-        and key(name) not in names.INPUT_TEXT | names.PROMPT
+        and not names.is_input_or_prompt(name)
         and not roles.is_claimed(name)
         and (names.is_id(name) or not (names.is_no_grade(name) or names.is_about_a_call(name)))
         and ((is_repeated and names.is_id(name)) or is_unique(member, name))

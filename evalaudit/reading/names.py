@@ -112,8 +112,20 @@ _ID_NAMES = _keys(
 # The id of a call to a model differs between files, and says nothing about the example.
 _CALL_WORDS = _keys(
     "request trace span response completion call run job session message generation prediction "
-    "pred predicted output result experiment eval evaluation model token worker"
+    "pred predicted output result experiment model token log worker thread process container"
 )
+# Where a run took place, unless each row has one of its own: the nodes of a graph are examples.
+_MACHINE_WORDS = _keys("gpu device pid host node batch")
+# What a system was given or made along the way.
+_BY_PRODUCT_WORDS = _keys(
+    "prompt chunk retrieved top answer judge trial attempt trajectory rollout"
+)
+_EXAMPLE_WORDS = _keys(
+    "example item sample instance case question problem task image img audio utterance utt clip "
+    "video patient"
+)
+_INPUT_WORDS = _keys("question input inputs instruction query problem sentence premise src task")
+_INPUT_FILLERS = _keys("user text description statement content original raw eval test vars")
 _FAILURE_WORDS = _keys("error errored exception failed failure crashed timeout timed skipped")
 _FAILURE_FILLERS = _keys("is has had was message msg text flag")
 _EVALUATION_WORDS = _keys(
@@ -201,6 +213,33 @@ def is_id(name: str) -> bool:
 
 def is_about_a_call(name: str) -> bool:
     return not _CALL_WORDS.isdisjoint(words(name))
+
+
+def is_about_a_machine(name: str) -> bool:
+    return not _MACHINE_WORDS.isdisjoint(words(name))
+
+
+def is_example_id(name: str) -> bool:
+    """Whether the name is that of the example's own id, as `image_id` is and `url` need not be."""
+    return is_id(name) and not _EXAMPLE_WORDS.isdisjoint(words(name))
+
+
+def is_record_id(name: str) -> bool:
+    """Whether it names a record that the run did not make, as `customer_id` does."""
+    own = words(name)
+    is_named = key(name) in ("filename", "fname") or own[-1:] in (["id"], ["uid"])
+    return is_named and is_id(name) and _BY_PRODUCT_WORDS.isdisjoint(own)
+
+
+def is_input(name: str) -> bool:
+    """Whether the name is that of what the model was asked, such as `user_input`."""
+    own = set(words(name))
+    is_compound = bool(own & _INPUT_WORDS) and own <= _INPUT_WORDS | _INPUT_FILLERS
+    return key(name) in INPUT_TEXT or (is_compound and key(name) != "task")
+
+
+def is_input_or_prompt(name: str) -> bool:
+    return is_input(name) or key(name) in PROMPT
 
 
 def is_failure(name: str) -> bool:

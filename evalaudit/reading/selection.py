@@ -68,7 +68,7 @@ class ColumnSelection:
         return any(test(name) for test in tests) or names.ends_in_grade(name)
 
     def _kept_from(self, present: set[str], is_doubted: bool) -> frozenset[str]:
-        kept = self.kept | (names.INPUT_TEXT | names.PROMPT if self.needs.pairing else frozenset())
+        kept = self.kept
         # Beside a grade, `response` is a model's long output, and not an answer to be scored.
         is_graded = self.asked.score or (present & ROLE_NAMES["score"] and not is_doubted)
         wants_answers = self.needs.answers or not is_graded
@@ -107,6 +107,7 @@ class ColumnSelection:
             or leaf(name) in by_leaf
             or names.class_in_name(name)
             or self.is_telling(name)
+            or (self.needs.pairing and names.is_input_or_prompt(name))
         ]
         # Without ids, the other columns are the only evidence that rows line up.
         ids = [place for place in chosen if key(header[place]) in ROLE_NAMES["id"]]

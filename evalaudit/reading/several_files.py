@@ -80,7 +80,9 @@ def _tasks_of_files(roles: Roles, file: Ints, titles: list[str]) -> Ints:
     """For each file, the first file that holds the same examples."""
     table, asked, alone = roles.table, roles.asked, np.arange(len(titles))
     rows = split_by(file, len(titles))
-    named = roles.ids or [name for name in table.columns if names.is_id(name)][:1]
+    like_ids = [name for name in table.columns if names.is_id(name)]
+    # One that is the same throughout a file names the run.
+    named = roles.ids or [name for name in like_ids if _varies(table.text(name), rows[0])][:1]
     if named:
         (ids,), _ = arrow.encode([arrow.concatenated(list(map(table.text, named)))])
     else:
@@ -115,6 +117,10 @@ def _tasks_of_files(roles: Roles, file: Ints, titles: list[str]) -> Ints:
     )
 
 
+def _varies(cells: Column, rows: Ints) -> bool:
+    return len(rows) == 1 or len(arrow.encode([arrow.take(cells, rows)])[1]) > 1
+
+
 def _differ_in_size(rows: Sequence[Ints]) -> bool:
     return len(set(map(len, rows))) > 1
 
@@ -133,7 +139,7 @@ def _evidence(roles: Roles) -> Column | None:
     table = roles.table
     unused = [name for name in table.columns if not roles.is_used(name) and name != FILE]
     first = [name for name in unused if name == table.header[0]]
-    texts = [name for name in unused if key(name) in names.INPUT_TEXT]
+    texts = [name for name in unused if names.is_input(name)]
     columns = [name for name in [*texts, *first] if _is_prose(table.text(name))] or texts
     columns = columns[:1] + [n for n in roles.candidates("label") if key(n) != "answer"][:1]
     return arrow.concatenated(list(map(table.text, columns))) if columns else None

@@ -30,7 +30,7 @@ def test_a_unique_column_pairs_a_submission_with_its_key(write, name, in_key, ce
     assert (estimates(result), result.data["columns"]["id"]) == ([1], [name])
 
 
-@pytest.mark.parametrize("name", ["image_id", "shot"])
+@pytest.mark.parametrize("name", ["image_id", "shot", "node_id"])
 @pytest.mark.parametrize("more", [{}, {"id": range(40)}])
 def test_other_examples_are_not_paired_by_row(write, name, more):
     paths = [
@@ -169,3 +169,77 @@ def test_hidden_clustering_is_found_wherever_its_column_and_rows_stand(write, ot
     columns = {f"flag{k}": rng.integers(3, size=6000) for k in range(others)}
     table = frame(**columns, shard=shard, correct=rng.random(6000) < rng.random(groups)[shard])
     assert "hidden-clustering" in codes(evalaudit.summarize(write("a.csv", table)))
+
+
+QUESTIONS = [f"what is {k} and {k}" for k in range(80)]
+
+
+def saved_pair(write, columns):
+    """`columns` gives the columns of run 0 or 1. Run 1 fixes every example."""
+    tables = (pd.DataFrame({**columns(run), "correct": RIGHT | run}) for run in (0, 1))
+    return [write(f"{run}.csv", table) for run, table in enumerate(tables)]
+
+
+@pytest.mark.parametrize("name", ["user_input", "instruction", "inputs.question", "eval_id"])
+@pytest.mark.parametrize("shift", [5, 40])
+def test_other_inputs_are_not_paired_by_row(write, name, shift):
+    paths = saved_pair(write, lambda run: {name: QUESTIONS[run * shift :][:40]})
+    with pytest.raises(InputError, match=r"no id in common|not the same example|has no row"):
+        evalaudit.compare(*paths)
+
+
+@pytest.mark.parametrize("name", ["customer_id", "node_id", "filename"])
+def test_other_records_are_not_paired_by_ids_that_count_rows(write, name):
+    paths = saved_pair(write, lambda run: {"id": range(40), name: np.arange(40) + 100 * run})
+    assert {"ignore": [name]} in asked(evalaudit.compare, *paths)
+
+
+def test_text_of_any_name_that_has_moved_is_asked_about(write):
+    paths = saved_pair(write, lambda run: {"n": 1, "riddle": QUESTIONS[run * 5 :][:40]})
+    assert {"ignore": ["riddle"]} in asked(evalaudit.compare, *paths)
+
+
+OF_THE_RUN = {
+    "prompt_id": lambda run: f"v{run}",
+    "eval_id": lambda run: f"e{run}",
+    "instruction": lambda run: f"Answer in {run + 1} words.",
+    "gpu_id": lambda run: (np.arange(40) + run) % 8,
+    "thread_id": lambda run: [f"t{run}x{k}" for k in range(40)],
+    "started": lambda run: [f"2027010{run + 1}T1000{k:02}" for k in range(40)],
+}
+OF_EITHER = {
+    "chunk_id": lambda run: np.random.default_rng(run).integers(900, size=40),
+    "file": lambda run: [f"out/{run}/{k}.json" for k in range(40)],
+    "hash": lambda run: [f"a{run}f{k}" for k in range(40)],
+    "index": lambda run: np.arange(40) + 40 * run,
+    "ts": lambda run: np.arange(40) + 10**9 + 100 * run,
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "shared"),
+    [
+        *((name, {}) for name in OF_THE_RUN),
+        *((name, {"id": range(40)}) for name in OF_THE_RUN | OF_EITHER),
+        *((name, {"question": QUESTIONS[:40]}) for name in OF_THE_RUN | OF_EITHER),
+    ],
+)
+def test_columns_of_the_run_need_not_agree(write, name, shared):
+    paths = saved_pair(write, lambda run: {name: (OF_THE_RUN | OF_EITHER)[name](run), **shared})
+    (pair,) = evalaudit.compare(*paths).comparisons
+    assert (pair.n, pair.fixed, pair.broken) == (40, 40 - RIGHT.sum(), 0)
+
+
+@pytest.mark.parametrize("name", ["file", "hash", "index"])
+def test_a_doubtful_id_with_nothing_to_confirm_it_can_be_ignored(write, name):
+    paths = saved_pair(write, lambda run: {name: OF_EITHER[name](run)})
+    assert {"ignore": [name]} in asked(evalaudit.compare, *paths)
+
+
+def test_ids_of_calls_give_way_to_questions_that_line_up(write):
+    def columns(run, shift=0):
+        return {"uuid": OF_EITHER["hash"](run), "question": QUESTIONS[run * shift :][:40]}
+
+    assert evalaudit.compare(*saved_pair(write, columns)).data["notes"] == ["paired by row"]
+    with pytest.raises(InputError, match="no id in common"):
+        evalaudit.compare(*saved_pair(write, lambda run: columns(run, 40)))
