@@ -11,8 +11,7 @@ from evalaudit.errors import Doubt, InputError, counted, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.table import FILE
 from evalaudit.reading.aligned import Aligned, Placed
-
-MOST_SEPARATORS = 2
+from evalaudit.reading.repeated_inputs import check_asked_once, separators
 
 
 class Layout(NamedTuple):
@@ -34,6 +33,7 @@ class Layout(NamedTuple):
 def layouts_of(aligned: Aligned, repeats: bool, may_be_uneven: bool) -> list[Layout]:
     """With `repeats`, a repeated id is a further draw whatever the columns say."""
     layouts = [_layout_of(placed, aligned, repeats) for placed in aligned.models]
+    check_asked_once(aligned.models[0])
     if max(layout.most_draws for layout in layouts) == 1 or may_be_uneven:
         return layouts
     counts = [
@@ -112,13 +112,18 @@ def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:
         return
     first, second = np.flatnonzero(draw == draw[repeated.argmax()])[:2]
     (member, example), table = placed, placed.member.table
-    readings = [reading("the rows with one id are repeated draws", repeats=True)]
-    for name in _separators(draw, placed)[:MOST_SEPARATORS]:
+    readings, found = [], separators(member, draw)
+    for name in found:
+        if not aligned.asked.model:
+            readings.append(reading(f"{quote(name)} names the model", model=name))
         readings += [
-            reading(f"{quote(name)} names the model", model=name),
             reading(f"{quote(name)} is a training run", run=name),
             reading(f"{quote(name)} is part of the id", id=[*member.roles.ids, name]),
         ]
+    # A column of names more likely holds models, and one that counts 1, 2, 3 holds draws.
+    are_named = any(not arrow.matches(table.text(name), r"^\d+$").all() for name in found)
+    as_draws = reading("the rows with one id are repeated draws", repeats=True)
+    readings.insert(int(are_named and not aligned.asked.model), as_draws)
     error = table.error(
         second,
         f"the id {quote(aligned.ids(example[[first]])[0].as_py())} is also at "
@@ -128,15 +133,3 @@ def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:
         "with --where.",
     )
     raise Doubt("repeated ids", str(error), readings, is_fault=True)
-
-
-def _separators(draw: Ints, placed: Placed) -> list[str]:
-    """The unused columns whose few values tell the repeats of an id apart."""
-    member, found = placed.member, []
-    for name, cells in member.table.columns.items():
-        if not member.roles.is_claimed(name) and name != FILE:
-            (codes,), distinct = arrow.encode([cells])
-            pairs = draw.astype(np.int64) * len(distinct) + codes
-            if len(distinct) < len(draw) and len(np.unique(pairs)) == len(draw):
-                found.append(name)
-    return found

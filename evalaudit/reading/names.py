@@ -51,6 +51,10 @@ STATUS = _keys("success")
 GRADE_OR_FEATURE = _keys("quality")
 INPUT_TEXT = _keys("question text input source sentence query problem doc doc_hash")
 PROMPT = _keys("prompt")
+# One question is several examples if these differ.
+REST_OF_INPUT = _keys("choices options context passage")
+# Settings with fractions for values, which may be all that tells two systems apart.
+SAMPLING = _keys("temperature top_p")
 GROUPING = _keys(
     "repo repository subject task topic category domain dataset template passage site author"
 )

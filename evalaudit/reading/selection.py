@@ -53,6 +53,7 @@ class ColumnSelection:
             names.DOCUMENT,
             names.METRIC,
             names.FULL_MARKS,
+            names.SAMPLING,
             [key(INDEX)],
             names.CONFIGURATION if needs.trials else (),
         )
@@ -98,6 +99,11 @@ class ColumnSelection:
             self._kept_from(present, has_status),
             self.named | ROLE_NAMES["cluster"] | names.GROUPING,
         )
+        ids = [place for place, name in enumerate(header) if key(name) in ROLE_NAMES["id"]]
+        lacks_ids = not (ids or self.asked.id)
+        has_counter = any(counts_rows(preview(place)) for place in ids)
+        # Without real ids, only the text shows that an example comes twice.
+        wants_inputs = self.needs.pairing or lacks_ids or has_counter
         of_a_tool = needed_columns(header)
         chosen = [
             place
@@ -107,12 +113,10 @@ class ColumnSelection:
             or leaf(name) in by_leaf
             or names.class_in_name(name)
             or self.is_telling(name)
-            or (self.needs.pairing and names.is_input_or_prompt(name))
+            or (wants_inputs and names.is_input_or_prompt(name))
         ]
         # Without ids, the other columns are the only evidence that rows line up.
-        ids = [place for place in chosen if key(header[place]) in ROLE_NAMES["id"]]
-        lacks_ids = not (ids or self.asked.id)
-        is_numbered = self.needs.pairing and any(counts_rows(preview(place)) for place in ids)
+        is_numbered = self.needs.pairing and has_counter
         is_evidence = self.needs.pairing and (lacks_ids or self.needs.text)
         room = {
             "short": MOST_SHORT,
