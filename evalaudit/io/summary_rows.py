@@ -10,15 +10,16 @@ from evalaudit.arrays import Mask, is_binary
 from evalaudit.cautions import caution
 from evalaudit.errors import counted, first_few
 from evalaudit.io import arrow, values
-from evalaudit.io.table import Table
+from evalaudit.io.table import INDEX, Table
 
 LONGEST_FOOTER = 12
 LONGEST_TITLE = 40
 # Spreadsheets show figures rounded.
 TOLERANCE = 5e-3
 _STATISTICS: dict[str, Callable[[Any], Any]] = {
-    r"(sub)?totals?|sum|summe|gesamt\w*|totale": np.sum,
-    r"mean|average|averages|avg|overall|all|mittelwert|moyenne": np.mean,
+    r"(sub)?totals?|sum|summe|gesamt\w*|totale|итого|всего|[合总總小][计計]|합계": np.sum,
+    r"mean|average|averages|avg|overall|all": np.mean,
+    r"mittelwert|durchschnitt|moyenne|promedio|média|среднее|平均[值値分]?|평균": np.mean,
     r"median": np.median,
     r"min|minimum": np.min,
     r"max|maximum": np.max,
@@ -26,6 +27,7 @@ _STATISTICS: dict[str, Callable[[Any], Any]] = {
     r"count|n|anzahl": len,
 }
 _SUMMARY_WORD = "|".join(_STATISTICS)
+_ASIDE = r"\s[(\[].*[)\]]|\W+n ?= ?\d+|@\d+|\b\d+ (?=[a-z]+s\b)"
 _FILLER = (
     r"grand|sub|standard|dev|macro|micro|weighted|final|of|the|rows?|examples?|items?|cases?|"
     r"questions?|tests?|scores?|accuracy|acc|correct|pass|passed|rate|results?|value|summary"
@@ -63,7 +65,10 @@ def without_summaries(table: Table) -> Table:
 
 
 def _words(cell: str) -> list[str]:
-    return re.findall(r"[^\W_]+", cell.lower()) if len(cell) <= LONGEST_TITLE else []
+    """Without an aside, such as `(n=200)`."""
+    if len(cell) > LONGEST_TITLE:
+        return []
+    return re.findall(r"[^\W_]+", re.sub(_ASIDE, " ", cell.lower()))
 
 
 def _is_summary_title(cell: str) -> bool:
@@ -77,8 +82,9 @@ def _has_digit(cell: str) -> bool:
 
 def _like_the_middle(table: Table, name: str) -> Callable[[str], bool]:
     """Where examples are numbered, a name with no number is out of place in any language."""
-    if _has_digit(table.cell(name, table.rows // 2)):
-        return lambda cell: _has_digit(cell) or not cell
+    if _has_digit(middle := table.cell(name, table.rows // 2)):
+        sound_alike = _is_summary_title(middle)
+        return lambda c: not c or (_has_digit(c) and (sound_alike or not _is_summary_title(c)))
     return lambda cell: not _is_summary_title(cell)
 
 
@@ -108,20 +114,26 @@ def _is_summary(table: Table, name: str, row: int, body: slice) -> bool:
     ]
     # Ids that are numbered leave no room for a word, but a column of scores or labels may hold one.
     are_ids = is_numbered and not arrow.matches(names, r"^[-+]?\d*[.,]\d+$").any()
+    # An overall verdict may be a plain pass or fail.
+    is_graded = "overall" not in _words(title) and _has_own_grade(table, row, body, statistics)
     if (
         is_titled
         and statistics
         and are_ids
+        and not is_graded
         and len(arrow.encode([names])[1]) > 2 * (len(names) > 2)
     ):
         return True
     if not (is_titled or is_numbered):
         return False
-    for other in [column for column in table.columns if column != name]:
+    for other in [column for column in table.columns if column not in (name, INDEX)]:
         blank, numbers = arrow.is_blank(table.text(other)), values.parsed(table, other).numbers
         known = numbers[body][~np.isnan(numbers[body])]
-        if is_titled and statistics and blank[row] and not blank[body].any() and not len(known):
+        is_gap = blank[row] and not blank[body].any() and not len(known)
+        if is_titled and statistics and is_gap and not is_graded:
             return True
+        if is_graded and numbers[row] in known:
+            continue
         is_counter = len(known) > 1 and np.all(np.diff(numbers) == 1)
         if len(known) > 1 and numbers[row] not in (0, 1) and not is_counter:
             # Under any other name, only a figure that no example could have is evidence.
@@ -130,5 +142,19 @@ def _is_summary(table: Table, name: str, row: int, body: slice) -> bool:
             figures = [known.sum(), known.mean(), 100 * known.mean()]
             figures += [statistic(known) for statistic in statistics]
             if np.isclose(numbers[row], figures, TOLERANCE).any():
+                return True
+    return False
+
+
+def _has_own_grade(
+    table: Table, row: int, body: slice, statistics: list[Callable[[Any], Any]]
+) -> bool:
+    """Whether the row has a 0 or 1 among zeros and ones, other than the figure in its name."""
+    for name in table.columns:
+        if values.parse_numbers(table.columns[name].slice(row, 1)).numbers[0] in (0, 1):
+            numbers = values.parsed(table, name).numbers
+            known = numbers[body][~np.isnan(numbers[body])]
+            is_grade = len(known) > 1 and is_binary(known)
+            if is_grade and all(statistic(known) != numbers[row] for statistic in statistics):
                 return True
     return False

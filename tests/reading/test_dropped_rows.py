@@ -45,6 +45,11 @@ def test_a_title_as_wide_as_the_table_is_not_the_header(write, title):
         ("Overall accuracy,75%", "N,20"),
         ("", "合计,15"),
         ("", "Accuracy,0.75"),
+        ("", "TOTAL (n=20),15"),
+        ("", "Mean of 20 items,0.75"),
+        ("", "Accuracy@1,0.75"),
+        ("", "Min,0 / Max,1 / Mean,0.75"),
+        ("", "Overall,FAIL"),
     ],
 )
 def test_summary_rows_at_either_end(write, id_name, above, below):
@@ -53,6 +58,20 @@ def test_summary_rows_at_either_end(write, id_name, above, below):
     result = evalaudit.summarize(write("a.csv", text))
     assert (result.models[0].n, estimates(result)) == (20, [0.75])
     assert "rows-skipped" in codes(result)
+
+
+@pytest.mark.parametrize("title", ["平均", "Итого", "TOTAL (n=4)"])
+def test_a_summary_row_below_examples_that_are_not_numbered(title):
+    table = frame(id=[*"abcd", title], score=[1, 0, 1, 1, 0.75])
+    assert evalaudit.summarize(table).models[0].n == 4
+
+
+@pytest.mark.parametrize("ids", [["log2", "exp2", "atan2", "log10"], ["add", "neg", "pow", "div"]])
+@pytest.mark.parametrize("more", [{}, {"note": [*"aaaaaaa", ""], "tokens": [9, 11, *[10] * 6]}])
+def test_examples_named_like_figures_stay_if_they_have_plain_grades(ids, more):
+    table = frame(id=[*ids, "mean", "total", "count", "sum"], correct=[1, 0] * 4, **more)
+    for rows in (table, table[::-1]):
+        assert evalaudit.summarize(rows).models[0].n == 8
 
 
 def test_a_frames_total_row_is_left_out_too():
