@@ -10,7 +10,7 @@ from evalaudit.errors import Doubt, InputError, Reading, counted, first_few, quo
 from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.metrics.registry import Choice, find_metric
-from evalaudit.reading import names, scales
+from evalaudit.reading import names, rivals, scales
 from evalaudit.reading.grades import Grade, Grades, named_grade
 from evalaudit.reading.labels import Labels, kind_of
 from evalaudit.reading.members import Member
@@ -236,6 +236,7 @@ def _from_answers(grades: Grades, labels: Labels) -> str | None:
 
 
 def _check_score_is_a_grade(grades: Grades, labels: Labels) -> None:
+    grades.check_not_detections()
     member, score = grades.shared[0].pairs()[0]
     file, as_grade = member.table.name, reading("the score is a grade", score=[score])
     if labels.exist and labels.kind == "classes":
@@ -253,6 +254,41 @@ def _check_score_is_a_grade(grades: Grades, labels: Labels) -> None:
             "confidence, give the truth with --label or --answers.",
             [as_grade],
         )
+    if not guesses and (column := _classified_in(grades.models, score)):
+        raise Doubt(
+            "score",
+            f"{file}: {quote(score)} may be a classifier's confidence in its {quote(column)}. If "
+            "so, give the truth with --label or --answers, and name the answer with --prediction.",
+            [as_grade],
+        )
+
+
+def _classified_in(models: Sequence[Member], score: str) -> str | None:
+    """The column that holds a classifier's answers, if the score could be its confidence."""
+    first = models[0]
+    if first.table.log is not None or not is_probability(first, score):
+        return None
+    lowest = np.nanmin(values.numbers(first.table, score))
+    for name in rivals.unused_columns(models):
+        is_plain = key(name) in names.CLASSIFIED or names.words(name)[:1] in (
+            ["predicted"],
+            ["pred"],
+        )
+        if not (is_plain or key(name) in names.CLASSIFIED_OR_GROUP):
+            continue
+        # What is the same for every model describes the example.
+        if kind_of(first, name) != "classes" or (
+            models[1:] and not rivals.differs_between(models, name)
+        ):
+            continue
+        classes = len(arrow.encode([first.table.columns[name]])[1])
+        if classes == first.table.rows and "text" not in map(key, first.table.header):
+            continue  # a score for each class
+        # The likeliest of k classes has a probability of at least 1/k.
+        fits = lowest * classes >= 1
+        if is_plain or (fits and (models[1:] or "text" in map(key, first.table.header))):
+            return name
+    return None
 
 
 def _by_metric(name: str, meaning: str) -> Reading:

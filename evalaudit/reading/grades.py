@@ -141,7 +141,7 @@ class Grades:
             return self.shared
         if not self.shared:
             raise self._nothing_shared()
-        self._check_not_detections()
+        self.check_not_detections()
         grades = self._telling(self.shared)
         self._check_no_rival(grades)
         self._check_tasks_share(grades)
@@ -218,7 +218,7 @@ class Grades:
             "columns one name."
         )
 
-    def _check_not_detections(self) -> None:
+    def check_not_detections(self) -> None:
         for member, own in zip(self.models, self._offered, strict=True):
             if own == [name for name in own if key(name) == "score"] and names.has_boxes(
                 member.table.header

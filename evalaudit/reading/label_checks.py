@@ -22,18 +22,46 @@ ROWS_SAMPLED = 2000
 NO_LABEL = ("-100", "-1", "-99", "-999", "-9999", "255", "999")
 # A stray answer that falls on one class this often, and never on another, is that class's name.
 FEWEST_RESPELLED = 5
+SEVERAL = "several labels a cell"
 AS_WRITTEN = reading("each cell is one answer, to be matched as written", match="exact")
 
 
-def check_not_lists(member: Member, column: str) -> None:
+def check_not_lists(member: Member, column: str, truth: Column | None = None) -> None:
+    """A column of predictions comes with the `truth`, and a column of labels without."""
     cells = member.table.text(column)[:ROWS_SAMPLED]
-    if kind := _kind_of_list(cells):
+    is_several = _joins_labels(cells) if truth is None else _reorders(cells, truth[:ROWS_SAMPLED])
+    if kind := _kind_of_list(cells) or (SEVERAL if is_several else None):
         raise Doubt(
             "lists",
             f"{member.table.name}: the column {quote(column)} holds {kind}, which no metric here "
             "scores. Give a row for each label or tag, or a score for each example.",
             [AS_WRITTEN],
         )
+
+
+def _parts(cells: Column, separators: str) -> dict[str, frozenset[str]]:
+    """The cells that are a few short names with one of these separators between them."""
+    name = r"[\pL\d][\pL\d _./-]{0,39}"
+    is_joined = arrow.matches(cells, rf"^{name}([{separators}] ?{name})+$")
+    joined = set(arrow.take(cells, np.flatnonzero(is_joined)).to_pylist())
+    return {cell: frozenset(re.split(rf"\s*[{separators}]\s*", cell)) for cell in joined}
+
+
+def _joins_labels(cells: Column) -> bool:
+    """However rare it is, `cat|dog` is two labels where `cat` is one. A comma shows less."""
+    distinct = set(cells.to_pylist())
+    return any(parts & distinct for parts in _parts(cells, "|;").values())
+
+
+def _reorders(cells: Column, truth: Column) -> bool:
+    """Whether some answer that is no label has a label's parts in another order."""
+    labels, answers = _parts(truth, "|;,"), _parts(cells, "|;,")
+    # The order of numbers matters, as in a pair of coordinates.
+    sets = {parts for cell, parts in labels.items() if not re.fullmatch(r"[\d\s.,;-]+", cell)}
+    written = {"".join(cell.split()) for cell in labels}
+    return any(
+        own in sets and "".join(cell.split()) not in written for cell, own in answers.items()
+    )
 
 
 def _kind_of_list(cells: Column) -> str | None:
@@ -51,7 +79,7 @@ def _kind_of_list(cells: Column) -> str | None:
         # The parts of a long name, such as `tench, Tinca tinca`, belong to it alone.
         is_combined = len(vocabulary) < len(several) or vocabulary <= distinct
         if is_combined and arrow.matches(cells, "[;|,]").mean() > 0.1:
-            return "several labels a cell"
+            return SEVERAL
     return None
 
 

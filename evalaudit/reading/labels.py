@@ -126,7 +126,7 @@ class Labels:
             label_checks.check_not_lists(self.holders[0].member, self.holders[0].column)
             for member, _ in self.aligned.models:
                 if column := self.prediction_column(member):
-                    label_checks.check_not_lists(member, column)
+                    label_checks.check_not_lists(member, column, self.holders[0].text)
 
     @cached_property
     def numbers(self) -> Floats:

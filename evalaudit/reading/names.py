@@ -58,6 +58,9 @@ SAMPLING = _keys("temperature top_p")
 GROUPING = _keys(
     "repo repository subject task topic category domain dataset template passage site author"
 )
+# What a classifier calls its answer. The second kind as often describes the example.
+CLASSIFIED = _keys("sentiment emotion polarity class class_name class_label top_class top_label")
+CLASSIFIED_OR_GROUP = _keys("category topic intent tag language lang")
 METRIC = _keys("metric metric_name measure criterion")
 # A score under one of these names measures whatever a `metric` column says.
 BARE_SCORE = _keys("score value metric_value")
@@ -137,6 +140,7 @@ _EVALUATION_WORDS = _keys(
     "provider infra parse parsing timeout timed limit quota"
 )
 _BOX_NAMES = _keys("bbox box boxes bounding_box segmentation keypoints xmin xmax")
+_BOX_PLACES = list(map(_keys, ["x y", "x1 y1", "cx cy", "xc yc", "x_center y_center", "left top"]))
 
 
 def words(name: str) -> list[str]:
@@ -276,7 +280,10 @@ def is_status(name: str) -> bool:
 def has_boxes(header: list[str]) -> bool:
     """Whether a table with these columns lists detections."""
     keys = set(map(leaf, header))
-    return bool(keys & _BOX_NAMES) or {"x1", "y1", "x2", "y2"} <= keys
+    has_size = {"w", "h"} <= keys or {"width", "height"} <= keys or {"right", "bottom"} <= keys
+    has_place = any(pair <= keys for pair in _BOX_PLACES)
+    has_corners = {"x1", "y1"} <= keys and ({"x2", "y2"} <= keys or {"x0", "y0"} <= keys)
+    return bool(keys & _BOX_NAMES) or (has_size and has_place) or has_corners
 
 
 def class_in_name(name: str) -> str | None:

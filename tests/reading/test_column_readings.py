@@ -322,3 +322,39 @@ def test_only_rows_on_which_the_evaluation_failed_are_missing(write, columns, me
 )
 def test_reasons_for_wrong_answers_are_not_missing_data(grade, reason):
     assert estimates(evalaudit.summarize(frame(**{grade: [1, 1, 0, 0]}, **reason))) == [0.5]
+
+
+@pytest.mark.parametrize(
+    ("label", "prediction"),
+    [
+        (["cat|dog", "cat", "bird"], ["cat", "cat", "bird"]),
+        (["cat|dog", "bird|fish"], ["dog|cat", "bird|fish"]),
+        (["cat, dog", "bird"], ["dog, cat", "bird"]),
+        (["1;2", *"12" * 20], ["1", *"12" * 20]),
+    ],
+)
+def test_several_labels_a_cell_are_noticed_however_few(label, prediction):
+    table = frame(label=label, prediction=prediction)
+    assert asked(evalaudit.summarize, table) == [{"match": "exact"}]
+
+
+def test_a_name_with_a_comma_and_a_hedged_answer_are_single_answers():
+    label = ["Paris, Texas", *["Paris", "Rome"] * 9, "Rome"]
+    table = frame(label=label, prediction=[*label[:-1], "Paris|Rome"])
+    assert estimates(evalaudit.summarize(table)) == [0.95]
+
+
+@pytest.mark.parametrize("box", ["x y w h", "left top width height", "cx cy w h", "x0 y0 x1 y1"])
+def test_detections_are_refused_however_their_boxes_are_written(box):
+    table = frame(**dict.fromkeys(box.split(), (3, 4)), score=[0.9, 0.4])
+    with pytest.raises(InputError, match="lists detections"):
+        evalaudit.summarize(table)
+
+
+@pytest.mark.parametrize("name", ["sentiment", "class", "predicted_intent", "topic"])
+def test_a_classifiers_confidence_is_not_taken_for_a_grade(name):
+    table = frame(text=list("wxyz"), **{name: list("abab")}, score=[0.99, 0.6, 0.8, 0.7])
+    assert asked(evalaudit.summarize, table) == [{"score": ["score"]}]
+    # The same classes for two models describe the examples, and ratings are no confidences.
+    assert evalaudit.compare(table, table.assign(score=0.9)).models[1].estimate == approx(0.9)
+    assert estimates(evalaudit.summarize(table.assign(score=[1, 2, 4, 5]))) == [3]
