@@ -19,7 +19,7 @@ _EVALUATIONS_FAULT = (
     r"(?i)rate.?limit|too many requests|quota|overload|unavailable|bad gateway|"
     r"connect(ion)?.?(error|refused|reset|closed|aborted|fail|lost)|"
     r"(^|(http|status|code|error)\W{0,3})(429|5\d\d)\b|"
-    r"(^|[^a-z])api([^a-z]|$|[a-z]*(error|exception))|"
+    r"^api$|(^|[^a-z])api.{0,20}(error|exception|fail|key|limit|time.{0,2}out|down|returned)|"
     r"(judge|grad(er|ing)|scor(er|ing)|eval(uat\w+)?|server|network|pars(e|er|ing))"
     r".{0,12}(error|fail|exception|crash|time.{0,2}out)|(to|not) (parse|connect)"
 )

@@ -317,6 +317,7 @@ def test_only_rows_on_which_the_evaluation_failed_are_missing(write, columns, me
         {"error_analysis": ["", "", "bad sign", "off by 500"]},
         {"failure_reason": ["", "", "the capital is another", "missed fact"]},
         {"status": ["success", "success", "timeout", "error"]},
+        {"failure_reason": ["", "", "did not call the API", "used the wrong API"]},
         {"timeout": 30},
     ],
 )
