@@ -40,7 +40,7 @@ EXPECTED = _keys(
 ACTUAL = _keys("actual actual_output actual_answer actual_result")
 # Used only where the names above find nothing.
 SECOND_NAMES = {
-    "label": _keys("answer y") | EXPECTED,
+    "label": _keys("answer y gt true") | EXPECTED,
     "prediction": _keys("output response model_answer y_hat"),
     "model": _keys("config configuration config_id"),
 }

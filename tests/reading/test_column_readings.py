@@ -359,3 +359,9 @@ def test_a_classifiers_confidence_is_not_taken_for_a_grade(name):
     # The same classes for two models describe the examples, and ratings are no confidences.
     assert evalaudit.compare(table, table.assign(score=0.9)).models[1].estimate == approx(0.9)
     assert estimates(evalaudit.summarize(table.assign(score=[1, 2, 4, 5]))) == [3]
+
+
+@pytest.mark.parametrize("truth", ["label", "gt", "true"])
+def test_a_hypothesis_beside_a_premise_is_no_prediction(truth):
+    columns = {"premise": list("pqrs"), "hypothesis": list("wxyz"), truth: list("abab")}
+    assert estimates(evalaudit.summarize(frame(**columns, pred=list("abaa")))) == [0.75]
