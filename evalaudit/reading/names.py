@@ -91,7 +91,7 @@ _AMOUNTS = _keys(
     "perplexity ppl cost latency duration elapsed runtime"
 )
 # Plainly grades, but some tools report their presence and others their absence.
-_EITHER_WAY = _keys("toxicity hallucination bias harmfulness")
+_EITHER_WAY = _keys("toxicity hallucination bias harmfulness model_graded_qa model_graded_fact")
 
 _SPLITS = _keys("test val valid validation dev eval")
 _QUALIFIERS = _SPLITS | _keys("mean avg average total metrics scores named result results")
