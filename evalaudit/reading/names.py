@@ -101,8 +101,8 @@ _QUANTITY_WORDS = (
     (_UNITS - {"pct", "percent"})
     | _ERROR_WORDS
     | _keys(
-        "cost costs price spend savings latency time duration elapsed runtime tokens token count num "
-        "length len size steps calls words chars bytes mb gb memory"
+        "cost costs price spend savings latency time duration elapsed runtime tokens token count "
+        "num length len size steps calls words chars bytes mb gb memory"
     )
 )
 _VERDICT_WORDS = _keys("grade rating verdict judgment judgement mark assessment")
