@@ -101,9 +101,8 @@ class ColumnSelection:
         )
         ids = [place for place, name in enumerate(header) if key(name) in ROLE_NAMES["id"]]
         lacks_ids = not (ids or self.asked.id)
-        has_counter = any(counts_rows(preview(place)) for place in ids)
-        # Without real ids, only the text shows that an example comes twice.
-        wants_inputs = self.needs.pairing or lacks_ids or has_counter
+        # Without ids, only the text shows that an example comes twice.
+        wants_inputs = self.needs.pairing or lacks_ids
         of_a_tool = needed_columns(header)
         chosen = [
             place
@@ -116,7 +115,7 @@ class ColumnSelection:
             or (wants_inputs and names.is_input_or_prompt(name))
         ]
         # Without ids, the other columns are the only evidence that rows line up.
-        is_numbered = self.needs.pairing and has_counter
+        is_numbered = self.needs.pairing and any(counts_rows(preview(place)) for place in ids)
         is_evidence = self.needs.pairing and (lacks_ids or self.needs.text)
         room = {
             "short": MOST_SHORT,

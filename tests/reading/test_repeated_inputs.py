@@ -28,6 +28,7 @@ def test_it_is_offered_first_beside_ids_too(ids):
     table = pd.DataFrame(
         {"id": ids, "provider": PROVIDERS, "question": QUESTIONS * 2, "correct": CORRECT}
     )
+    table["question"] = table["question"].str[:30]
     first = asked(evalaudit.summarize, table)[0]
     assert estimates(evalaudit.summarize(table, **first)) == [0.5, 0.75]
 
