@@ -198,37 +198,25 @@ class Reader:
         return self.selection.recognised(cells) >= (1 if is_terse else 2)
 
     def _read_structured(self, source: Source, is_zip: bool) -> Table:
-        """These readers walk nested data, in which any part may be absent or of the wrong type."""
         import zipfile
 
         from evalaudit.io.formats import json_files
         from evalaudit.io.tools import inspect_logs
 
-        try:
-            if not is_zip:
-                return json_files.read_json(source, self.selection)
-            with source.open() as stream:
+        if not is_zip:
+            return json_files.read_json(source, self.selection)
+        with source.open() as stream:
+            try:
                 members = zipfile.ZipFile(stream).namelist()
-            if "header.json" in members or "_journal/start.json" in members:
-                return inspect_logs.read_archive(source, self.selection)
-            from evalaudit.io.formats.workbook import read_workbook
+            except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+                raise InputError(
+                    f"{source.name} is a damaged zip archive ({error}). Copy it again."
+                ) from None
+        if "header.json" in members or "_journal/start.json" in members:
+            return inspect_logs.read_archive(source, self.selection)
+        from evalaudit.io.formats.workbook import read_workbook
 
-            return read_workbook(source, self.selection)
-        except (InputError, UnicodeError):
-            raise
-        except (
-            zipfile.BadZipFile,
-            NotImplementedError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            ValueError,
-            RecursionError,
-        ) as error:
-            raise InputError(
-                f"{source.name} is damaged, or not laid out as its format should be "
-                f"({type(error).__name__}: {error}). Save it again, or export it as CSV."
-            ) from None
+        return read_workbook(source, self.selection)
 
     def _read_folder(self, folder: str) -> Table:
         files, remarks = folders.data_files(folder)

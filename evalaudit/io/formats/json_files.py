@@ -51,6 +51,13 @@ def _objects(source: Source) -> Iterator[Record]:
 
 
 def read_json(source: Source, selection: Selection) -> Table:
+    try:
+        return _read(source, selection)
+    except RecursionError:  # Python parses deeper JSON than it can then walk
+        raise InputError(f"{source.name}: the JSON is too deep. Save its scores as CSV.") from None
+
+
+def _read(source: Source, selection: Selection) -> Table:
     lines = [line.strip() for _, line in islice(_filled_lines(source), 2)]
     if not lines:
         raise InputError(f"{source.name} is empty. It needs an object for each example.")
@@ -70,7 +77,7 @@ def read_json(source: Source, selection: Selection) -> Table:
     if document and lm_eval.is_sample(document[0]):
         return lm_eval.read_samples(source, document, locate, selection)
     if document and promptfoo.is_result(document[0]):
-        return promptfoo.read_results(source.name, document, selection)
+        return promptfoo.read_results(source.name, document, locate, selection)
     return from_records(source.name, map(flatten, document), locate, selection)
 
 
@@ -105,7 +112,7 @@ def _read_lines(source: Source, selection: Selection) -> Table:
     if lm_eval.is_sample(head[0]):
         return lm_eval.read_samples(source, chain(head, objects), locate, selection)
     if promptfoo.is_result(head[0]):
-        return promptfoo.read_results(source.name, chain(head, objects), selection)
+        return promptfoo.read_results(source.name, chain(head, objects), locate, selection)
     if len(head) == PREVIEW_ROWS:
         names, kept = choose_fields(source.name, list(map(flatten, head)), selection)
         if (columns := _read_uniform(source, head, kept)) is not None:

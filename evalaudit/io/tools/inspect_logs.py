@@ -2,11 +2,14 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from evalaudit import limits
 from evalaudit.cautions import caution
 from evalaudit.errors import InputError, first_few, quote
+from evalaudit.io import shapes
 from evalaudit.io.formats.records import Record, flatten, from_records
 from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
@@ -16,6 +19,18 @@ from evalaudit.io.tools import inspect_scorers
 from evalaudit.io.tools.inspect_epochs import ScoreColumns
 
 _USED = ("id", "epoch", "input", "metadata", "scores", "error")
+_HEADER = {
+    "status?": str,
+    "eval": {
+        "task": str,
+        "model?": str,
+        "config?": {"epochs?": int, "epochs_reducer?": [str]},
+        "dataset?": {"sample_ids?": [int | str]},
+        "scorers?": [{"name": str, "options?": dict}],
+    },
+    "results?": {"scores?": [{"name?": str, "params?": dict, "metrics?": {"*": dict}}]},
+}
+_SAMPLE = {"id": int | str, "epoch?": int, "metadata?": dict, "scores?": {"*": dict}}
 
 
 def is_log(document: Record) -> bool:
@@ -29,27 +44,37 @@ def read_archive(source: Source, selection: Selection) -> Table:
         from backports.zstd import zipfile
 
     with source.open() as stream:
-        try:
+        with _unpacking(source.name):
             archive = zipfile.ZipFile(stream)
-            names, unpacked = archive.namelist(), 0
+        names, unpacked = archive.namelist(), 0
 
-            def load(name: str) -> Any:
-                nonlocal unpacked
-                unpacked += archive.getinfo(name).file_size
-                limits.UNPACKED_BYTES.check(unpacked, "Export its scores as CSV.", source.name)
-                return json.loads(archive.read(name))
+        def load(name: str, shape: shapes.Shape) -> Any:
+            nonlocal unpacked
+            unpacked += archive.getinfo(name).file_size
+            limits.UNPACKED_BYTES.check(unpacked, "Export its scores as CSV.", source.name)
+            with _unpacking(source.name):
+                part = json.loads(archive.read(name))
+            shapes.check(part, shape, f"{source.name}, {name}", "Inspect")
+            return part
 
-            # A run that was killed leaves only its journal.
-            log = load("header.json" if "header.json" in names else "_journal/start.json")
-            samples = load("summaries.json") if "summaries.json" in names else []
-            if not _has_whole_metadata(log, samples):
-                whole = (load(name) for name in names if name.startswith("samples/"))
-                samples = [{field: s.get(field) for field in _USED} for s in whole] or samples
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # each decompressor has errors of its own
-            raise InputError(f"{source.name} is a damaged Inspect log ({error}).") from None
-    return read_log(source.name, {**log, "samples": samples}, selection)
+        # A run that was killed leaves only its journal.
+        log = load("header.json" if "header.json" in names else "_journal/start.json", _HEADER)
+        samples = load("summaries.json", [_SAMPLE]) if "summaries.json" in names else []
+        if not _has_whole_metadata(log, samples):
+            whole = (load(name, _SAMPLE) for name in names if name.startswith("samples/"))
+            samples = [{field: s.get(field) for field in _USED} for s in whole] or samples
+    return _read_log(source.name, {**log, "samples": samples}, selection)
+
+
+@contextmanager
+def _unpacking(name: str) -> Iterator[None]:
+    """For calls to libraries only, since each decompressor has errors of its own."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise InputError(f"{name} is a damaged Inspect log ({error}). Copy it again.") from None
 
 
 def _has_whole_metadata(log: Record, summaries: list[Record]) -> bool:
@@ -61,15 +86,20 @@ def _has_whole_metadata(log: Record, summaries: list[Record]) -> bool:
 
 
 def read_log(name: str, log: Record, selection: Selection) -> Table:
-    spec, status = log["eval"], log.get("status", "started")
-    samples = {(str(s["id"]), s.get("epoch", 1)): s for s in log.get("samples") or []}
+    shapes.check(log, {**_HEADER, "samples?": [_SAMPLE]}, name, "Inspect")
+    return _read_log(name, log, selection)
+
+
+def _read_log(name: str, log: Record, selection: Selection) -> Table:
+    spec, status = log["eval"], log.get("status") or "started"
+    samples = {(str(s["id"]), s.get("epoch") or 1): s for s in log.get("samples") or []}
     if not samples:
         raise InputError(
             f"{name} has no samples (the run's status is '{status}'). Run the evaluation to the "
             "end, without --no-log-samples."
         )
-    config = spec.get("config") or {}
-    planned, epochs = spec.get("dataset", {}).get("sample_ids") or [], config.get("epochs") or 1
+    planned = (spec.get("dataset") or {}).get("sample_ids") or []
+    epochs = (spec.get("config") or {}).get("epochs") or 1
     limits.ROWS.check(len(planned) * epochs, "Split it.", name)
     for sample_id in planned:
         for epoch in range(1, epochs + 1):

@@ -30,7 +30,8 @@ def grades_correctness(log: Record, score: str) -> bool:
 
 def is_log_likelihood(log: Record, score: str) -> bool:
     """Whether a built-in scorer logged a loss, from which a metric then makes a perplexity."""
-    metrics = [name for s in _results(log) if s.get("name") == score for name in s["metrics"]]
+    entries = [entry for entry in _results(log) if entry.get("name") == score]
+    metrics = [name for entry in entries for name in entry.get("metrics") or {}]
     return bool(_LOG_LIKELIHOOD.fullmatch(score)) and not {"mean", "accuracy"} & set(metrics)
 
 
@@ -56,6 +57,7 @@ def reported_mean(log: Record, score: str, reducer: str) -> float | None:
         names = (entry.get("name"), f"{entry.get('scorer')}.{entry.get('name')}")
         if score in names and entry.get("reducer") == reducer:
             for metric in ("accuracy", "mean"):
-                if isinstance(value := entry["metrics"].get(metric, {}).get("value"), int | float):
+                value = (entry.get("metrics") or {}).get(metric, {}).get("value")
+                if isinstance(value, int | float):
                     return float(value)
     return None

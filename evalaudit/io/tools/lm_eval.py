@@ -10,6 +10,7 @@ from typing import Any
 from evalaudit import limits
 from evalaudit.cautions import caution
 from evalaudit.errors import InputError, quote
+from evalaudit.io import shapes
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
 from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
@@ -20,7 +21,8 @@ from evalaudit.io.tools.lm_eval_results import is_results_file as is_results_fil
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+?)(?:\.jsonl?)?(?:\.gz)?")
 # `perplexity` is logged as a log-likelihood, whose mean is not the figure that is reported.
-_NOT_SCORES = {"doc_id", "target", "perplexity"}
+_NOT_SCORES = {"doc_id", "doc", "doc_hash", "task", "timestamp", "target", "perplexity"}
+_SAMPLE = {"doc_id": int | float | str, "filter?": str}
 # The names that lm-eval registers, and whether it takes higher to be better.
 _REGISTERED = {
     **dict.fromkeys(["acc", "acc_norm", "acc_mutual_info", "acc_bytes", "acc_all"], True),
@@ -58,7 +60,7 @@ def read_samples(
     other_lengths: set[int] = set()
 
     def rows() -> Iterator[Record]:
-        for row, sample in enumerate(samples):
+        for row, sample in enumerate(shapes.checked(samples, _SAMPLE, locate, "lm-eval")):
             graded = {
                 name: value
                 for name, value in sample.items()
@@ -83,7 +85,7 @@ def read_samples(
                 **graded,
                 **identity,
                 "task": task,
-                "filter": sample.get("filter", unnamed),
+                "filter": sample.get("filter") or unnamed,
                 "timestamp": results.timestamp,
                 **flatten({"doc": document} if isinstance(document, dict) else {}),
             }

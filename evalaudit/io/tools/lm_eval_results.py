@@ -9,10 +9,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evalaudit.errors import InputError
+from evalaudit.io import shapes
 from evalaudit.io.formats.records import Record
 
 _USUAL_NAME = re.compile(r"results(_\d{4}-.*)?\.json")
 _STAMPED_NAME = re.compile(r"(?!samples_).+_(\d{4}-\d\d-\d\dT[\d.-]+)\.json")
+_RESULTS = {
+    "configs?": {"*?": {"filter_list?": [{"name": str}], "metric_list?": [dict]}},
+    "group_subtasks?": {"*?": [str]},
+    "n-samples?": {"*?": {"effective?": int | float}},
+    "higher_is_better?": {"*?": dict},
+}
 
 
 def is_results_file(path: Path) -> bool:
@@ -47,6 +54,7 @@ class Results:
                 f"Cannot read {path} ({error}). Restore it, or move it away from the samples."
             ) from None
         self._document: Record = document if isinstance(document, dict) else {}
+        shapes.check(self._document, _RESULTS, str(path), "lm-eval")
 
     def _part(self, *path: str) -> Record:
         part = self._document

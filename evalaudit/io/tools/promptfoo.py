@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from evalaudit.io import shapes
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
 from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
@@ -13,6 +14,18 @@ from evalaudit.io.table import Table
 # promptfoo's ResultFailureReason. Its `error` field is also set when an assertion fails.
 _PROVIDER_ERROR = 2
 _HIGHER_IS_BETTER = {"success": True, "score": True, "cost": False, "latencyMs": False}
+_RESULT = {
+    "promptIdx": int,
+    "testIdx": int,
+    "provider": {"id?": str, "label?": str},
+    "prompt": dict,
+    "failureReason?": int,
+    "repeatGroupId?": str,
+    "vars?": dict,
+    "namedScores?": dict,
+    "testCase?": {"vars?": dict, "metadata?": dict, "options?": {"repeat?": int}},
+}
+_OUTPUT = {"results": {"results": [_RESULT]}, "runtimeOptions?": {"repeat?": int}}
 
 
 def is_output(document: Record) -> bool:
@@ -26,11 +39,18 @@ def is_result(record: Record) -> bool:
 
 
 def read_output(name: str, document: Record, selection: Selection) -> Table:
+    shapes.check(document, _OUTPUT, name, "promptfoo")
     repeats = (document.get("runtimeOptions") or {}).get("repeat")
-    return read_results(name, document["results"]["results"], selection, repeats)
+    return _read(name, document["results"]["results"], selection, repeats)
 
 
 def read_results(
+    name: str, records: Iterable[Record], locate: Callable[[int], str], selection: Selection
+) -> Table:
+    return _read(name, shapes.checked(records, _RESULT, locate, "promptfoo"), selection)
+
+
+def _read(
     name: str, records: Iterable[Record], selection: Selection, repeats: int | None = None
 ) -> Table:
     results = sorted(records, key=lambda r: (r["promptIdx"], r["testIdx"]))
@@ -112,7 +132,7 @@ def _own_metadata(case: Record) -> Record:
 
 
 def _errored(result: Record) -> bool:
-    if "failureReason" in result:
+    if result.get("failureReason") is not None:
         return bool(result["failureReason"] == _PROVIDER_ERROR)
     return bool(result.get("error")) and not result.get("gradingResult")
 
@@ -121,7 +141,7 @@ def _model_names(results: list[Record]) -> dict[int, str]:
     """The provider, the prompt, or both: whichever varies."""
     parts = {
         result["promptIdx"]: (
-            result["provider"].get("label") or result["provider"]["id"],
+            result["provider"].get("label") or result["provider"].get("id") or "provider",
             " ".join(str(result["prompt"].get("label", "")).split())[:60],
         )
         for result in results

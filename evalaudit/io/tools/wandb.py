@@ -107,7 +107,13 @@ def _opened(table: Table) -> tuple[Table, list[str]] | None:
         if part in columns:
             rows = [_mapping(cell) for cell in table.text(part).to_pylist()]
             if None in rows:
-                return None
+                if not _has_own_fields(table):
+                    return None
+                raise table.error(
+                    rows.index(None),
+                    f"the field {quote(part)} is not a whole dictionary, as Weights & Biases "
+                    "gives it. Export the runs again.",
+                )
             del columns[part]
             for field in dict.fromkeys(field for row in rows for field in row or ()):
                 cells = ((row or {}).get(field) for row in rows)
@@ -121,6 +127,13 @@ def _opened(table: Table) -> tuple[Table, list[str]] | None:
         if part == "config" or _SETTING.fullmatch(name):
             settings.append(field if is_free else name)
     return Table(table.name, short, table.rows, table.place, [*table.header, *short]), settings
+
+
+def _has_own_fields(table: Table) -> bool:
+    """Whether a summary has a field that Weights & Biases adds to every run."""
+    cells = table.text("summary").to_pylist() if "summary" in table.columns else []
+    fields = [*table.columns, *(field for cell in cells for field in _mapping(cell) or ())]
+    return any({"_runtime", "_wandb"}.intersection(field.split(".")) for field in fields)
 
 
 def _mapping(cell: str) -> dict[str, Any] | None:
