@@ -14,13 +14,14 @@ from evalaudit import limits
 from evalaudit.errors import InputError, first_few
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
+from evalaudit.io.formats.registry import data_suffixes
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
-from evalaudit.io.source import DELIMITED, JSON, Source
+from evalaudit.io.source import Source
 from evalaudit.io.table import FILE, Table, key
+from evalaudit.io.tools import registry
 
-DATA_FILES = DELIMITED | JSON | {".parquet", ".xlsx", ".eval", ".txt", ".run", ".trec"}
 # How our own JSON report, CSV reports and list of flips begin.
 _OWN_REPORT = re.compile(
     rb'\{\s*"schema_version": \d+,\s*"command"|kind,(by,value,)?(name|baseline),|'
@@ -65,23 +66,21 @@ def _is_own_report(path: Path) -> bool:
 
 
 def data_files(folder: str) -> Listing:
-    from evalaudit.io.tools.lm_eval_results import is_results_file
-
     present = visible_files(folder)
-    # The totals and indexes that lm-eval and Inspect write beside their logs hold no examples.
-    if any(path.name.startswith("samples_") or "__" in path.name for path in present):
-        present = [path for path in present if not is_results_file(path)]
-    present = [p for p in present if p.name not in ("logs.json", "listing.json", "eval-set.json")]
-    files = [path for path in present if Source(path.name).suffix in DATA_FILES]
+    tools = registry.suggested_by({path.name for path in present})
+    beside = {path for tool in tools for path in tool.side_files(present)}
+    present, suffixes = [path for path in present if path not in beside], data_suffixes()
+    files = [path for path in present if Source(path.name).suffix in suffixes]
+    # Beside any JSON Lines, a file that is named as lm-eval names its totals is a summary.
     if any(path.name.endswith(".jsonl") for path in files):
+        from evalaudit.io.tools.lm_eval_results import is_results_file
+
         files = [path for path in files if not is_results_file(path)]
     files = [path for path in files if not _is_own_report(path)]
     # Text files beside tables are notes and logs.
     files = [path for path in files if path.suffix != ".txt"] or files
     if not files:
-        raise InputError(
-            f"The folder {folder} has no data files ({', '.join(sorted(DATA_FILES))})."
-        )
+        raise InputError(f"The folder {folder} has no data files ({', '.join(sorted(suffixes))}).")
     limits.GROUPS.check(len(files), "Join its files into one.", folder)
     unread = [path.relative_to(folder).as_posix() for path in sorted(set(present) - set(files))]
     return Listing(files, [f"{folder}: not read as data: {first_few(unread)}"] if unread else [])

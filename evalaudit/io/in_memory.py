@@ -14,7 +14,7 @@ from evalaudit.arrays import is_binary
 from evalaudit.errors import InputError, counted
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
-from evalaudit.io.folders import DATA_FILES
+from evalaudit.io.formats.registry import data_suffixes
 from evalaudit.io.reader import Input, as_inputs
 from evalaudit.io.source import Source
 from evalaudit.settings import OPTIONS
@@ -95,7 +95,7 @@ def _is_table(item: Any) -> bool:
 
 def _is_path(text: str) -> bool:
     path = text.partition("=")[2] or text
-    return Source(path).suffix in DATA_FILES or os.path.exists(path) or text == "-"
+    return Source(path).suffix in data_suffixes() or os.path.exists(path) or text == "-"
 
 
 def _is_array(item: Any, label_rows: int | None) -> bool:

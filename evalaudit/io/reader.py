@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalaudit.errors import InputError, counted, quote
 from evalaudit.io import arrow, folders
 from evalaudit.io.arrow import Column
-from evalaudit.io.formats import columnar, delimited, plain_text
+from evalaudit.io.formats import columnar
+from evalaudit.io.formats import registry as formats
 from evalaudit.io.selection import Selection
-from evalaudit.io.source import DELIMITED, JSON, Source
+from evalaudit.io.source import Source
 from evalaudit.io.summary_rows import without_summaries
-from evalaudit.io.table import Table, key, trimmed
-from evalaudit.io.tools import recognition
+from evalaudit.io.table import Table, trimmed
+from evalaudit.io.tools import registry as tools
+from evalaudit.io.tools.tool import Folder
 from evalaudit.progress import track
 
 
@@ -158,70 +160,34 @@ class Reader:
         table.decimal = self.selection.sources.decimal
         if table.format == "table" and not table.is_folder:
             table = without_summaries(table)
-        return recognition.interpreted(table, self.selection)
+        return tools.interpreted(table, self.selection)
 
     def _read_file(self, path: str) -> Table:
         with _naming_the_cause(path):
             source = self.files.at(path)
             self._digests[path] = {path: source.survey.sha256}
-            return self._read_source(source.unpacked())
+            return formats.read(source, self.selection)
 
-    def _read_source(self, source: Source) -> Table:
-        start = source.head(4)
-        if start == b"PAR1" or source.suffix == ".parquet":
-            return columnar.read_parquet(source, self.selection)
-        if start == b"PK\3\4" or source.suffix in (".xlsx", ".eval"):
-            return self._read_structured(source, is_zip=True)
-        if start == b"\xd0\xcf\x11\xe0":
-            raise InputError(
-                f"{source.name} is an old or locked workbook. Save it as .xlsx or CSV."
-            )
-        source = source.as_utf8()
-        with source.text(newline=None) as stream:
-            head = stream.read(4096)
-        if source.suffix in JSON or re.match(r'\s*(\[\s*)?\{\s*"', head):
-            return self._read_structured(source, is_zip=False)
-        if source.suffix not in DELIMITED:
-            lines = head.splitlines()[: -1 if len(head) == 4096 else None] or [head]
-            if kind := "wmt-docs" if source.suffix == ".docs" else plain_text.trec_format(lines):
-                return plain_text.read_fields(source, kind)
-            if self.selection.sources.answers is not None and not self._is_header(lines[0]):
-                return plain_text.read_segments(source)
-        return delimited.read_delimited(source, self.selection)
+    def _read_folder(self, path: str) -> Table:
+        digests: dict[str, str | None] = {}
 
-    def _is_header(self, line: str) -> bool:
-        cells = re.split(f"[{delimited.SEPARATORS}]", line)
-        # One known word is not enough in a line that reads like a sentence.
-        is_terse = re.fullmatch(r"[a-z0-9_,;|\t]+", line) or self.selection.named.intersection(
-            map(key, cells)
-        )
-        return self.selection.recognised(cells) >= (1 if is_terse else 2)
+        def opened(file: Path) -> Source:
+            with _naming_the_cause(str(file)):
+                source = self.files.at(str(file))
+                digests[str(file)] = source.survey.sha256
+            return source
 
-    def _read_structured(self, source: Source, is_zip: bool) -> Table:
-        import zipfile
+        folder = Folder(path, folders.visible_files(path), opened)
+        suggested = tools.suggested_by({file.name for file in folder.files})
+        found = (tool.read_folder(folder, self.selection) for tool in suggested)
+        table = next(filter(None, found), None) or self._stacked(folder)
+        self._digests[path] = digests
+        return table
 
-        from evalaudit.io.formats import json_files
-        from evalaudit.io.tools import inspect_logs
-
-        if not is_zip:
-            return json_files.read_json(source, self.selection)
-        with source.open() as stream:
-            try:
-                members = zipfile.ZipFile(stream).namelist()
-            except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-                raise InputError(
-                    f"{source.name} is a damaged zip archive ({error}). Copy it again."
-                ) from None
-        if "header.json" in members or "_journal/start.json" in members:
-            return inspect_logs.read_archive(source, self.selection)
-        from evalaudit.io.formats.workbook import read_workbook
-
-        return read_workbook(source, self.selection)
-
-    def _read_folder(self, folder: str) -> Table:
-        files, remarks = folders.data_files(folder)
-        tables = [self.read(str(path), "") for path in files]
-        self._digests[folder] = {str(path): self._digests[str(path)][str(path)] for path in files}
-        table = folders.stacked(folder, tables, folders.stems(folder, files), self.selection)
+    def _stacked(self, folder: Folder) -> Table:
+        files, remarks = folders.data_files(folder.path)
+        tables = [self.read(folder.open(file).path, "") for file in files]
+        titles = folders.stems(folder.path, files)
+        table = folders.stacked(folder.path, tables, titles, self.selection)
         table.is_folder, table.remarks = True, remarks + table.remarks
         return table

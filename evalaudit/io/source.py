@@ -20,7 +20,7 @@ from evalaudit.errors import InputError
 BLOCK = 1 << 20
 GZIP, BOM = b"\x1f\x8b", b"\xef\xbb\xbf"
 STANDARD_INPUT = "standard input"
-DELIMITED, JSON = {".csv", ".tsv", ".tab", ".psv"}, {".json", ".jsonl", ".ndjson"}
+JSON = {".json", ".jsonl", ".ndjson"}
 
 
 class Survey(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evalaudit import limits
 from evalaudit.io.table import INDEX, key, leaf
-from evalaudit.io.tools.recognition import needed_columns
+from evalaudit.io.tools.registry import needed_columns
 from evalaudit.reading import names
 from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
 from evalaudit.settings.data import Columns, Scoring, Sources

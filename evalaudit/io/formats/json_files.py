@@ -15,7 +15,8 @@ from evalaudit.io.formats.records import Record, choose_fields, flatten, from_re
 from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table, by_number
-from evalaudit.io.tools import inspect_logs, lm_eval, promptfoo
+from evalaudit.io.tools import registry
+from evalaudit.io.tools.tool import Rows
 
 _ARROW_TYPES = {str: arrow.TEXT, bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 
@@ -66,30 +67,29 @@ def _read(source: Source, selection: Selection) -> Table:
     with source.text() as stream:
         document = _parse(stream.read(), source.name)
     if isinstance(document, dict):
-        if inspect_logs.is_log(document):
-            return inspect_logs.read_log(source.name, document, selection)
-        if promptfoo.is_output(document):
-            return promptfoo.read_output(source.name, document, selection)
+        for tool in registry.suggested_by(document):
+            if table := tool.read_document(source, document, selection):
+                return table
+        # JSON Lines of one row are also one document.
+        alone = Rows(source, document, [document], by_number(source.name, "item"))
+        if table := _of_a_tool(alone, selection):
+            return table
         document = _rows_within(document, source.name)
     if not isinstance(document, list) or not all(isinstance(item, dict) for item in document):
         raise InputError(f"{source.name} must hold a list of JSON objects, one for each example.")
     locate = by_number(source.name, "item")
-    if document and lm_eval.is_sample(document[0]):
-        return lm_eval.read_samples(source, document, locate, selection)
-    if document and promptfoo.is_result(document[0]):
-        return promptfoo.read_results(source.name, document, locate, selection)
+    if document and (table := _of_a_tool(Rows(source, document[0], document, locate), selection)):
+        return table
     return from_records(source.name, map(flatten, document), locate, selection)
+
+
+def _of_a_tool(rows: Rows, selection: Selection) -> Table | None:
+    found = (tool.read_rows(rows, selection) for tool in registry.suggested_by(rows.first))
+    return next(filter(None, found), None)
 
 
 def _rows_within(document: Record, name: str) -> list[Any]:
     """A list of rows under one key, a list or mapping for each column, or a single row."""
-    if "results" in document and "configs" in document:
-        raise InputError(
-            f"{name} has only lm-evaluation-harness's totals. Run it with --log_samples, and give "
-            "the samples_*.jsonl file or the output folder."
-        )
-    if lm_eval.is_sample(document) or promptfoo.is_result(document):
-        return [document]
     lists = [k for k, v in document.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
     if len(lists) > 1:
         raise InputError(f"{name} has several lists of rows: {first_few(lists)}. Save just one.")
@@ -109,10 +109,8 @@ def _read_lines(source: Source, selection: Selection) -> Table:
 
     objects = _objects(source)
     head = list(islice(objects, PREVIEW_ROWS))
-    if lm_eval.is_sample(head[0]):
-        return lm_eval.read_samples(source, chain(head, objects), locate, selection)
-    if promptfoo.is_result(head[0]):
-        return promptfoo.read_results(source.name, chain(head, objects), locate, selection)
+    if table := _of_a_tool(Rows(source, head[0], chain(head, objects), locate), selection):
+        return table
     if len(head) == PREVIEW_ROWS:
         names, kept = choose_fields(source.name, list(map(flatten, head)), selection)
         if (columns := _read_uniform(source, head, kept)) is not None:

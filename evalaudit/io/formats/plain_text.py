@@ -8,8 +8,10 @@ import pyarrow.compute as pc
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
+from evalaudit.io.formats import delimited
+from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
-from evalaudit.io.table import SEGMENT, Table, by_number
+from evalaudit.io.table import SEGMENT, Table, by_number, key
 
 _RUN = re.compile(r"\S+\s+(Q?0|q0)\s+\S+\s+\d+\s+[-+]?[\d.]+(e[-+]?\d+)?\s+\S+.*", re.I)
 _QRELS = re.compile(r"\S+\s+(Q?[\d.]+)\s+\S+\s+-?\d+\s*", re.I)
@@ -18,6 +20,27 @@ _FIELDS = {
     "trec-qrels": {"query": 0, "document": 2, "relevance": 3},
     "wmt-docs": {"domain": 0, "document": 1},
 }
+
+
+def read_text(source: Source, selection: Selection) -> Table:
+    """Text whose name does not say what it is. If it has a header, it is a delimited table."""
+    with source.text(newline=None) as stream:
+        head = stream.read(4096)
+    lines = head.splitlines()[: -1 if len(head) == 4096 else None] or [head]
+    if kind := "wmt-docs" if source.suffix == ".docs" else trec_format(lines):
+        return read_fields(source, kind)
+    if selection.sources.answers is not None and not _is_header(lines[0], selection):
+        return read_segments(source)
+    return delimited.read_delimited(source, selection)
+
+
+def _is_header(line: str, selection: Selection) -> bool:
+    cells = re.split(f"[{delimited.SEPARATORS}]", line)
+    # One known word is not enough in a line that reads like a sentence.
+    is_terse = re.fullmatch(r"[a-z0-9_,;|\t]+", line) or selection.named.intersection(
+        map(key, cells)
+    )
+    return selection.recognised(cells) >= (1 if is_terse else 2)
 
 
 def trec_format(lines: list[str]) -> str | None:

@@ -49,6 +49,10 @@ def read_workbook(source: Source, selection: Selection) -> Table:
     return tidy(table, layout)
 
 
+def refuse_old(source: Source, _: Selection) -> Table:
+    raise InputError(f"{source.name} is an old or locked workbook. Save it as .xlsx or CSV.")
+
+
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))

@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from evalaudit import limits
@@ -17,7 +18,9 @@ from evalaudit.io.source import Source
 from evalaudit.io.table import Table
 from evalaudit.io.tools import inspect_scorers
 from evalaudit.io.tools.inspect_epochs import ScoreColumns
+from evalaudit.io.tools.tool import Tool
 
+_INDEXES = ("logs.json", "listing.json", "eval-set.json")
 _USED = ("id", "epoch", "input", "metadata", "scores", "error")
 _HEADER = {
     "status?": str,
@@ -33,11 +36,26 @@ _HEADER = {
 _SAMPLE = {"id": int | str, "epoch?": int, "metadata?": dict, "scores?": {"*": dict}}
 
 
-def is_log(document: Record) -> bool:
-    return isinstance(document.get("eval"), dict) and "task" in document["eval"]
+class Inspect(Tool):
+    def read_document(self, source: Source, document: Record, selection: Selection) -> Table | None:
+        spec = document.get("eval")
+        if not (isinstance(spec, dict) and "task" in spec):
+            return None
+        shapes.check(document, {**_HEADER, "samples?": [_SAMPLE]}, source.name, "Inspect")
+        return _read_log(source.name, document, selection)
+
+    def read_archive(
+        self, source: Source, members: Sequence[str], selection: Selection
+    ) -> Table | None:
+        # A run that was killed leaves only its journal.
+        header = next((n for n in ("header.json", "_journal/start.json") if n in members), None)
+        return _read_log(source.name, _unpacked(source, header), selection) if header else None
+
+    def side_files(self, files: Sequence[Path]) -> Iterable[Path]:
+        return [path for path in files if path.name in _INDEXES]
 
 
-def read_archive(source: Source, selection: Selection) -> Table:
+def _unpacked(source: Source, header: str) -> Record:
     if sys.version_info >= (3, 14):
         import zipfile
     else:
@@ -57,13 +75,12 @@ def read_archive(source: Source, selection: Selection) -> Table:
             shapes.check(part, shape, f"{source.name}, {name}", "Inspect")
             return part
 
-        # A run that was killed leaves only its journal.
-        log = load("header.json" if "header.json" in names else "_journal/start.json", _HEADER)
+        log = load(header, _HEADER)
         samples = load("summaries.json", [_SAMPLE]) if "summaries.json" in names else []
         if not _has_whole_metadata(log, samples):
             whole = (load(name, _SAMPLE) for name in names if name.startswith("samples/"))
             samples = [{field: s.get(field) for field in _USED} for s in whole] or samples
-    return _read_log(source.name, {**log, "samples": samples}, selection)
+    return {**log, "samples": samples}
 
 
 @contextmanager
@@ -83,11 +100,6 @@ def _has_whole_metadata(log: Record, summaries: list[Record]) -> bool:
     cells = (str((s.get("metadata") or {}).get(name)) for s in summaries for name in clusters)
     is_cut = any(cell.endswith("...") or cell.startswith("Key removed") for cell in cells)
     return any("metadata" in sample for sample in summaries) and not is_cut
-
-
-def read_log(name: str, log: Record, selection: Selection) -> Table:
-    shapes.check(log, {**_HEADER, "samples?": [_SAMPLE]}, name, "Inspect")
-    return _read_log(name, log, selection)
 
 
 def _read_log(name: str, log: Record, selection: Selection) -> Table:

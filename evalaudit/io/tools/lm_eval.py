@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,9 @@ from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
-from evalaudit.io.tools.lm_eval_results import Results, agree, results_beside
-from evalaudit.io.tools.lm_eval_results import is_results_file as is_results_file
+from evalaudit.io.tools import lm_eval_folders
+from evalaudit.io.tools.lm_eval_results import Results, agree, is_results_file, results_beside
+from evalaudit.io.tools.tool import Rows, Tool
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+?)(?:\.jsonl?)?(?:\.gz)?")
 # `perplexity` is logged as a log-likelihood, whose mean is not the figure that is reported.
@@ -37,8 +38,27 @@ _MODELLED_TASK = re.compile("tiny(Arc|GSM8k|Hellaswag|MMLU|TruthfulQA|Winogrande
 _OTHER_LENGTH = -1
 
 
-def is_sample(record: Record) -> bool:
-    return "doc_id" in record and "filtered_resps" in record
+class LmEval(Tool):
+    def read_document(self, source: Source, document: Record, selection: Selection) -> Table | None:
+        if "results" in document and "configs" in document:
+            raise InputError(
+                f"{source.name} has only lm-evaluation-harness's totals. Run it with "
+                "--log_samples, and give the samples_*.jsonl file or the output folder."
+            )
+        return None
+
+    def read_rows(self, rows: Rows, selection: Selection) -> Table | None:
+        if not rows.first.keys() >= {"doc_id", "filtered_resps"}:
+            return None
+        return _read_samples(rows.source, rows.records, rows.locate, selection)
+
+    def side_files(self, files: Sequence[Path]) -> Iterable[Path]:
+        has_samples = any(path.name.startswith("samples_") or "__" in path.name for path in files)
+        return filter(is_results_file, files) if has_samples else ()
+
+    def completed(self, stacked: Table, selection: Selection) -> Table:
+        assert stacked.log is not None
+        return lm_eval_folders.completed(stacked, stacked.log, selection)
 
 
 def _task_and_results(path: Path) -> tuple[str, Results]:
@@ -50,7 +70,7 @@ def _task_and_results(path: Path) -> tuple[str, Results]:
     return max(fitting, key=len, default=path.stem), results
 
 
-def read_samples(
+def _read_samples(
     source: Source, samples: Iterable[Record], locate: Callable[[int], str], selection: Selection
 ) -> Table:
     task, results = _task_and_results(Path(source.path))

@@ -3,13 +3,15 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from evalaudit.io import shapes
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
 from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
+from evalaudit.io.source import Source
 from evalaudit.io.table import Table
+from evalaudit.io.tools.tool import Rows, Tool
 
 # promptfoo's ResultFailureReason. Its `error` field is also set when an assertion fails.
 _PROVIDER_ERROR = 2
@@ -28,26 +30,23 @@ _RESULT = {
 _OUTPUT = {"results": {"results": [_RESULT]}, "runtimeOptions?": {"repeat?": int}}
 
 
-def is_output(document: Record) -> bool:
-    results = document.get("results")
-    return isinstance(results, dict) and isinstance(results.get("results"), list)
+class Promptfoo(Tool):
+    def read_document(self, source: Source, document: Record, selection: Selection) -> Table | None:
+        summary = document.get("results")
+        if not isinstance(summary, dict) or not (
+            isinstance(summary.get("results"), list) or "evalId" in document
+        ):
+            return None
+        shapes.check(document, _OUTPUT, source.name, "promptfoo")
+        repeats = (document.get("runtimeOptions") or {}).get("repeat")
+        return _read(source.name, summary["results"], selection, repeats)
 
-
-def is_result(record: Record) -> bool:
-    is_placed = record.keys() >= {"promptIdx", "testIdx", "success", "prompt"}
-    return is_placed and isinstance(record.get("provider"), dict)
-
-
-def read_output(name: str, document: Record, selection: Selection) -> Table:
-    shapes.check(document, _OUTPUT, name, "promptfoo")
-    repeats = (document.get("runtimeOptions") or {}).get("repeat")
-    return _read(name, document["results"]["results"], selection, repeats)
-
-
-def read_results(
-    name: str, records: Iterable[Record], locate: Callable[[int], str], selection: Selection
-) -> Table:
-    return _read(name, shapes.checked(records, _RESULT, locate, "promptfoo"), selection)
+    def read_rows(self, rows: Rows, selection: Selection) -> Table | None:
+        is_placed = rows.first.keys() >= {"promptIdx", "testIdx", "success", "prompt"}
+        if not (is_placed and isinstance(rows.first.get("provider"), dict)):
+            return None
+        results = shapes.checked(rows.records, _RESULT, rows.locate, "promptfoo")
+        return _read(rows.source.name, results, selection)
 
 
 def _read(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from evalaudit.io import arrow, values
 from evalaudit.io.log import ROW_ORDER, Log
 from evalaudit.io.selection import Selection
 from evalaudit.io.table import INDEX, Table, key
+from evalaudit.io.tools.tool import Tool
 
 _TIMES = ("fit_time", "score_time")
 _OWN = re.compile(r"(fit|score)_time|(test|train)_.+|estimator|indices(\..+)?")
@@ -23,10 +24,16 @@ _LOSS_WORDS = re.compile(
 )
 
 
-def search_columns(header: Sequence[str]) -> list[str]:
-    """The columns of `cv_results_` that decide its winner."""
-    is_search = any(name.startswith("mean_test_") for name in header)
-    return [name for name in header if is_search and _SEARCH.fullmatch(name)]
+class ScikitLearn(Tool):
+    def read_table(self, table: Table, selection: Selection) -> Table | None:
+        return _read_folds(table, selection) if _is_cross_validation(list(table.columns)) else None
+
+    def needed_columns(self, header: Sequence[str]) -> Iterable[str]:
+        """Any column may tell folds apart. Of `cv_results_`, those that decide its winner."""
+        if _is_cross_validation(header):
+            return header
+        is_search = any(name.startswith("mean_test_") for name in header)
+        return [name for name in header if is_search and _SEARCH.fullmatch(name)]
 
 
 def scorer_direction(column: str, scores: Floats, ranks: Floats | None = None) -> bool | None:
@@ -49,11 +56,11 @@ def scorer_direction(column: str, scores: Floats, ranks: Floats | None = None) -
     return None if is_reversed else True
 
 
-def is_cross_validation(header: Sequence[str]) -> bool:
+def _is_cross_validation(header: Sequence[str]) -> bool:
     return set(_TIMES) <= set(header) and any(name.startswith("test_") for name in header)
 
 
-def read_folds(table: Table, selection: Selection) -> Table:
+def _read_folds(table: Table, selection: Selection) -> Table:
     """Columns that were added to name a model, a seed, a repeat or a fold keep those parts."""
     scores = [name for name in table.columns if name.startswith("test_")]
     roles = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import ROW_ORDER, Log
 from evalaudit.io.selection import Selection
 from evalaudit.io.table import INDEX, Table, key, leaf
+from evalaudit.io.tools.tool import Tool
 
 _PAGE_MARKS = {"Created", "Runtime", "Sweep", "_wandb"}
 _BOOKKEEPING = re.compile(
@@ -28,17 +29,26 @@ _SETTING = re.compile(
 _NESTED = ("summary", "config")
 
 
-def may_be_runs(header: Sequence[str]) -> bool:
+class Wandb(Tool):
+    def read_table(self, table: Table, selection: Selection) -> Table | None:
+        return _read_runs(table, selection) if _may_be_runs(list(table.columns)) else None
+
+    def needed_columns(self, header: Sequence[str]) -> Iterable[str]:
+        """A table of runs is short, and any of its columns may tell its rows apart."""
+        return header if _may_be_runs(header) else ()
+
+
+def _may_be_runs(header: Sequence[str]) -> bool:
     if "Name" in header:
         return "State" in header or len(_PAGE_MARKS.intersection(header)) > 1
     parts = {name.partition(".")[0] for name in header}
     return "name" in header and (parts >= set(_NESTED) or bool(parts & {"_runtime", "_wandb"}))
 
 
-def read_runs(table: Table, selection: Selection) -> Table:
-    """The table unchanged, if its contents show that it is not one of runs."""
+def _read_runs(table: Table, selection: Selection) -> Table | None:
+    """None if the table's contents show that it is not one of runs."""
     if _is_something_else(table) or (opened := _opened(table)) is None:
-        return table
+        return None
     runs, settings = opened
     titles, states = runs.text(title_column(runs)).to_pylist(), _states(runs)
     scores = [

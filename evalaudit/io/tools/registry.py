@@ -1,0 +1,50 @@
+"""Every tool whose output is known. A tool is imported only when the input suggests it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pkgutil import resolve_name
+
+from evalaudit.errors import InputError
+from evalaudit.io import arrow
+from evalaudit.io.selection import Selection
+from evalaudit.io.table import FILE, Table
+from evalaudit.io.tools.tool import Tool
+
+# Each Tool in this package, and a pattern for the names that suggest it. A name is that of a JSON
+# field, a column, a file in a folder or an archive, or the `format` that the tool gives its tables.
+TOOLS = {
+    "inspect_logs:Inspect": r"eval|(header|_journal/start|logs|listing|eval-set)\.json",
+    "lm_eval:LmEval": r"lm-eval|filtered_resps|configs|samples_.*|.*__.*",
+    "promptfoo:Promptfoo": r"results|promptIdx",
+    "scikit_learn:ScikitLearn": r"fit_time|mean_test_.*",
+    "wandb:Wandb": r"[Nn]ame",
+}
+
+
+def suggested_by(names: Collection[str]) -> Iterator[Tool]:
+    for tool, pattern in TOOLS.items():
+        if any(map(re.compile(pattern).fullmatch, names)):
+            yield resolve_name(f"{__package__}.{tool}")()
+
+
+def needed_columns(header: Sequence[str]) -> frozenset[str]:
+    """The columns that must be kept for a tool's table to be understood."""
+    return frozenset(name for tool in suggested_by(header) for name in tool.needed_columns(header))
+
+
+def interpreted(table: Table, selection: Selection) -> Table:
+    """The table with what its tool says about it, or unchanged if no known tool wrote it."""
+    if table.log is None:
+        found = (tool.read_table(table, selection) for tool in suggested_by(table.columns))
+        return next(filter(None, found), table)
+    if table.is_folder:
+        if not table.log.has_examples and len(arrow.encode([table.text(FILE)])[1]) > 1:
+            raise InputError(
+                f"The folder {table.name} has several tables of folds or runs, which do not make "
+                "one model. Give its files one by one."
+            )
+        for tool in suggested_by([table.format]):
+            table = tool.completed(table, selection)
+    return table
