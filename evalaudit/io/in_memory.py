@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from evalaudit.arrays import is_binary
@@ -71,18 +72,24 @@ class _Array(NamedTuple):
 def _column(cells: NDArray[Any]) -> Column:
     if cells.dtype == bool:
         return arrow.from_mask(cells)
-    if cells.dtype.kind in "iu" or (cells.dtype.kind == "f" and not np.isnan(cells).any()):
-        return arrow.from_numpy(
-            cells.astype(float) if cells.dtype.itemsize == 2 and cells.dtype.kind == "f" else cells
-        )
-    listed = (cells.astype(str) if cells.dtype.kind in "MmS" else cells).tolist()
+    if cells.dtype.kind in "iuf":
+        # Arrow takes numbers only in this machine's byte order, and floats of these two sizes.
+        is_odd_float = cells.dtype.kind == "f" and cells.dtype.itemsize not in (4, 8)
+        cells = cells.astype(float if is_odd_float else cells.dtype.newbyteorder("="), copy=False)
+        column, absent = arrow.from_numpy(cells), np.isnan(cells)
+        if not absent.any():
+            return column
+        return pc.if_else(arrow.from_mask(absent), pa.nulls(len(cells), column.type), column)
+    if cells.dtype.kind in "Mm":
+        cells = np.where(np.isnat(cells), "", cells.astype(str))
+    listed = (cells.astype(str) if cells.dtype.kind == "S" else cells).tolist()
     return arrow.strings(["" if _is_absent(cell) else str(cell) for cell in listed])
 
 
 def _is_absent(cell: Any) -> bool:
     return (
         cell is None
-        or (isinstance(cell, float) and cell != cell)
+        or (isinstance(cell, float | np.floating) and bool(cell != cell))
         or type(cell).__name__ in ("NAType", "NaTType")
     )
 

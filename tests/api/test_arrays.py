@@ -26,6 +26,9 @@ OLD, NEW = (np.where(RNG.random(300) < rate, Y, 1 - Y) for rate in (0.7, 0.9))
         pa.array,
         lambda a: pd.Series(a, dtype="Int64"),
         lambda a: a[:, None],
+        lambda a: a.astype(">i4"),
+        lambda a: a.astype(">f8"),
+        lambda a: a.astype(np.longdouble),
     ],
 )
 def test_predictions_beside_labels(kind):
@@ -60,6 +63,19 @@ def test_a_missing_grade_is_missing_data():
     with pytest.raises(InputError, match="1 of 3 examples"):
         evalaudit.summarize([1, None, 0])
     assert estimates(evalaudit.summarize(np.array([1, np.nan, 0]), missing="drop")) == [0.5]
+
+
+def test_a_gap_does_not_change_how_the_other_numbers_match():
+    label = np.array([0.1, 0.2, 0.3, 0.3], np.float32)
+    prediction = np.array([0.1, 0.2, 0.3, np.nan], np.float32)
+    assert estimates(evalaudit.summarize(prediction, label=label, metric="accuracy")) == [0.75]
+
+
+def test_a_missing_date_is_blank_and_not_one_more_cluster():
+    days = np.datetime64("2024-01-01") + PATIENT
+    days[7] = np.datetime64("NaT", "D")
+    with pytest.raises(InputError, match=r"row 8.*blank"):
+        evalaudit.summarize(OLD, cluster=days)
 
 
 @pytest.mark.parametrize("classes", [np.arange(12), np.array(list("cab"))])
