@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,20 +54,49 @@ class _Array(NamedTuple):
         cells = cells[:, 0] if cells.shape[1:] == (1,) else cells
         return cls(cells, index, name if isinstance(name, str) else None)
 
-    def ordered_as(self, index: Any, what: str) -> NDArray[Any]:
+    def ordered_as(self, index: Any) -> NDArray[Any]:
         """Series that hold the same rows in different orders are lined up by their index."""
-        own = self.index
-        if own is None or index is None or len(own) != len(index) or own.equals(index):
-            return self.cells
-        if not (own.is_unique and index.is_unique and own.isin(index).all()):
-            return self.cells
-        if any(np.array_equal(one, np.arange(len(one))) for one in (own, index)):
+        if _is_reordering(self.index, index):
+            return np.asarray(self.cells[self.index.get_indexer(index)])
+        return self.cells
+
+
+def _differ(one: Any, other: Any) -> bool:
+    """Whether two indexes could pair by position, and do not list the same rows in order."""
+    is_known = one is not None and other is not None
+    return is_known and len(one) == len(other) and not one.equals(other)
+
+
+def _is_reordering(one: Any, other: Any) -> bool:
+    return _differ(one, other) and one.is_unique and other.is_unique and one.isin(other).all()
+
+
+def _check_pairing(indexes: Sequence[tuple[str, Any]]) -> None:
+    """Refuse what pairs one way by index and another by position. A plain array's is None."""
+    for (first, one), (second, other) in combinations(indexes, 2):
+        if not _differ(one, other):
+            continue
+        is_count = any(np.array_equal(own, np.arange(len(own))) for own in (one, other))
+        start = f"Two indexes have the same rows in different orders ({first}, {second})"
+        if not _is_reordering(one, other):
+            if not is_count and not set(one).isdisjoint(other):
+                raise InputError(
+                    f"Two indexes share rows but do not match one to one ({first}, {second}). Give "
+                    "them the same rows to pair by index, or use .to_numpy() on each to pair by "
+                    "position."
+                )
+        elif is_count:
             raise InputError(
-                f"The index of {what} is in another order than the others', and one of them only "
-                "counts the rows, so they could pair by index or by position. Use .sort_index() "
-                "on each for the first, or .to_numpy() for the second."
+                f"{start}, and one of them only counts the rows, so they could pair by index or by "
+                "position. Use .sort_index() on each for the first, or .to_numpy() for the second."
             )
-        return np.asarray(self.cells[own.get_indexer(index)])
+        else:
+            for name, own in indexes:
+                if own is None or (_differ(own, one) and not _is_reordering(own, one)):
+                    raise InputError(
+                        f"{start}, and either could be the order of {name}. Make it a Series with "
+                        "the index of the one that it follows."
+                    )
 
 
 def _column(cells: NDArray[Any]) -> Column:
@@ -166,15 +196,22 @@ def prepared(items: Sequence[Any], given: Mapping[str, Any]) -> tuple[list[Input
     role = "prediction" if given.keys() & {"label", "answers"} else _grades_name(arrays)
     if arrays and role != "prediction":
         options.setdefault("score", role)
+    of_options = [(f"--{name}", array.index) for name, array in cells.items()]
+    titled = [(one.name or f"input {place}", one) for place, one in enumerate(inputs, 1)]
+    _check_pairing(
+        [(what, one.item.index) for what, one in titled if isinstance(one.item, _Array)]
+        + of_options
+    )
     found = []
-    for place, one in enumerate(inputs, 1):
-        own = getattr(one.item, "index", None) if hasattr(one.item, "iloc") else index
-        added = {name: _column(array.ordered_as(own, f"--{name}")) for name, array in cells.items()}
-        if isinstance(one.item, _Array):
-            what = one.name or f"input {place}"
-            columns = _answer_columns(
-                one.item.ordered_as(index, what), role, cells.get("label"), what
-            )
+    for what, one in titled:
+        own, is_array = index, isinstance(one.item, _Array)
+        if not is_array:
+            table_index = one.item.index if hasattr(one.item, "iloc") else None
+            _check_pairing([(what, table_index), *of_options])
+            own = index if table_index is None else table_index
+        added = {name: _column(array.ordered_as(own)) for name, array in cells.items()}
+        if is_array:
+            columns = _answer_columns(one.item.ordered_as(index), role, cells.get("label"), what)
             if (
                 len(arrays) == len(inputs)
                 and index is not None
@@ -184,7 +221,7 @@ def prepared(items: Sequence[Any], given: Mapping[str, Any]) -> tuple[list[Input
                 columns["Unnamed: 0"] = _column(np.asarray(index.to_flat_index()))
             is_own_name = sum(array.name == one.item.name for array in arrays) == 1 < len(arrays)
             one = Input(pa.table(columns), one.name or (one.item.name if is_own_name else None))
-        found.append(one._replace(added=added, is_array=isinstance(inputs[place - 1].item, _Array)))
+        found.append(one._replace(added=added, is_array=is_array))
     return found, options
 
 

@@ -94,6 +94,30 @@ def test_series_line_up_by_index_and_else_by_position():
         evalaudit.summarize(pd.Series(Y), label=pd.Series(Y, index=RNG.permutation(300)))
 
 
+NAMED = pd.Series(Y, index=[f"q{k}" for k in range(300)])
+
+
+@pytest.mark.parametrize(
+    ("inputs", "label", "message"),
+    [
+        ([NAMED[10:]], NAMED[:-10], r"do not match one to one \(input 1, label=\)"),
+        ([NAMED[10:].to_frame("prediction")], NAMED[:-10], "share rows"),
+        ([NAMED.set_axis(PATIENT)[::-1]], NAMED.set_axis(PATIENT), "share rows"),
+        ([Y, NAMED[::-1]], NAMED, "either could be the order of input 1"),
+        ([pd.Series(Y), NAMED[::-1]], NAMED, "either could be the order of input 1"),
+    ],
+)
+def test_series_are_not_paired_by_position_against_their_indexes(inputs, label, message):
+    with pytest.raises(InputError, match=message):
+        evalaudit.summarize(*inputs, label=label)
+
+
+def test_parts_of_one_long_table_pair_by_position():
+    long = pd.Series(np.r_[0, OLD == Y, NEW == Y])
+    (pair,) = evalaudit.compare(long[1:301], long[301:]).comparisons
+    assert pair.fixed == np.sum((OLD != Y) & (NEW == Y))
+
+
 def test_an_array_is_a_column_of_a_file_or_frame(write):
     table = frame(prediction=NEW)
     for source in (table, write("a.csv", table)):
