@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from evalaudit.arrays import is_binary
-from evalaudit.errors import InputError, counted
+from evalaudit.errors import InputError, counted, quote
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.io.formats.registry import data_suffixes
@@ -25,6 +25,7 @@ from evalaudit.settings import OPTIONS
 MOST_COLUMN_NAMES = 200
 # What a column of grades is called where it has no name. It says nothing of their direction.
 UNNAMED = "values"
+_LABEL_NAMES = ("label", "labels", "y_true")
 
 
 class _Array(NamedTuple):
@@ -150,6 +151,12 @@ def _is_array(item: Any, label_rows: int | None) -> bool:
 def _flattened(item: Any, name: str | None, label_rows: int | None) -> Iterator[Input]:
     if isinstance(item, Mapping):
         for own, value in item.items():
+            if isinstance(value, int | float | np.number):
+                raise InputError(
+                    f"A mapping gives inputs their names, and {quote(own)} names one number. Give "
+                    "rows as pandas.DataFrame(rows), or grades by id as pandas.Series(grades)."
+                )
+        for own, value in item.items():
             yield from _flattened(value, str(own), label_rows)
     elif _is_array(item, label_rows):
         yield Input(_Array.of(item, name or "an input"), name)
@@ -187,7 +194,12 @@ def prepared(items: Sequence[Any], given: Mapping[str, Any]) -> tuple[list[Input
     }
     for name, array in cells.items():
         if array.cells.ndim != 1:
-            raise InputError(f"--{name} needs one value for each row, not {array.cells.shape[1:]}.")
+            kind = type(given[name]).__name__
+            what = f"the shape {array.cells.shape}" if array.cells.ndim else f"a {kind}"
+            raise InputError(
+                f"--{name} needs one value for each row, and was given {what}. Give one array, "
+                "Series or list."
+            )
     options = {**given, **{name: name for name in cells}}
     label_rows = len(cells["label"].cells) if "label" in cells else None
     inputs = [one for item in items for one in _flattened(item, None, label_rows)]
@@ -195,6 +207,12 @@ def prepared(items: Sequence[Any], given: Mapping[str, Any]) -> tuple[list[Input
     index = next((a.index for a in [*arrays, *cells.values()] if a.index is not None), None)
     role = "prediction" if given.keys() & {"label", "answers"} else _grades_name(arrays)
     if arrays and role != "prediction":
+        for one in inputs:
+            if isinstance(one.item, _Array) and one.name in _LABEL_NAMES:
+                raise InputError(
+                    f"A mapping names models, so {quote(one.name)} would be scored as one. Give "
+                    "the true answers as --label, or the columns as one pandas.DataFrame."
+                )
         options.setdefault("score", role)
     of_options = [(f"--{name}", array.index) for name, array in cells.items()]
     titled = [(one.name or f"input {place}", one) for place, one in enumerate(inputs, 1)]

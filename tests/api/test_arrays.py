@@ -137,6 +137,10 @@ def test_several_arrays_under_one_name_are_draws():
         ([np.ones((3, 2))], {"label": list("abc")}, "2 columns, and label= has 3 classes"),
         ([OLD], {"label": np.ones((300, 2))}, "one value for each row"),
         ([[]], {}, "no rows"),
+        ([OLD], {"label": (y for y in Y)}, "was given a generator"),
+        ([OLD], {"by": [Y, NEW]}, r"was given the shape \(2, 300\)"),
+        ([[{"id": "q1", "correct": True}]], {}, r"'correct' names one number.*DataFrame\(rows\)"),
+        ([{"label": Y, "prediction": OLD}], {}, "'label' would be scored as one"),
     ],
 )
 def test_arrays_of_the_wrong_shape(inputs, options, message):
