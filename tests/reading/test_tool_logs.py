@@ -157,3 +157,11 @@ def test_lm_eval_tasks_with_different_scores_are_not_pooled(write):
     assert evalaudit.summarize("run", where=["task=say", "filter=whole"]).models[
         0
     ].estimate == approx(1 / 6)
+
+
+def test_a_folder_of_promptfoo_outputs(write):
+    write("run/a.json", PROMPTFOO.read_bytes())
+    assert evalaudit.summarize("run").models == evalaudit.summarize(PROMPTFOO).models
+    write("run/b.json", PROMPTFOO.read_bytes())
+    with pytest.raises(InputError, match="several promptfoo logs"):
+        evalaudit.summarize("run")

@@ -39,12 +39,19 @@ def interpreted(table: Table, selection: Selection) -> Table:
     if table.log is None:
         found = (tool.read_table(table, selection) for tool in suggested_by(table.columns))
         return next(filter(None, found), table)
-    if table.is_folder:
-        if not table.log.has_examples and len(arrow.encode([table.text(FILE)])[1]) > 1:
+    if not table.is_folder:
+        return table
+    # Only tasks tell one file's examples from another's.
+    if not (table.log.has_examples and "task" in table.columns):
+        if len(arrow.encode([table.text(FILE)])[1]) > 1:
+            kind = f"{table.format} logs" if table.log.has_examples else "tables of folds or runs"
             raise InputError(
-                f"The folder {table.name} has several tables of folds or runs, which do not make "
-                "one model. Give its files one by one."
+                f"The folder {table.name} has several {kind}, which do not make one model. Give "
+                "its files one by one."
             )
-        for tool in suggested_by([table.format]):
-            table = tool.completed(table, selection)
+        if table.log.has_examples:
+            table = table.without([FILE])
+            table.is_folder = False
+    for tool in suggested_by([table.format]):
+        table = tool.completed(table, selection)
     return table
