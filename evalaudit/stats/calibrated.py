@@ -15,6 +15,7 @@ from evalaudit.stats.distributions import p_from_z, t_from_z
 from evalaudit.stats.estimate import Bounds, Estimate, Sides, difference_sides
 from evalaudit.stats.proportions import wilson
 from evalaudit.stats.spread import Spread, bad_cluster_shift, with_bad_cluster
+from evalaudit.stats.unseen import unfamiliar
 
 DOWN, UP = 0, 1
 # An open side of a metric that is no mean grows by at most this share of itself.
@@ -96,9 +97,16 @@ def _independent_sides(contrast: Contrast, z: float) -> Sides:
 def _example_sides(contrast: Contrast, z: float) -> Sides:
     if contrast.counted is not None:
         return contrast.counted.sides(z)
-    floors = (unseen.side(z) for unseen in contrast.unseen)
-    down, up = map(max, _independent_sides(contrast, z), floors)
-    return down + contrast.continuity, up + contrast.continuity
+    seen = _independent_sides(contrast, z)
+
+    def side(way: int) -> float:
+        unseen = contrast.unseen[way]
+        longer, both = max(seen[way], unseen.side(z)), math.hypot(seen[way], unseen.side(z))
+        # With a handful of right and wrong changes, Tango's interval has room for both at once.
+        scarcity = contrast.extremity * unfamiliar(unseen.deviations)
+        return longer + scarcity * (both - longer) + contrast.continuity
+
+    return side(DOWN), side(UP)
 
 
 def _cluster_sides(contrast: Contrast, z: float) -> Sides:

@@ -16,7 +16,7 @@ _GRID = np.geomspace(1e5, 1e-5, 120)
 # The skew of paired differences is mostly chance, so a side takes this share of what it adds.
 SKEW_TRUSTED = 0.7
 # A long tail's side grows at this rate, for one mean and for a difference, and by at most so much.
-STRETCH, PAIRED_STRETCH, LONGEST_STRETCH = 25.0, 15.0, 0.8
+STRETCH, PAIRED_STRETCH, LONGEST_STRETCH = 25.0, 20.0, 0.8
 # For one mean, the short tail's side grows by this share of that.
 SHORT_STRETCH = 0.25
 # Scores within this share of the span from the most extreme one count as tied with it.
@@ -38,6 +38,8 @@ class ScoreInterval:
             # One outlier has already pulled the difference its way, and is no sign of a long tail.
             pushes = np.clip(pushes, *np.partition(pushes, (1, -2))[[1, -2]])
             pushes = pushes - pushes.mean()
+        # The shape counts as far as these pushes still carry the variance.
+        self._kept = float(pushes @ pushes) / self.se**2 if self.se else 0.0
         centred = pushes - pushes.mean()
         points, shares = _summarised(centred / (centred.std() or 1.0))
         self._shapes = [_shape(way * points, shares) for way in (1, -1)]
@@ -62,8 +64,10 @@ class ScoreInterval:
         Differences whose `extremity` is 1 are as large as can be, so their tail goes no further.
         """
         student = t_from_z(z, self.df) * self.se
-        down, up = (student + SKEW_TRUSTED * max(side - student, 0) for side in self.sides(z))
-        return self._stretched((down, up), PAIRED_STRETCH * (1 - extremity), 0, z)
+        sides = self._stretched(self.sides(z), PAIRED_STRETCH * (1 - extremity), 0, z)
+        trust = min(SKEW_TRUSTED, self._kept)
+        down, up = (student + trust * max(side - student, 0) for side in sides)
+        return down, up
 
     def open_sides(self, z: float) -> Sides:
         return self._stretched(self.sides(z), STRETCH, SHORT_STRETCH, z)
