@@ -13,6 +13,7 @@ from evalaudit.errors import InputError, counted
 from evalaudit.io.folders import data_files
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.reader import Files, Input, Reader
+from evalaudit.reading.counts import CountTable, is_count
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.replicates import check_no_run_is_absent
 from evalaudit.reading.selection import ColumnSelection, Needs
@@ -71,12 +72,24 @@ class Call:
             remarks += listing.remarks
         return inputs, remarks
 
+    def load_or_count(self, needs: Needs) -> Loaded | CountTable:
+        """For a command that can also work from counts such as 91/100."""
+        if not any(map(is_count, self.inputs)):
+            return self.load(needs)
+        unused = [option.name for group in (Sources, Columns, Design) for option in group.options()]
+        kept = ("metric", "higher_is_better", "lower_is_better")
+        unused += [option.name for option in Scoring.options() if option.name not in kept]
+        self.refuse(unused, "with counts, which have no columns")
+        return CountTable(self.inputs, self.scoring)
+
     def load(
         self, needs: Needs, inputs: Sequence[Input] | None = None, one_metric: bool = False
     ) -> Loaded:
         """The models in the call's inputs, whose rows must then all be accounted for."""
         if not (inputs := inputs or self.inputs):
             raise InputError(f"{self.command} needs a file of predictions.")
+        if any(map(is_count, inputs)):
+            raise InputError(f"{self.command} needs files. Counts serve summarize and compare.")
         has_key, names = self.sources.answers is not None, [one.name for one in inputs if one.name]
         joins = len(set(names)) < len(names) or any(os.path.isdir(one.path or "") for one in inputs)
         needs = needs._replace(

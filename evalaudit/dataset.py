@@ -156,3 +156,11 @@ class Replicates(NamedTuple):
     measures: Sequence[Measure]
     folds: int | None = None
     is_partial: bool = False
+
+
+class Counts(NamedTuple):
+    """For each model, how many examples it got right and how many it was given."""
+
+    names: list[str]
+    metric: Metric
+    counts: list[tuple[int, int]]

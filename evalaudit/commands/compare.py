@@ -14,11 +14,12 @@ from evalaudit.results.types import Result
 
 
 def run(call: Call) -> Result:
-    loaded, gating = call.load(Needs()), call.gating
+    loaded, gating = call.load_or_count(Needs()), call.gating
     if len(loaded.models) < 2:
         raise InputError(
-            f"compare needs two models, and {loaded.tables[0].name} has one. Give a second file, "
-            "name the column of model names with --model, or repeat --prediction or --score."
+            f"compare needs two models, and {call.inputs[0].path or 'the table'} has one. Give a "
+            "second file, name the column of model names with --model, or repeat --prediction or "
+            "--score."
         )
     matches, source = loaded.pairs(gating.baseline), loaded.source()
     study = study_of(source.data, call.inference)

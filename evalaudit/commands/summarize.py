@@ -18,7 +18,7 @@ def run(call: Call) -> Result:
     gating, confidence = call.gating, call.inference.confidence
     # Otherwise each file is scored alone, and is never matched to another by its text.
     holds_together = bool(gating.gate_at or call.design.missing)
-    loaded = call.load(Needs(pairing=holds_together))
+    loaded = call.load_or_count(Needs(pairing=holds_together))
     sources, warnings = loaded.sources_apart(holds_together)
     models, units = [], []
     trials: list[gates.Trial] = []

@@ -7,10 +7,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from evalaudit.cautions import Caution
-from evalaudit.dataset import Dataset, Replicates
+from evalaudit.dataset import Counts, Dataset, Replicates
 from evalaudit.errors import InputError, flag
 from evalaudit.inference import diagnostics, flips
 from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
+from evalaudit.inference.count_evidence import CountEvidence
 from evalaudit.inference.evidence import Evidence, ReplicateEvidence
 from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
 from evalaudit.inference.groups import Grouped, group_results
@@ -105,16 +106,16 @@ class ExampleStudy(Study):
         return found
 
 
-class ReplicateStudy(Study):
-    def __init__(self, table: Replicates, inference: Inference) -> None:
-        inference.refuse(["method"], "with one score a run or fold, which has no examples")
-        self.evidence = [ReplicateEvidence(table, own, inference) for own in table.measures]
-        self.is_partial = table.is_partial
+class SummaryStudy(Study):
+    """From figures that have no examples behind them. `source` says what they are."""
+
+    def __init__(self, evidence: Sequence[Evidence], source: str, is_partial: bool = False) -> None:
+        self.evidence, self.is_partial = evidence, is_partial
+        self._lack = f"with {source}, which has no examples"
+        evidence[0].inference.refuse(["method"], self._lack)
 
     def flips(self, matches: Matches) -> list[Figures]:
-        raise InputError(
-            f"{flag('flips')} cannot be used with one score a run or fold, which has no examples."
-        )
+        raise InputError(f"{flag('flips')} cannot be used {self._lack}.")
 
     def diagnose(
         self, matches: Matches = (), models: Sequence[int] | None = None, lists_flips: bool = False
@@ -123,7 +124,10 @@ class ReplicateStudy(Study):
         return [c for own in self.evidence for c in diagnostics.of_estimates(own, shown, matches)]
 
 
-def study_of(data: Dataset | Replicates, inference: Inference) -> Study:
-    if isinstance(data, Replicates):
-        return ReplicateStudy(data, inference)
-    return ExampleStudy(data, inference)
+def study_of(data: Dataset | Replicates | Counts, inference: Inference) -> Study:
+    if isinstance(data, Dataset):
+        return ExampleStudy(data, inference)
+    if isinstance(data, Counts):
+        return SummaryStudy([CountEvidence(data, inference)], "a count")
+    evidence = [ReplicateEvidence(data, own, inference) for own in data.measures]
+    return SummaryStudy(evidence, "one score a run or fold", data.is_partial)

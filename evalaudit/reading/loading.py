@@ -32,6 +32,14 @@ from evalaudit.settings.data import Columns, Design, Scoring, Sources
 Source = Assembly | ReplicateTable
 
 
+def place_of_baseline(names: Sequence[str], wanted: str | None) -> int:
+    if wanted is not None and wanted not in names:
+        raise InputError(
+            f"--baseline {quote(wanted, 200)} is not one of the models: {first_few(names, 30)}."
+        )
+    return 0 if wanted is None else names.index(wanted)
+
+
 class Loaded:
     """The models in some inputs, with their key and metadata, before they are lined up.
 
@@ -137,12 +145,7 @@ class Loaded:
         return apart, [caution("different-examples", message, fewest=min(sizes), most=max(sizes))]
 
     def baseline(self, wanted: str | None) -> int:
-        names = [member.name for member in self.models]
-        if wanted is not None and wanted not in names:
-            raise InputError(
-                f"--baseline {quote(wanted, 200)} is not one of the models: {first_few(names, 30)}."
-            )
-        return 0 if wanted is None else names.index(wanted)
+        return place_of_baseline([member.name for member in self.models], wanted)
 
     def pairs(self, wanted: str | None) -> list[tuple[int, int]]:
         """Each candidate with its baseline: one for all, or its namesake in the first input."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evalaudit.stats.distributions import boundary, p_from_z
-from evalaudit.stats.estimate import Bounds, Estimate
+from evalaudit.stats.estimate import Bounds, Estimate, combined
 
 
 def wilson(rate: float, n: float, z: float) -> Bounds:
@@ -57,6 +57,12 @@ def paired_proportions(fixed: float, broken: float, n: float, unit: float = 1.0)
         return low * unit, high * unit
 
     return Estimate(difference * unit, se * unit, "mcnemar", bounds, (-unit, unit), p)
+
+
+def unpaired_proportions(ours: tuple[int, int], theirs: tuple[int, int]) -> Estimate:
+    """Newcombe's (1998) hybrid score interval, from each model's right answers and total."""
+    difference = combined(proportion(*ours), proportion(*theirs), (-1.0, 1.0))
+    return difference._replace(method="newcombe-unpaired")
 
 
 def count_changes(before: Any, after: Any) -> tuple[int, int]:
