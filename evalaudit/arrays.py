@@ -19,6 +19,12 @@ def total_by(group: Ints | None, values: Floats | Mask, groups: int) -> Floats:
     return np.stack([total_by(group, column, groups) for column in values.T], axis=1)
 
 
+def centred_by(group: Ints, values: Floats) -> Floats:
+    """Each value less its group's mean."""
+    centred: Floats = values - ratio(np.bincount(group, values), np.bincount(group))[group]
+    return centred
+
+
 def ratio(top: Any, bottom: Any) -> Floats:
     """Divide, giving NaN where the divisor is zero."""
     if np.ndim(bottom) == 0 and bottom:
@@ -54,6 +60,13 @@ def split_by(group: Ints, groups: int) -> list[Ints]:
     # numpy sorts 16-bit keys by radix, several times faster.
     order = np.argsort(group.astype(np.uint16) if groups < 2**16 else group, kind="stable")
     return np.split(order, np.cumsum(np.bincount(group, minlength=groups))[:-1])
+
+
+def first_places(codes: Ints, kinds: int) -> Ints:
+    """Where each code first comes. Those that never do come after the end."""
+    places = np.full(kinds, len(codes))
+    np.minimum.at(places, codes, np.arange(len(codes)))
+    return places
 
 
 def has_nan(rows: Floats) -> Mask:

@@ -12,12 +12,19 @@ from evalaudit.arrays import Floats, Ints, renumber, split_by, total_by
 
 
 class Sample(NamedTuple):
-    """`n` examples. Without `cluster`, each is a cluster of one."""
+    """`n` examples. Without `cluster`, each is a cluster of one.
+
+    `crossed` has any further clusters, which cut across those. `time` numbers the distinct times
+    in order, and `series` tells apart the examples of one time.
+    """
 
     n: int
     cluster: Ints | None = None
     weight: Floats | None = None
     stratum: Ints | None = None
+    crossed: tuple[Ints, ...] = ()
+    time: Ints | None = None
+    series: Ints | None = None
 
     @property
     def units(self) -> int:
@@ -33,7 +40,11 @@ class Sample(NamedTuple):
             return None if group is None else renumber(group[examples])[1]
 
         weight = None if self.weight is None else self.weight[examples]
-        return Sample(len(examples), codes(self.cluster), weight, codes(self.stratum))
+        crossed = tuple(renumber(own[examples])[1] for own in self.crossed)
+        cluster, stratum, time, series = map(
+            codes, (self.cluster, self.stratum, self.time, self.series)
+        )
+        return Sample(len(examples), cluster, weight, stratum, crossed, time, series)
 
 
 class Run(NamedTuple):
@@ -130,8 +141,9 @@ def fingerprints(sample: Sample, runs: Sequence[Run]) -> Hashes:
 def canonical_order(sample: Sample, runs: Sequence[Run]) -> Ints:
     """An order of examples that depends on their content alone, so sums round the same way."""
     hashes = fingerprints(sample, runs)
-    if sample.cluster is not None:
-        hashes = _mix(hashes, sample.cluster.astype(float))
+    for codes in (sample.cluster, *sample.crossed, sample.time, sample.series):
+        if codes is not None:
+            hashes = _mix(hashes, codes.astype(float))
     return np.argsort(hashes)
 
 
