@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 Code = Literal[
     "adaptive-search",
     "blank-predictions",
+    "correlated-in-time",
     "cross-validation",
     "different-examples",
     "few-clusters",
@@ -12,6 +13,7 @@ Code = Literal[
     "floor-decides",
     "heavy-tail",
     "hidden-clustering",
+    "hidden-time-order",
     "holdout-overlap",
     "incomplete-run",
     "low-effective-size",

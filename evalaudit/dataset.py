@@ -30,6 +30,13 @@ class Groups(NamedTuple):
     is_plain: bool = True
 
 
+class Order(NamedTuple):
+    """Each example's place among the distinct times. Without a `column`, the rows give it."""
+
+    column: str | None
+    codes: Ints
+
+
 class ModelRows(NamedTuple):
     """One model's rows: the `example` that each is a draw of, and the rows of each training run.
 
@@ -77,6 +84,9 @@ class Dataset:
     Attributes:
         responses: What each metric to report is computed from.
         missing: Whether absent scores count as the worst, or their examples are left out.
+        crossed: Further clusters, which cut across `clusters`.
+        order: The examples' order in time, where it is known.
+        may_be_ordered: Whether nothing yet speaks for or against the rows being in time order.
         by: The groups that are to have results of their own.
         by_class: The predicted classes, where those groups are the true classes.
         per_class: Whether each class is to have its own precision, recall and F1.
@@ -91,6 +101,9 @@ class Dataset:
     written: Written
     missing: Missing | None = None
     clusters: Groups | None = None
+    crossed: Sequence[Groups] = ()
+    order: Order | None = None
+    may_be_ordered: bool = False
     by: Groups | None = None
     by_class: Responses | None = None
     per_class: bool = False
@@ -105,6 +118,10 @@ class Dataset:
     @property
     def names(self) -> list[str]:
         return [model.name for model in self.models]
+
+    @property
+    def cluster_columns(self) -> list[str]:
+        return [groups.column for groups in filter(None, [self.clusters, *self.crossed])]
 
     @cached_property
     def gaps(self) -> Gaps:

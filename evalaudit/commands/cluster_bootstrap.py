@@ -19,6 +19,7 @@ from evalaudit.results import sentences
 from evalaudit.results.types import Figure, Interval, Model, Result, known
 from evalaudit.stats import clustering
 from evalaudit.stats.calibrated import calibrated
+from evalaudit.stats.dependence import Dependent
 
 F = TypeVar("F", bound=Figure)
 MOST_INFLUENTIAL = 3
@@ -29,7 +30,7 @@ def run(call: Call) -> Result:
     loaded = call.load(Needs())
     matches, source = loaded.pairs(call.gating.baseline), loaded.examples(call.command)
     dataset = source.data
-    if dataset.clusters is None:
+    if dataset.clusters is None and dataset.order is None:
         raise InputError(
             f"{loaded.tables[0].name} has no column that is named like a cluster and groups its "
             "examples. Name one with --cluster; its columns are "
@@ -66,10 +67,9 @@ def run(call: Call) -> Result:
 
 
 def _beside(
-    figure: F, evidence: ExampleEvidence, clusters: Groups, model: int, baseline: int | None
+    figure: F, evidence: ExampleEvidence, clusters: Groups | None, model: int, baseline: int | None
 ) -> F:
     contrast, cluster = evidence.contrast(model, baseline), evidence.sample.cluster
-    assert cluster is not None
 
     def ends(interval: tuple[float, float]) -> Interval:
         low, high = map(known, interval) if interval[0] < interval[1] else (None, None)
@@ -83,15 +83,18 @@ def _beside(
     )
     if contrast.obstacle == "undefined":
         return figure
-    effect, shifts = clustering.design_effect(contrast), clustering.cluster_shifts(contrast)
+    # Both variances hold any weights, so their own loss of examples comes on top.
+    effect, worth = clustering.design_effect(contrast), figure.effective_n or evidence.n
+    figure = replace(figure, design_effect=known(effect), effective_n=known(worth / max(effect, 1)))
+    if clusters is None or cluster is None:
+        return figure
+    shifts = clustering.cluster_shifts(
+        contrast.plain if isinstance(contrast, Dependent) else contrast
+    )
     present, sizes = renumber(clusters.codes[evidence.examples])[0], np.bincount(cluster)
     largest = np.argsort(-np.abs(shifts), kind="stable")[:MOST_INFLUENTIAL]
-    # Both variances hold any weights, so their own loss of examples comes on top.
-    worth = figure.effective_n or evidence.n
     return replace(
         figure,
-        design_effect=known(effect),
-        effective_n=known(worth / max(effect, 1)),
         icc=known(clustering.resemblance(contrast.pushes(False), cluster).icc),
         influential=[
             {"cluster": clusters.names[int(present[c])], "n": sizes[c], "shift": shifts[c]}
@@ -102,7 +105,8 @@ def _beside(
 
 
 def _worth(model: Model) -> str:
+    design = f"{model.clusters:,} clusters" if model.clusters else "time order"
     return (
-        f"For {model.name}'s {model.metric}, the {model.n:,} examples in {model.clusters:,} "
-        f"clusters are worth about {model.effective_n:,.0f} independent ones."
+        f"For {model.name}'s {model.metric}, the {model.n:,} examples in {design} "
+        f"are worth about {model.effective_n:,.0f} independent ones."
     )

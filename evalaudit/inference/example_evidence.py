@@ -21,10 +21,12 @@ from evalaudit.settings.analysis import Inference
 from evalaudit.stats import multiplicity, textbook
 from evalaudit.stats.calibrated import calibrated
 from evalaudit.stats.contrast import FEWEST_CLUSTERS, Contrast
+from evalaudit.stats.dependence import Dependent, Regrouped, with_dependence
 from evalaudit.stats.estimate import Estimate
 from evalaudit.stats.power import PLANNED_POWER, Design
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.proportions import count_changes
+from evalaudit.stats.sample import Sample
 
 
 class ExampleEvidence(Evidence):
@@ -69,7 +71,10 @@ class ExampleEvidence(Evidence):
     def reweighted(self, factors: Floats) -> ExampleEvidence:
         """`factors` has one entry for each of the dataset's examples."""
         weight = factors[self.examples] * (1 if self.sample.weight is None else self.sample.weight)
-        sample = self.sample._replace(weight=weight)
+        return self.redesigned(self.sample._replace(weight=weight))
+
+    def redesigned(self, sample: Sample) -> ExampleEvidence:
+        """The same examples, with other weights, clusters or times."""
         return self._with(
             [Profile(self.metric, sample, p.runs) for p in self.profiles], self.examples
         )
@@ -90,13 +95,18 @@ class ExampleEvidence(Evidence):
     def contrast(self, model: int, baseline: int | None = None) -> Contrast:
         if (model, baseline) not in self._contrasts:
             other = None if baseline is None else self.profiles[baseline]
-            self._contrasts[model, baseline] = Contrast(self.profiles[model], other)
+            self._contrasts[model, baseline] = with_dependence(
+                Contrast(self.profiles[model], other)
+            )
         return self._contrasts[model, baseline]
 
     def _estimate(self, model: int, baseline: int | None) -> Estimate:
         contrast, method = self.contrast(model, baseline), self.inference.method
         if method == "auto" or contrast.obstacle:
-            return calibrated(contrast)
+            estimate = calibrated(contrast)
+            if isinstance(contrast, Dependent) and contrast.blocks:
+                return estimate._replace(method=estimate.method.replace("cluster", "block"))
+            return estimate
         if method == "exact":
             if textbook.has_exact(contrast):
                 return textbook.exact(contrast, self.inference.resamples, self.inference.seed)
@@ -142,13 +152,23 @@ class ExampleEvidence(Evidence):
             )
             return caution("undefined-metric", message, model=name, metric=metric.name)
         if obstacle == "too-few-clusters":
+            contrast = self.contrast(model, baseline)
+            units = contrast.sample.units
+            if isinstance(contrast, Dependent) and contrast.blocks == units:
+                message = (
+                    f"Too few times for any conclusion: examples of one time are alike, and there "
+                    f"are {units} where an interval needs {FEWEST_CLUSTERS} that bear on "
+                    f"{metric.name}. Collect more, or use {flag('no_cluster')} without "
+                    f"{flag('time')} to speak of just these."
+                )
+                return caution("too-few-clusters", message, clusters=units)
             message = (
-                f"Too few clusters for any conclusion: there are {self.sample.units}, and an "
+                f"Too few clusters for any conclusion: there are {units}, and an "
                 f"interval needs {FEWEST_CLUSTERS} that bear on {metric.name}. Collect more. To "
                 f"speak of just these, use {flag('by')} in place of {flag('cluster')}, or "
                 f"{flag('no_cluster')}."
             )
-            return caution("too-few-clusters", message, clusters=self.sample.units)
+            return caution("too-few-clusters", message, clusters=units)
         if obstacle == "no-spread":
             scale = f", or give the scores' {flag('range')}" if metric.takes_scale else ""
             return self._no_spread(model, baseline, f"Add examples{scale}")
@@ -192,8 +212,15 @@ class ExampleEvidence(Evidence):
         ]
 
     def bootstrap(self, model: int, baseline: int | None) -> Estimate:
-        from evalaudit.stats.bootstrap import percentile
+        from evalaudit.stats.bootstrap import percentile, resample
 
+        if isinstance(contrast := self.contrast(model, baseline), Dependent):
+            # It has clusters of its own, so it cannot share the other models' resamples.
+            is_turned = baseline is not None and self.names[baseline] < self.names[model]
+            way = slice(None, None, -1 if is_turned else 1)
+            draws = resample(contrast.profiles[way], self.inference.resamples, self.inference.seed)
+            own, *other = draws[way]
+            return percentile(contrast, own - sum(other))
         values = self._resampled[model] - (0 if baseline is None else self._resampled[baseline])
         return percentile(self.contrast(model, baseline), values)
 
@@ -201,6 +228,11 @@ class ExampleEvidence(Evidence):
         return self.profiles[model].run_values
 
     def _covariance(self) -> Floats:
+        if self.sample.time is None and not self.sample.crossed:
+            return multiplicity.covariance(self.profiles)
+        # A covariance needs the same clusters for all, so one difference chooses them.
+        if isinstance(typical := self.contrast(*self.by_name[:2]), Dependent):
+            return multiplicity.covariance([Regrouped(p, typical.grouping) for p in self.profiles])
         return multiplicity.covariance(self.profiles)
 
     def scores(self, model: int) -> Floats | None:

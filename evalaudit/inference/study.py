@@ -17,6 +17,7 @@ from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
 from evalaudit.inference.groups import Grouped, group_results
 from evalaudit.inference.hidden_clusters import hidden_clustering
 from evalaudit.inference.scoring import Fill
+from evalaudit.inference.time_order import time_order
 from evalaudit.metrics.base import Metric
 from evalaudit.results.types import BrokenExample, Comparison, Figures
 from evalaudit.settings.analysis import Inference
@@ -102,7 +103,8 @@ class ExampleStudy(Study):
             found += diagnostics.of_examples(dataset, evidence, shown, matches, lists_flips)
             if evidence is self.evidence[0]:
                 contrasts = [*matches[:3], *((model, None) for model in shown[:2])]
-                found += hidden_clustering(dataset.groupings, evidence, contrasts)
+                found += hidden_clustering(dataset, evidence, contrasts)
+                found += time_order(dataset, evidence, contrasts)
         return found
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from evalaudit.reading.draws import layouts_of
 from evalaudit.reading.grades import Grades
 from evalaudit.reading.label_checks import prediction_cautions
 from evalaudit.reading.labels import Labels
+from evalaudit.reading.times import find_order
 from evalaudit.reading.written import WrittenExamples
 from evalaudit.settings.data import Design, Scoring
 from evalaudit.stats.sample import Sample
@@ -68,10 +69,11 @@ class Assembly:
 
     def _dataset(self, models: Sequence[ModelRows], responses: Sequence[Responses]) -> Dataset:
         aligned, asked, labels = self.aligned, self.asked, self.labels
-        clusters, macro = groupings.find_clusters(aligned), asked.macro or self._declared_macro()
+        self.clusters, self.dated = groupings.find_clusters(aligned), find_order(aligned)
+        clusters, order = self.clusters.first, self.dated.order
+        macro = asked.macro or self._declared_macro()
         self.strata = self._groups(macro, "--macro") if macro else None
-        codes = (None if groups is None else groups.codes for groups in (clusters, self.strata))
-        sample = Sample(aligned.n, cluster=next(codes), weight=self._weights(), stratum=next(codes))
+        weight = self._weights()
         by, by_class = self._groups(asked.by, "--by") if asked.by else None, None
         if self.design.per_class:
             asked.refuse(["macro", "by"], "with --per-class")
@@ -82,7 +84,20 @@ class Assembly:
             by_label and any(r.metric.needs == "classes" for r in responses)
         ):
             by_class = self.answers.read(choice.Request(Choice(MacroF1)))
-        is_clustered = clusters is not None or asked.no_cluster
+        taken = [own.column for own in self.clusters.use]
+        taken += [order.column] if order and order.column else []
+        unused = [] if asked.no_cluster else list(groupings.unused(self.answers, taken))
+        known = filter(None, [by, self.strata, *unused])
+        self.series = order and groupings.find_series(aligned, order, known)
+        sample = Sample(
+            aligned.n,
+            cluster=None if clusters is None else clusters.codes,
+            weight=weight,
+            stratum=None if self.strata is None else self.strata.codes,
+            crossed=tuple(own.codes for own in self.clusters.use[1:]),
+            time=None if order is None else order.codes,
+            series=None if self.series is None else self.series.codes,
+        )
         return Dataset(
             sample=sample,
             models=models,
@@ -90,13 +105,16 @@ class Assembly:
             written=WrittenExamples(aligned, labels if "prediction" in self.answers.used else None),
             missing=self.design.missing,
             clusters=clusters,
+            crossed=self.clusters.use[1:],
+            order=order,
+            may_be_ordered=not (clusters or order or asked.no_cluster),
             by=by,
             by_class=by_class,
             per_class=self.design.per_class,
             classes=self._classes()
             if any(r.metric.hides_classes or r.metric.averages_classes for r in responses)
             else None,
-            groupings=[] if is_clustered else list(groupings.unused(self.answers)),
+            groupings=unused,
             is_filtered=bool(asked.where),
         )
 
@@ -221,24 +239,39 @@ class Assembly:
         for layout in self.layouts:
             for role, name in layout.columns.items():
                 used.setdefault(role, []).append(name)
-        for role, groups in (("cluster", self.data.clusters), ("macro", self.strata)):
+        used["cluster"], order = self.data.cluster_columns, self.data.order
+        used["time"] = [order.column] if order and order.column else []
+        for role, groups in (("series", self.series), ("macro", self.strata)):
             used[role] = [] if groups is None else [groups.column]
         used["weight"] = [self.asked.weight] if self.asked.weight else []
         return {role: list(dict.fromkeys(names)) for role, names in used.items() if names}
 
     def remarks(self) -> list[str]:
-        aligned, clusters, found = self.aligned, self.data.clusters, []
+        aligned, found = self.aligned, []
         if aligned.pairs_rows:
             found.append("paired by row" if aligned.by_row else "paired by id")
-        if clusters is not None:
-            count = len(renumber(clusters.codes[self.data.kept])[0])
-            found.append(f"{counted(count, 'cluster')} by {quote(clusters.column)}")
+        found += self._dependence_remarks()
         if (draws := max(layout.most_draws for layout in self.layouts)) > 1:
             found.append(f"up to {draws} draws of an example, which count as one example")
         if self.strata is not None:
             found.append(f"equal-weight average of {counted(len(self.strata.names), 'group')}")
         of_tables = [remark for member, _ in aligned.everyone for remark in member.table.remarks]
         return [*found, *self.answers.remarks, *self.grades.remarks, *of_tables]
+
+    def _dependence_remarks(self) -> Iterator[str]:
+        def described(groups: Groups) -> str:
+            count = len(renumber(groups.codes[self.data.kept])[0])
+            return f"{counted(count, 'cluster')} by {quote(groups.column)}"
+
+        if self.clusters.use:
+            yield " crossed with ".join(map(described, self.clusters.use))
+        for groups in self.clusters.inner:
+            yield f"{quote(groups.column)} is nested in those"
+        if self.data.order is not None:
+            series = f", a series for each {quote(self.series.column)}" if self.series else ""
+            yield f"{self.dated.remark}{series}, so intervals allow for any correlation in time"
+        elif self.dated.remark:
+            yield self.dated.remark
 
     def cautions(self) -> list[Caution]:
         found = [c for member, _ in self.aligned.everyone for c in member.table.cautions]

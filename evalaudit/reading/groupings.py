@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from evalaudit.arrays import Ints, renumber
-from evalaudit.dataset import Groups
+from evalaudit.dataset import Groups, Order
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.table import FILE, leaf
@@ -15,31 +16,63 @@ from evalaudit.reading import names
 from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.answers import AnswerReader
 from evalaudit.reading.roles import INDEPENDENT
+from evalaudit.stats.dependence import cells_of, is_nested
 
 ROWS_SAMPLED = 50_000
 
 
-def find_clusters(aligned: Aligned) -> Groups | None:
+class Clusters(NamedTuple):
+    """The groupings in `use`, the coarsest first. Each `inner` one lies within one of them."""
+
+    use: Sequence[Groups] = ()
+    inner: Sequence[Groups] = ()
+
+    @property
+    def first(self) -> Groups | None:
+        return self.use[0] if self.use else None
+
+
+def find_clusters(aligned: Aligned) -> Clusters:
     """From --cluster, or from a column with a cluster's name that really groups the examples."""
-    asked, column = aligned.asked, aligned.asked.cluster
-    if column is None and not asked.no_cluster:
-        found = {leaf(name): name for m, _ in aligned.everyone if (name := m.roles.one("cluster"))}
-        # Groups that are averaged over are fixed, not a sample of clusters.
-        found.pop(leaf(asked.macro or ""), None)
-        if len(found) > 1:
-            readings = [reading(f"the cluster is {quote(n)}", cluster=n) for n in found.values()]
-            message = f"The cluster could be any of {first_few(found.values())}."
-            raise Doubt("cluster", message, [*readings, INDEPENDENT])
-        column = next(iter(found.values()), None)
-    if column is None:
-        return None
-    groups = aligned.groups(aligned.holders(column, "--cluster"), "cluster")
+    asked = aligned.asked
     if asked.cluster:
-        return groups
-    return groups._replace(is_plain=False) if len(groups.names) < aligned.n else None
+        named = (aligned.groups(aligned.holders(c, "--cluster"), "cluster") for c in asked.cluster)
+        return _outermost({groups.column: groups for groups in named}.values())
+    if asked.no_cluster:
+        return Clusters()
+    found = {leaf(name): name for m, _ in aligned.everyone if (name := m.roles.one("cluster"))}
+    # Groups that are averaged over are fixed, not a sample of clusters.
+    found.pop(leaf(asked.macro or ""), None)
+    if len(found) > 1:
+        readings = [reading(f"the cluster is {quote(n)}", cluster=n) for n in found.values()]
+        message = f"The cluster could be any of {first_few(found.values())}."
+        raise Doubt("cluster", message, [*readings, INDEPENDENT])
+    named = (aligned.groups(aligned.holders(name), "cluster") for name in found.values())
+    return Clusters([own._replace(is_plain=False) for own in named if len(own.names) < aligned.n])
 
 
-def unused(answers: AnswerReader) -> Iterator[Groups]:
+def _outermost(groupings: Iterable[Groups]) -> Clusters:
+    use, inner = list[Groups](), list[Groups]()
+    for groups in sorted(groupings, key=lambda own: (len(own.names), own.column)):
+        is_inner = any(is_nested(groups.codes, outer.codes) for outer in use)
+        (inner if is_inner else use).append(groups)
+    return Clusters(use, inner)
+
+
+def find_series(aligned: Aligned, order: Order, known: Iterable[Groups]) -> Groups | None:
+    """The coarsest grouping in which no time comes twice, where times are shared."""
+    times, ids = int(order.codes.max()) + 1, aligned.models[0].member.roles.ids
+    if times == aligned.n:
+        return None
+    parts = [aligned.groups(aligned.holders(name), "id") for name in ids if len(ids) > 1]
+    for groups in sorted([*known, *parts], key=lambda own: (len(own.names), own.column)):
+        is_possible = aligned.n / times <= len(groups.names) <= aligned.n / 2
+        if is_possible and cells_of([groups.codes, order.codes]).max() + 1 == aligned.n:
+            return groups
+    return None
+
+
+def unused(answers: AnswerReader, taken: Sequence[str]) -> Iterator[Groups]:
     """The columns with no other use whose values recur, and are the same for every model."""
     aligned = answers.labels.aligned
     asked, sides = aligned.asked, aligned.everyone[len(aligned.models) :]
@@ -50,7 +83,7 @@ def unused(answers: AnswerReader) -> Iterator[Groups]:
         chosen = [member.table.find(name) for name in (asked.by, asked.macro, asked.weight) if name]
         is_task = column == "task" and member.table.is_folder
         is_answer = (member.roles.is_claimed(column) and not is_task) or column == FILE
-        if is_answer or column in chosen or any(column in used for used in answers.used.values()):
+        if is_answer or any(column in used for used in (chosen, taken, *answers.used.values())):
             continue
         # A column's first rows show whether it has too many values to be a grouping.
         head = member.table.columns[column][:ROWS_SAMPLED]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from evalaudit.arrays import Floats, Ints, Mask
+from evalaudit.arrays import Floats, Ints, Mask, first_places
 from evalaudit.dataset import Dataset
 from evalaudit.errors import InputError, counted
 from evalaudit.io import arrow, values
@@ -24,7 +24,7 @@ from evalaudit.reading.loading import Loaded
 from evalaudit.reading.members import Member, side_member, split_models
 from evalaudit.reading.overlap import Overlap, example_texts, shared_examples
 from evalaudit.reading.roles import ANSWER_ROLES
-from evalaudit.reading.times import times
+from evalaudit.reading.times import find_order, is_row_order, moments_of
 from evalaudit.reading.written import WrittenExamples
 from evalaudit.settings.analysis import Checking
 
@@ -63,9 +63,9 @@ class TestSet:
         self.labels = (
             self.assembly.labels if self.assembly else Labels(self._aligned, loaded.scoring)
         )
-        self.clusters = (
-            self.assembly.data.clusters if self.assembly else find_clusters(self._aligned)
-        )
+        clusters = self.assembly.clusters if self.assembly else find_clusters(self._aligned)
+        self.clusters = clusters.first
+        self.time = (self.assembly.dated if self.assembly else find_order(self._aligned)).column
         self.cautions = self.assembly.cautions() if self.assembly else self._member.table.cautions
         self._texts = example_texts(self._aligned)
         self.text_column = self._texts and self._texts.column
@@ -104,13 +104,14 @@ class TestSet:
         train, loaded = self._train, self._loaded
         if train is None or self.assembly is None or not _has_answers(train):
             return None
-        optional = ("cluster", "weight", "macro", "run", "sample", "fold", "model")
+        optional = ("weight", "macro", "run", "sample", "fold", "model", "time")
         absent = [
             role for role in optional if not train.table.find(getattr(loaded.asked, role) or "")
         ]
         asked = replace(
             loaded.asked.without(absent),
             id=loaded.asked.id if train.roles.ids else (),
+            cluster=tuple(filter(train.table.find, loaded.asked.cluster)),
             repeats=True,
             by=None,
             where=(),
@@ -138,9 +139,19 @@ class TestSet:
         assert self._texts is not None
         return arrow.encode([self._texts.plain])[0][0], arrow.is_blank(self._texts.plain)
 
-    def times(self, column: str) -> tuple[Floats, Sequence[str]]:
-        moments, written = times(self._aligned, column)
-        return moments, arrow.Texts(written)
+    def times(self) -> tuple[Floats, Sequence[str]]:
+        """The time of each of the first model's rows, as a number and as written."""
+        assert self.time is not None
+        example = self.example_of_row
+        if is_row_order(self._aligned, self.time):
+            rows = first_places(example, self.n)[example]
+            return rows.astype(float), arrow.Texts(arrow.as_text(arrow.from_numpy(rows + 1)))
+        holder = self._aligned.holders(self.time)[0]
+        moments, written = moments_of(holder), holder.text
+        if holder.member is self._member:
+            return moments, arrow.Texts(written)
+        rows = first_places(holder.example, self.n)[example]
+        return moments[rows], arrow.Texts(arrow.take(written, rows))
 
     def live_clusters(self) -> Ints | None:
         column = self._clusters_of(self._target)

@@ -50,7 +50,11 @@ class Columns(Settings):
     )
     score: tuple[str, ...] = option("list", "COL", "A grade already given. Repeatable.")
     model: str | None = option("text", "COL", "The model's name.")
-    cluster: str | None = option("text", "COL", "Groups of related examples, such as speakers.")
+    cluster: tuple[str, ...] = option(
+        "list",
+        "COL",
+        "Groups of related examples, such as speakers. Repeat it if nested or crossed.",
+    )
     no_cluster: bool = option("flag", "", "Treat examples as independent.")
     sample: str | None = option("text", "COL", "Numbers the repeated draws of an example.")
     repeats: bool = option("flag", "", "Repeated ids are repeated draws.")
@@ -61,7 +65,7 @@ class Columns(Settings):
     macro: str | None = option("text", "COL", "Average over these groups with equal weight.")
     text: str | None = option("text", "COL", "The column with each example's text.", (CHECK,))
     time: str | None = option(
-        "text", "COL", "The column with each example's date or time.", (CHECK,)
+        "text", "COL", "Each example's date or time, or 'row' if the rows are in time order."
     )
     where: tuple[str, ...] = option(
         "list", "COL=A,B", "Keep only matching rows, or with != the others. Repeatable."
@@ -95,9 +99,9 @@ class Columns(Settings):
     @property
     def named(self) -> list[str]:
         """Every column that is named for a use."""
-        single = [self.label, self.model, self.cluster, self.sample, self.run, self.fold]
+        single = [self.label, self.model, self.sample, self.run, self.fold]
         single += [self.weight, self.by, self.macro, self.text, self.time]
-        several = [*self.id, *self.prediction, *self.probability, *self.score]
+        several = [*self.id, *self.prediction, *self.probability, *self.score, *self.cluster]
         return [*filter(None, single), *several, *(one.column for one in self.conditions)]
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints, ratio, renumber, total_by
+from evalaudit.arrays import Floats, Ints, centred_by, ratio, renumber, total_by
+from evalaudit.stats import serial
 from evalaudit.stats.distributions import p_from_z, z_from_t
 
 
@@ -27,7 +28,19 @@ def streaks_p(codes: Ints) -> float:
     return p_from_z(max(z, 0))
 
 
-def drift_p(pushes: Floats, period: Ints, cluster: Ints | None) -> float:
+def _short_swings(pushes: Floats, period: Ints, time: Ints) -> float:
+    """How far correlation within the periods raises the variance of a period's total."""
+    rest = centred_by(period, pushes)
+    totals = total_by(time, rest, 0)
+    # Only neighbours count: a slower swing is the very thing that is being looked for.
+    if not (found := [lag for lag in serial.shown(totals) if lag.length == 1]):
+        return 1.0
+    phi, length = serial.persistence(found, len(totals)), len(totals) / (int(period.max()) + 1)
+    effect = float(totals @ totals) / float(rest @ rest)
+    return max(effect * serial.variance_of_sum(phi, length) / length, 1)
+
+
+def drift_p(pushes: Floats, period: Ints, cluster: Ints | None, time: Ints) -> float:
     """A trend gets half of the chance of a false alarm; steps and odd periods share the rest."""
     periods, units = (
         int(period.max()) + 1,
@@ -37,12 +50,12 @@ def drift_p(pushes: Floats, period: Ints, cluster: Ints | None) -> float:
     if periods > 2:
         shapes += [*np.eye(periods), *np.tri(periods)[1:-2]]
     pushes = pushes - pushes.mean()
-    chances = []
+    pooled, chances = float(np.mean(pushes**2)) * _short_swings(pushes, period, time), []
     for shape in shapes:
         contrast = shape[period] - shape[period].mean()
         terms = total_by(cluster, contrast * pushes, units)
         # A quiet period shows too little spread of its own, so the pooled spread is a floor.
-        variance = max(float(terms @ terms), float(contrast @ contrast) * float(np.mean(pushes**2)))
+        variance = max(float(terms @ terms), float(contrast @ contrast) * pooled)
         chances.append(p_from_z(float(terms.sum()) / math.sqrt(variance) if variance else 0))
     trend, *others = chances
     return min(2 * trend, 2 * len(others) * min(others), 1.0) if others else trend

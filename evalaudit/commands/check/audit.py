@@ -25,7 +25,7 @@ class Audit:
     def __init__(
         self, test: TestSet, asked: Columns, checking: Checking, inference: Inference
     ) -> None:
-        self.test, self.by, self.time, self.corpus = test, asked.by, asked.time, checking.corpus
+        self.test, self.by, self.corpus = test, asked.by, checking.corpus
         self.alpha = (1 - inference.confidence) * FALSE_ALARM_SHARE
         self.evidence: ExampleEvidence | None = None
         if test.assembly is not None:

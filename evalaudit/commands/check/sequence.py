@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from evalaudit.arrays import Floats, Ints, centred_by, first_places, renumber
 from evalaudit.commands.check.audit import Audit, skipped
+from evalaudit.dataset import Dataset, ModelRows, Responses
 from evalaudit.errors import quote
+from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
 from evalaudit.results.types import Check
 from evalaudit.results.units import p_text
+from evalaudit.settings.analysis import Inference
 from evalaudit.stats import trend
 
 NEEDS_SCORES = "predictions or scores in the test file"
@@ -17,6 +22,8 @@ FEWEST_ROWS = 20
 PERIODS = 6
 # As a share of one example's standard deviation: about a point of accuracy.
 MATERIAL_DRIFT = 0.03
+# Examples recur if over this share of draws lie in another period than their example's first.
+LATER_DRAWS = 0.25
 
 
 def row_order(audit: Audit) -> Check:
@@ -52,33 +59,69 @@ def row_order(audit: Audit) -> Check:
     return Check("row-order", "note", message, figures, scores)
 
 
-def drift(audit: Audit) -> Check:
-    evidence = audit.evidence
-    if audit.time is None:
-        return skipped("drift", "a column of dates or times (--time)")
-    moments, written = audit.test.times(audit.time)
-    if evidence is None or evidence.contrast(0).obstacle:
-        return skipped(
-            "drift", NEEDS_SCORES if evidence is None else "a score that has an interval"
-        )
-    # Periods of about equal size, which never part examples of one time.
-    wanted = int(np.clip(evidence.n // (2 * FEWEST_ROWS), 2, PERIODS))
-    own = np.sort(moments[evidence.examples])
+def _periods(moments: Floats, counted: Ints) -> Ints:
+    """Periods of about equal size, which never part examples of one time."""
+    own, n = np.sort(moments[counted]), len(counted)
+    wanted = int(np.clip(n // (2 * FEWEST_ROWS), 2, PERIODS))
     middle = (np.searchsorted(own, moments, "left") + np.searchsorted(own, moments, "right")) // 2
-    period = np.minimum(middle * wanted // evidence.n, wanted - 1)
+    return np.asarray(np.minimum(middle * wanted // n, wanted - 1))
+
+
+def _by_draw(data: Dataset, inference: Inference) -> ExampleEvidence:
+    """The first model with each of its rows as an example, clustered by the example it is of."""
+    model, responses, whole = data.models[0], data.responses[0], data.sample
+    example, rows = model.example, len(model.example)
+    sample = whole._replace(
+        cluster=np.arange(data.n) if whole.cluster is None else whole.cluster,
+        weight=(1 if whole.weight is None else whole.weight)
+        / np.maximum(np.bincount(example, minlength=data.n), 1),
+        time=None,
+    ).take(example)
+    truth = None if responses.truth is None else responses.truth[example]
+    responses = Responses(responses.metric, responses.given[:1], responses.blank[:1], truth)
+    models = [ModelRows(model.name, np.arange(rows))]
+    return evidence_of(
+        replace(data, sample=sample, models=models, responses=[responses]), responses, inference
+    )
+
+
+def drift(audit: Audit) -> Check:
+    evidence, test = audit.evidence, audit.test
+    if test.time is None:
+        return skipped("drift", "a column of dates or times (--time)")
+    if evidence is None or test.assembly is None:
+        return skipped("drift", NEEDS_SCORES)
+    (moments, written), example = test.times(), test.example_of_row
+    first = np.minimum(first_places(example, test.n), len(example) - 1)
+    period = _periods(moments, np.arange(len(moments)))
+    # Where examples are asked again in later periods, each draw counts at its own time.
+    recurs = np.mean(period != period[first][example]) > LATER_DRAWS
+    if recurs and evidence.metric.needs_draws:
+        return skipped("drift", f"a metric of single draws, and not {evidence.metric.name}")
+    if recurs:
+        evidence, first = _by_draw(test.assembly.data, evidence.inference), np.arange(len(example))
+    if evidence.contrast(0).obstacle:
+        return skipped("drift", "a score that has an interval")
+    moments = moments[first]
+    period = _periods(moments, evidence.examples)
     parts = list(evidence.split(period))
     if len(parts) < 2 or evidence.n < FEWEST_ROWS:
         return skipped(
             "drift",
-            f"{FEWEST_ROWS} or more examples, at more than one time in {quote(audit.time)}",
+            f"{FEWEST_ROWS} or more examples, at more than one time in {quote(test.time)}",
         )
     pushes = evidence.contrast(0).pushes(False)
     place = np.searchsorted([code for code, _ in parts], period[evidence.examples])
-    p = trend.drift_p(pushes, place, evidence.sample.cluster)
+    # An example's own difficulty is the same in every period, so it is no part of the noise.
+    changes = centred_by(renumber(example[evidence.examples])[1], pushes) if recurs else pushes
+    time = np.unique(moments[evidence.examples], return_inverse=True)[1]
+    p = trend.drift_p(changes, place, evidence.sample.cluster, time)
     scores = []
     for _, part in parts:
         ends = (part.examples[pick(moments[part.examples])] for pick in (np.argmin, np.argmax))
-        scores += audit.scores(part, " to ".join(dict.fromkeys(written[int(end)] for end in ends)))
+        scores += audit.scores(
+            part, " to ".join(dict.fromkeys(written[int(first[end])] for end in ends))
+        )
     values = [value for _, part in parts if not math.isnan(value := part.profiles[0].value)] or [
         0.0
     ]

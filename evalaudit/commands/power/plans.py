@@ -27,7 +27,9 @@ from evalaudit.stats.unseen import FAMILIAR
 # Between two models' scores on an example, where nothing says otherwise.
 ASSUMED_CORRELATION = 0.5
 _PILOT_WARNINGS = (
+    "correlated-in-time",
     "hidden-clustering",
+    "hidden-time-order",
     "missing-data",
     "rows-skipped",
     "incomplete-run",
@@ -170,7 +172,7 @@ def from_pilot(pilot: Assembly, matches: Matches, inference: Inference) -> Plan:
         )
     # With several candidates, plan for the one that is hardest to tell from the baseline.
     contrast = max(contrasts, key=lambda one: one.units.variance)
-    design, n, units = Design.from_pilot(contrast), evidence.n, evidence.sample.units
+    design, n, units = Design.from_pilot(contrast), evidence.n, contrast.sample.units
     if not design.se(1):
         raise InputError(
             "The pilot's scores do not vary, and have no known range, so they say nothing of "
