@@ -6,11 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.calibration import audits, intervals, measuring, planning, sweeps
+from tests.calibration import audits, dependence, intervals, measuring, planning, sweeps
 
 TRIALS = 2000
 # Each module of scenarios, and the module that measures them.
-MODULES = {intervals: measuring, planning: planning, sweeps: sweeps, audits: audits}
+MODULES = {
+    intervals: measuring,
+    dependence: measuring,
+    planning: planning,
+    sweeps: sweeps,
+    audits: audits,
+}
 
 
 class Case(NamedTuple):
