@@ -76,7 +76,7 @@ def _date_column(member: Member) -> str | None:
         name
         for name in (() if table.log else table.columns)
         if _WORDS.intersection(words := names.words(name)) and "birth" not in words
-        if name in roles.ids or not roles.is_claimed(name)
+        if name in [*roles.ids, *roles.candidates("cluster")] or not roles.is_claimed(name)
     ]
     for name in sorted(named, key=lambda name: leaf(name) not in _COUNTED):
         head = arrow.as_text(table.columns[name][:ROWS_SAMPLED])

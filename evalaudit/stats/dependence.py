@@ -99,12 +99,14 @@ def _in_time(contrast: Contrast) -> tuple[Grouping | None, Grouping | None]:
     is_short = len(totals) < FEWEST_CLUSTERS
     # Too few times to be clusters leave no interval, so that takes proof.
     is_shared = serial.same_time_z(pushes, totals) > (serial.PROOF if is_short else serial.HINT)
+    if not (found or is_shared):
+        return None, None
     block, inflation, expected = serial.blocks_of(totals, np.bincount(time), found)
     blocks = Grouping(block[time], inflation, expected)
     # Many short series show the variance far better than their few blocks of time can.
     has_many = series is not None and series.max() + 1 >= max(2 * blocks.units, FEWEST_CLUSTERS)
     return (
-        blocks if is_shared or (found and not is_short) else None,
+        blocks if is_shared or not is_short else None,
         Grouping(series) if series is not None and persists and has_many else None,
     )
 
@@ -128,7 +130,8 @@ def multiway(contrast: Contrast, groupings: Sequence[Grouping]) -> Grouping:
     """The variance between cells, plus whatever each grouping adds to it.
 
     For two groupings that each add something, this is V₁ + V₂ - V₁₂ (Cameron, Gelbach and Miller
-    2011). Its degrees of freedom are Satterthwaite's, but at least the coarsest grouping's.
+    2011). It is never less than one grouping alone gives.
+    Its degrees of freedom are Satterthwaite's, but at least the coarsest grouping's.
     """
     coarsest = min(groupings, key=lambda grouping: grouping.units)
     if len(groupings) == 1 or coarsest.units < FEWEST_CLUSTERS:
@@ -145,6 +148,8 @@ def multiway(contrast: Contrast, groupings: Sequence[Grouping]) -> Grouping:
             overlap += grouping.expected
     terms.append((1 - overlap, shared))
     variance = sum(factor * spread.variance for factor, spread in terms)
+    alone = (own.inflation * one.variance for own, one in zip(groupings, spreads, strict=True))
+    variance = max(variance, *alone)
     largest = int(np.argmax([spread.variance for spread in spreads]))
     if not spreads[largest].variance:
         return coarsest

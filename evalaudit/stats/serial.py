@@ -19,6 +19,8 @@ from evalaudit.stats.distributions import boundary
 # Normal scores. A hint counts between neighbours, or where the next shorter scale counted.
 HINT, PROOF = 1.5, 3.0
 FEWEST_SUMS = 8
+# Anything weaker would widen an interval by under 1%.
+LEAST_CORRELATION = 0.01
 # The window is this multiple of the root of the number of times by the correlation's span.
 WINDOW = 0.7
 # Bartlett's window has the degrees of freedom of this many blocks for each of its lengths.
@@ -84,7 +86,7 @@ def shown(totals: Floats) -> list[Lag]:
     """The scales at which neighbours are alike."""
     found, follows = [], True
     for lag in lags(totals):
-        if follows := lag.z > (HINT if follows else PROOF):
+        if follows := lag.z > (HINT if follows else PROOF) and lag.r > LEAST_CORRELATION:
             found.append(lag)
     return found
 

@@ -250,3 +250,9 @@ def test_the_search_goes_on_beside_clusters_in_use(make, remedy):
     assert remedy in warning(evalaudit.compare(*drawn(make(0.3))), "hidden-clustering").message
     quiet = (evalaudit.compare(*drawn(make(0), seed)) for seed in range(20))
     assert not any("hidden-clustering" in codes(result) for result in quiet)
+
+
+def test_days_as_clusters_still_allow_for_their_order():
+    table = drawn(worlds.scores_in_time(0.8, 200, 4, shared=0.8))[0].drop(columns="store")
+    by_day, ordered = (evalaudit.summarize(table, cluster=c).models[0] for c in ("date", None))
+    assert by_day.method == "block-jackknife" and by_day.se == pytest.approx(ordered.se)
