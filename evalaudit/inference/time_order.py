@@ -82,7 +82,8 @@ def _in_rows(
             message = (
                 "Neighbouring rows have alike errors. If the rows are in time order, the interval "
                 f"for {whose(evidence, *pair)} should be {widening:.1f} times as wide: use "
-                f"{flag('time', 'row')}. If they are only sorted, use {flag('no_cluster')}."
+                f"{flag('time', 'row')}. If they come in groups, such as documents, name those "
+                f"with {flag('cluster')}. If they are only sorted, use {flag('no_cluster')}."
             )
             yield caution("hidden-time-order", message, widening=widening)
             return
