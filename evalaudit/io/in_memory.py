@@ -176,6 +176,8 @@ def _gives_cells(name: str, value: Any, inputs: Sequence[Any]) -> bool:
         return True
     if OPTIONS[name].kind != "list":
         return len(value) > 1
+    if name == "cluster" and len(set(value)) < len(value):
+        return True
     first = next((one for item in inputs for one in _flattened(item, None, None)), Input(None)).item
     if isinstance(first, _Array):
         return True

@@ -72,7 +72,7 @@ class ReplicateTable:
         only_one: str | None,
     ) -> None:
         for settings in (models[0].roles.asked, design, scoring):
-            names = ["by", "macro", "weight", "cluster", "per_class", "threshold"]
+            names = ["by", "macro", "weight", "cluster", "time", "per_class", "threshold"]
             settings.refuse(names, NEEDS_EXAMPLES)
         models = [member.filtered() for member in models]
         check_repeats(models)

@@ -126,7 +126,7 @@ def _differ_in_size(rows: Sequence[Ints]) -> bool:
 
 
 def _names_tasks(asked: Columns) -> bool:
-    columns = [asked.by, asked.macro, asked.cluster]
+    columns = [asked.by, asked.macro, *asked.cluster]
     return "task" in [*columns, *(condition.column for condition in asked.conditions)]
 
 

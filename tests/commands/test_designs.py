@@ -171,3 +171,9 @@ def test_what_a_table_of_runs_cannot_do_is_refused_by_name(option):
         evalaudit.summarize(
             pd.DataFrame({"seed": [1, 2], "score": [3, 4], "x": 1}), **{option: "x"}
         )
+
+
+def test_time_is_refused_where_there_are_no_examples():
+    runs = pd.DataFrame({"seed": range(5), "score": [80, 81, 79, 80.5, 82]})
+    with pytest.raises(InputError, match="time"):
+        evalaudit.summarize(runs, time="row")

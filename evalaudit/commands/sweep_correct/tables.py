@@ -80,6 +80,7 @@ def without_examples(call: Call, loaded: Loaded) -> SweepResult | None:
             "holdout",
             "baseline",
             "cluster",
+            "time",
             "weight",
             "macro",
             "answers",
