@@ -6,6 +6,7 @@ from evalaudit.errors import InputError, quote
 from evalaudit.metrics import (
     classification,
     discrimination,
+    median,
     probability,
     ranking,
     regression,
@@ -19,7 +20,7 @@ from evalaudit.settings.data import MetricFunction
 _ALL: list[type[Metric]] = [
     scores.Accuracy,
     scores.Mean,
-    scores.Median,
+    median.Median,
     scores.PassAtK,
     classification.BalancedAccuracy,
     classification.Precision,
