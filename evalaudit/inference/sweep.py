@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
 import numpy as np
 
 from evalaudit.arrays import Floats, Mask
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, first_few
+from evalaudit.inference.comparisons import all_against, compare_pairs, family_of, pairs_of
 from evalaudit.inference.evidence import Evidence
-from evalaudit.results.types import Winner, known
+from evalaudit.results.types import Comparison, Winner, known
 from evalaudit.stats import selection
+from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.multiplicity import Family
 
 
@@ -29,28 +35,49 @@ class Sweep:
                 f"{evidence.metric.name} is undefined for every configuration, because "
                 f"{evidence.metric.undefined_when}."
             )
-        self.deficits = selection.chance_deficits(evidence.covariance, evidence.noise)
 
-    def all_pairs(self) -> Family:
-        """The winner might have been any of them, so the family is every pair."""
-        count = len(self.values)
-        return Family(count * (count - 1) / 2, np.sort(self.deficits.max(axis=0)).astype(float))
+    @cached_property
+    def contenders(self) -> Mask:
+        """Those that might have won on other examples: not behind by Bonferroni's bound."""
+        evidence, count = self.evidence, len(self.values)
+        z = z_from_p(evidence.alpha / (count - 1))
+        return np.array(
+            [
+                model == self.best or not evidence.estimate(model, self.best).excludes_zero(z)
+                for model in range(count)
+            ]
+        )
 
-    def tied(self) -> Mask:
-        """Those that no rival leads by more than luck would, were they the best (Hsu's method)."""
-        evidence, defined = self.evidence, np.isfinite(self.values)
-        filled = np.where(defined, self.values, self.values[defined].min())
-        rivals = selection.strongest_rivals(filled, evidence.covariance)
-        critical = np.quantile(self.deficits, 1 - evidence.alpha, axis=1).tolist()
-        tied = defined.copy()
-        for model in np.flatnonzero(self.values < self.values[self.best]).tolist():
-            for rival in dict.fromkeys([self.best, int(rivals[model])]):
-                if tied[model] and defined[rival]:
-                    z = max(critical[model], selection.one_sided_z(evidence.alpha))
-                    tied[model] = not evidence.estimate(model, rival).excludes_zero(z)
-        return tied
+    @cached_property
+    def family(self) -> Family:
+        """Any contender might have been the winner, so it is every pair that includes one."""
+        evidence, among = self.evidence, self.contenders
+        size = math.comb(len(among), 2) - math.comb(int(np.sum(~among)), 2)
+        gaps = selection.chance_gaps(evidence.covariance, evidence.noise, among)
+        return Family(size, np.sort(gaps))
 
-    def winner(self, tied: Mask) -> Winner:
+    def compare(self, baseline: int | None, correction: str) -> list[Comparison]:
+        """Each configuration with a baseline that was named beforehand, or else with the winner."""
+        evidence = self.evidence
+        matches = all_against(self.best if baseline is None else baseline, len(self.values))
+        family = self.family if baseline is None else family_of(evidence, matches)
+        return compare_pairs(pairs_of(evidence, matches), family, None, correction)
+
+    def tied(self, comparisons: Iterable[Comparison]) -> list[str]:
+        """From best to worst, those that no comparison shows to be behind the winner.
+
+        Of two comparisons of the same pair, the later one counts.
+        """
+        names = self.evidence.names
+        winner, is_behind = names[self.best], {}
+        for pair in comparisons:
+            if winner in (pair.baseline, pair.candidate):
+                other = pair.baseline if pair.candidate == winner else pair.candidate
+                is_behind[other] = pair.verdict != "inconclusive"
+        defined = (names[model] for model in self.ranking if np.isfinite(self.values[model]))
+        return [name for name in defined if not is_behind.get(name)]
+
+    def winner(self) -> Winner:
         evidence, estimate = self.evidence, self.evidence.estimate(self.best)
         name = evidence.names[self.best]
         if estimate.bounds is None:
@@ -58,7 +85,9 @@ class Sweep:
         defined = np.isfinite(self.values)
         order = [model for model in evidence.by_name if defined[model]]
         corrected = self.sign * selection.corrected_best(self.values[order], evidence.noise[order])
-        luck = selection.luckiest_z(evidence.covariance, evidence.noise, tied, evidence.alpha / 2)
+        luck = selection.luckiest_z(
+            evidence.covariance, evidence.noise, self.contenders, evidence.alpha / 2
+        )
         cautious, usual = estimate.interval(max(luck, evidence.z)), estimate.interval(evidence.z)
         low, high = (cautious[0], usual[1]) if self.sign > 0 else (usual[0], cautious[1])
         return Winner(name, estimate.value, min(max(corrected, low), high), known(low), known(high))

@@ -6,7 +6,6 @@ import numpy as np
 
 from evalaudit.arrays import Floats, Mask
 from evalaudit.progress import track
-from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.multiplicity import inverse_errors
 
 # The noise added for choosing, as a share of the real noise. Less gives less bias against a
@@ -28,25 +27,19 @@ def corrected_best(values: Floats, noise: Floats) -> float:
     return min(float(np.mean(scored)), float(values.max()))
 
 
-def chance_deficits(covariance: Floats, noise: Floats) -> Floats:
-    """For each model and draw, how many standard errors its luckiest rival leads it by."""
+def chance_gaps(covariance: Floats, noise: Floats, among: Mask) -> Floats:
+    """For each draw, the largest gap in standard errors between one of `among` and any other."""
+    order = np.argsort(~among, kind="stable")
     draws = max(FEWEST_DRAWS, int(PAIRS_AT_ONCE / len(noise) ** 2))
     unit = math.sqrt(covariance.diagonal().max()) or 1.0
-    scaled = (noise[:, :draws] / unit).astype(np.float32)
-    scales = (inverse_errors(covariance) * unit).astype(np.float32)
-    deficits = np.zeros_like(scaled)
-    for model in track(range(1, len(noise)), "Comparing configurations"):
-        leads = scaled[:model] - scaled[model]
-        leads *= scales[model, :model, None]
-        np.maximum(leads.max(axis=0), 0, out=deficits[model])
-        np.maximum(deficits[:model], np.negative(leads, out=leads), out=deficits[:model])
-    return deficits
-
-
-def strongest_rivals(values: Floats, covariance: Floats) -> list[int]:
-    """For each model, the one that leads it by most standard errors; the best if none does."""
-    leads = (values - values[:, None]) * inverse_errors(covariance)
-    return list(np.where(leads.max(axis=1) > 0, leads.argmax(axis=1), values.argmax()))
+    scaled = (noise[order, :draws] / unit).astype(np.float32)
+    scales = (inverse_errors(covariance)[np.ix_(order, order)] * unit).astype(np.float32)
+    largest = np.zeros(scaled.shape[1])
+    for model in track(range(int(among.sum())), "Comparing configurations"):
+        gaps = np.abs(scaled[model:] - scaled[model])
+        gaps *= scales[model, model:, None]
+        np.maximum(largest, gaps.max(axis=0), out=largest)
+    return largest
 
 
 def luckiest_z(covariance: Floats, noise: Floats, among: Mask, tail: float) -> float:
@@ -67,7 +60,3 @@ def expected_best(values: Floats, budgets: list[int]) -> list[float]:
 def largest_inflation(se: float, trials: int) -> float:
     """A bound on the mean of the largest of so many errors, however they are correlated."""
     return se * math.sqrt(2 * math.log(trials))
-
-
-def one_sided_z(alpha: float) -> float:
-    return z_from_p(2 * alpha)

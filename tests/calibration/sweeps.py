@@ -124,6 +124,8 @@ SCENARIOS = {
         Scenario("10 equal at 0.95, n=100", (0.95,) * 10, n=100, is_close=True),
         Scenario("10 equal, 20 clusters", (0.8,) * 10, is_close=True, clusters=20),
         Scenario("10 equal, 3 seeds, n=200", (0.8,) * 10, n=200, is_close=True, seeds=3),
+        Scenario("3 equal, n=2,000", (0.8,) * 3, n=2000, is_close=True),
+        Scenario("3 equal and 17 far behind, n=2,000", (0.7,) * 17 + (0.8,) * 3, n=2000),
         Scenario("10, one leads by 10, n=2,000", (0.8,) * 9 + (0.9,), n=2000),
         Scenario(
             "20 against a baseline, none better",

@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.linalg import hadamard
+from scipy.stats import studentized_range
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier
@@ -38,6 +40,55 @@ def test_a_clear_winner_stands_alone_and_keeps_its_score():
         approx(result.winner.estimate, abs=1e-3),
     )
     assert result.multiplicity["false_win_chance"] == approx(0.64, abs=0.005)
+
+
+def graded_sweep(seed):
+    """Scores that trail off from the best, with a close but worse twin of each configuration."""
+    rng = np.random.default_rng(seed)
+    own = rng.normal(size=(5, 60)) * rng.uniform(0.5, 1.5, (5, 1)) + rng.uniform(0, 0.9, (5, 1))
+    scores = np.vstack([own, own + rng.normal(-0.05, 0.1, own.shape)])
+    return {f"c{number}": frame(score=row) for number, row in enumerate(scores)}
+
+
+@pytest.mark.parametrize("baseline", [None, "c0", "winner"])
+@pytest.mark.parametrize("correction", ["max-t", "bonferroni", "holm", "bh"])
+def test_may_be_best_just_when_inconclusive_against_the_winner(correction, baseline):
+    seen = set()
+    for seed in range(8):
+        tables = graded_sweep(seed)
+        winner = max(tables, key=lambda name: tables[name]["score"].mean())
+        options = {"baseline": winner if baseline == "winner" else baseline}
+        result = evalaudit.sweep_correct(
+            tables, higher_is_better=True, correction=correction, **options
+        )
+        assert result.tied_with_best[0] == winner
+        for pair in result.comparisons:
+            if winner in (names := {pair.baseline, pair.candidate}):
+                is_tied = names <= set(result.tied_with_best)
+                assert is_tied == (pair.verdict == "inconclusive")
+                seen.add(is_tied)
+    assert seen == {True, False}
+
+
+def test_a_baseline_changes_no_other_configurations_standing():
+    for seed in range(4):
+        free, named = (
+            evalaudit.sweep_correct(graded_sweep(seed), higher_is_better=True, baseline=baseline)
+            for baseline in (None, "c9")
+        )
+        assert free.winner == named.winner and free.winner.name != "c9"
+        assert set(free.tied_with_best) ^ set(named.tied_with_best) <= {"c9"}
+
+
+@pytest.mark.parametrize("lead", [0, 1])
+def test_the_family_is_tukeys_among_equals_and_dunnetts_behind_a_clear_winner(lead):
+    # Uncorrelated scores of equal spread, whose means differ only by the lead.
+    scores = hadamard(1024)[1:9] + lead * (np.arange(8) == 0)[:, None]
+    tables = {f"c{number}": frame(score=row * np.pi) for number, row in enumerate(scores)}
+    pair = evalaudit.sweep_correct(tables, higher_is_better=True).comparisons[0]
+    # Dunnett's two-sided 5% point for 7 comparisons is 2.61.
+    expected = 2.61 if lead else studentized_range.ppf(0.95, 8, np.inf) / np.sqrt(2)
+    assert (pair.high - pair.low) / 2 / pair.se == approx(expected, abs=0.06)
 
 
 def test_lower_is_better_mirrors():

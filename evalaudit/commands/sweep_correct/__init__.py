@@ -11,7 +11,6 @@ from evalaudit.cautions import Caution, caution
 from evalaudit.commands.sweep_correct import tables
 from evalaudit.commands.sweep_correct.tables import budget_curve, multiplicity_of
 from evalaudit.errors import InputError, counted
-from evalaudit.inference.comparisons import all_against, compare_pairs, family_of, pairs_of
 from evalaudit.inference.evidence import Evidence
 from evalaudit.inference.study import ExampleStudy, study_of
 from evalaudit.inference.sweep import Sweep
@@ -44,18 +43,14 @@ def run(call: Call) -> SweepResult:
         raise InputError("A sweep has one winner, by one metric. Give one --metric.")
     amounts.need_direction(evidence.metric, "Choosing a winner")
     sweep = Sweep(evidence)
-    tied = sweep.tied()
-    winner, best, units = sweep.winner(tied), sweep.best, evidence.units
-    baseline = best if wanted is None else loaded.baseline(wanted)
-    matches = all_against(baseline, len(evidence.names))
-    family = sweep.all_pairs() if wanted is None else family_of(evidence, matches)
-    comparisons = compare_pairs(
-        pairs_of(evidence, matches), family, None, call.search.correction or "max-t"
-    )
-    multiplicity, counts = multiplicity_of(
-        comparisons, call.search.correction or "max-t", evidence.alpha
-    )
-    ties = [evidence.names[model] for model in sweep.ranking if tied[model]]
+    winner, best, units = sweep.winner(), sweep.best, evidence.units
+    correction = call.search.correction or "max-t"
+    with_winner = comparisons = sweep.compare(None, correction)
+    if wanted is not None:
+        comparisons = sweep.compare(loaded.baseline(wanted), correction)
+    multiplicity, counts = multiplicity_of(comparisons, correction, evidence.alpha)
+    # The comparisons that are reported have the last word, so the ties never contradict them.
+    ties = sweep.tied([*with_winner, *comparisons])
     warnings = [*study.diagnose(models=[best]), *source.cautions()]
     summary = [_of_winner(winner, evidence), _of_ties(ties, evidence), counts]
     holdout = None
@@ -69,7 +64,7 @@ def run(call: Call) -> SweepResult:
             + (", but see the warning." if overlap else ": report that figure."),
         )
     notes += sentences.of_adjustment(comparisons, "comparison")
-    if wanted is None and family.size > 1:
+    if wanted is None and sweep.family.size > 1:
         notes.append("they also allow for the winner's having been chosen")
     result = SweepResult(
         models=evidence.models(),
