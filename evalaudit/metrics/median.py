@@ -1,4 +1,4 @@
-"""The median of a score that each example already has."""
+"""The median, as one quantile of a score that each example already has."""
 
 from collections.abc import Sequence
 
@@ -6,28 +6,31 @@ import numpy as np
 
 from evalaudit.arrays import Floats, Ints, ratio, total_by
 from evalaudit.metrics.scores import ScoreMetric
-from evalaudit.stats.median import median_sides
+from evalaudit.stats.ladder import share_under
+from evalaudit.stats.median import quantile_sides
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import OwnInterval, Resampler
 
 
-class Median(ScoreMetric):
-    name = "median"
-    counterpart, allows_strata = "mean", False
+class Quantile(ScoreMetric):
+    """The score with a share `q` of the weight under it; the midpoint, if that falls in a gap."""
+
+    q: float
+    allows_strata = False
     is_smooth = False
 
     def own_interval(self, profiles: Sequence[Profile]) -> OwnInterval | None:
         if not any(np.ptp(profile.example_scores) for profile in profiles):
             return None
-        return "order-statistics", median_sides(profiles)
+        return "order-statistics", quantile_sides(profiles, self.q)
 
     def collapse(self, run: Run, n: int) -> Run:
         return Run(run.average(run.data[:, 0], n)[:, None])
 
     def value(self, data: Floats, weight: Floats) -> float:
         if weight.min() == weight.max():
-            return float(np.median(data[:, 0]))
+            return float(np.quantile(data[:, 0], self.q, method="averaged_inverted_cdf"))
         return float(self.resampler(data, weight, None, len(data))(np.ones((1, len(data))))[0])
 
     def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
@@ -40,23 +43,26 @@ class Median(ScoreMetric):
 
         def values(counts: Floats) -> Floats:
             below = np.cumsum(counts[:, drawn] * weight, axis=1)
-            half = below[:, -1:] / 2
-            lower = np.argmax(below >= half * (1 - 1e-12), axis=1)
-            upper = np.argmax(below > half * (1 + 1e-12), axis=1)
-            return np.where(half[:, 0] > 0, (scores[lower] + scores[upper]) / 2, np.nan)
+            wanted = below[:, -1:] * self.q
+            lower = np.argmax(below >= wanted * (1 - 1e-12), axis=1)
+            upper = np.argmax(below > wanted * (1 + 1e-12), axis=1)
+            return np.where(wanted[:, 0] > 0, (scores[lower] + scores[upper]) / 2, np.nan)
 
         return values
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
-        """Linearised, since the plain jackknife of a median is inconsistent."""
-        scores, median = data[:, 0], self.value(data, weight)
-        reach = min(float(np.sqrt(weight @ weight) / weight.sum()), 0.5)
-        ends = np.quantile(
-            scores, [0.5 - reach, 0.5 + reach], weights=weight, method="inverted_cdf"
-        )
-        side = np.sign(scores - median) / 2
-        side -= np.average(side, weights=weight)
+        """Linearised, since the plain jackknife of a quantile is inconsistent."""
+        scores, q = data[:, 0], self.q
+        reach = 2 * float(np.sqrt(q * (1 - q) * (weight @ weight)) / weight.sum())
+        shares = np.clip([q - reach, q + reach], 0, 1)
+        ends = np.quantile(scores, shares, weights=weight, method="inverted_cdf")
+        side = q - share_under(scores, weight, self.value(data, weight), q)
         others = weight.sum() - total_by(unit, weight, units)
         pull = ratio(total_by(unit, side * weight, units), others)
-        # Where ties hide the slope at the median, the average slope stands in.
-        return pull * (float(ends[1] - ends[0]) / (2 * reach) or float(np.ptp(scores)))
+        # Where ties hide the slope at the quantile, the average slope stands in.
+        return pull * (float(np.ptp(ends) / np.ptp(shares)) or float(np.ptp(scores)))
+
+
+class Median(Quantile):
+    name, q = "median", 0.5
+    counterpart = "mean"

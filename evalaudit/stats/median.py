@@ -1,58 +1,111 @@
-"""Intervals for a median, from order statistics, and for the difference of two."""
+"""Intervals for a quantile, from order statistics, and for the difference of two."""
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from evalaudit.arrays import Floats
-from evalaudit.stats.distributions import t_from_z
+from evalaudit.stats.distributions import p_from_z, t_from_z
 from evalaudit.stats.estimate import Sides, difference_sides
+from evalaudit.stats.ladder import Ladder, tiedness
 from evalaudit.stats.profile import Profile
-from evalaudit.stats.spread import degrees_of_freedom
 
 
-def median_sides(profiles: Sequence[Profile]) -> Callable[[float], Sides]:
-    """For one model, or by MOVER (Zou and Donner 2008) for a candidate and its baseline."""
-    sides = [_woodruff(profile) for profile in profiles]
-    if len(profiles) == 1:
-        return sides[0]
-    candidate, baseline = (profile.by_unit.pushes for profile in profiles)
-    scale = math.sqrt(float(candidate @ candidate) * float(baseline @ baseline))
-    seen = float(candidate @ baseline) / scale if scale else 0.0
-    sample = profiles[0].sample
-
-    def combined(z: float) -> Sides:
-        # Few examples fall on opposite sides of two close medians: allow for z² more.
-        doubt = z * z / sample.n
-        if sample.cluster is not None:
-            doubt += (1 - seen) * z / math.sqrt(sample.units)
-        correlation = max(seen - doubt, min(seen, 0))
-        return difference_sides(sides[0](z), sides[1](z), correlation)
-
-    return combined
+def quantile_sides(profiles: Sequence[Profile], q: float) -> Callable[[float], Sides]:
+    """For one model, or for a candidate less its baseline."""
+    ladders = [Ladder(profile, q) for profile in profiles]
+    return ladders[0].sides if len(ladders) == 1 else _Difference(*ladders).sides
 
 
-def _woodruff(profile: Profile) -> Callable[[float], Sides]:
-    """Turn the interval for the share of scores under the median into one for the median."""
-    sample, statistic, mass = profile.sample, profile.statistic, profile.mass
-    step = float(mass @ mass)
-    variances = [float(j.pushes @ j.pushes) for j in (profile.by_unit, profile.by_example)]
-    design_effect = max(variances[0] / variances[1], 1) if variances[1] else 1.0
-    share_se = math.sqrt(step * design_effect) / 2
-    plain = sample.cluster is None and sample.weight is None
-    df = math.inf if plain else degrees_of_freedom(mass, sample.cluster, sample.units)
-    ladders: list[tuple[Floats, Floats]] = []
-    for part in profile.parts:
-        order = np.argsort(part.data[:, 0])
-        scores = np.concatenate([[statistic.low], part.data[order, 0], [statistic.high]])
-        shares = np.concatenate([[0], np.cumsum(part.weight[order]) / part.weight.sum()])
-        ladders.append((scores, shares))
+class _Difference:
+    """MOVER (Zou and Donner 2008) where the ladders are smooth, and a joint region on steps."""
 
-    def sides(z: float) -> Sides:
-        reach = t_from_z(z, df) * share_se + step / 2
-        low = np.mean([s[np.searchsorted(shares, 0.5 - reach, "right")] for s, shares in ladders])
-        high = np.mean([s[np.searchsorted(shares, 0.5 + reach, "left")] for s, shares in ladders])
-        return profile.value - float(low), float(high) - profile.value
+    def __init__(self, ours: Ladder, theirs: Ladder) -> None:
+        self.ours, self.theirs, self.sample = ours, theirs, ours.profile.sample
+        self.value = ours.profile.value - theirs.profile.value
+        own, other = ours.profile.by_unit.pushes, theirs.profile.by_unit.pushes
+        scale = math.sqrt(float(own @ own)) * math.sqrt(float(other @ other))
+        self.seen = min(max(float(own @ other) / scale, -1), 1) if scale else 0.0
+        self.coarseness, crowding = np.mean([ours.grain, theirs.grain], axis=0).tolist()
+        self.tied = tiedness(crowding)
 
-    return sides
+    def sides(self, z: float) -> Sides:
+        if self.tied == 1:
+            return self._on_steps(z)
+        smooth = difference_sides(self.ours.sides(z), self.theirs.sides(z), self._correlation(z))
+        if not self.tied:
+            return smooth
+        down, up = np.average([smooth, self._on_steps(z)], 0, (1 - self.tied, self.tied)).tolist()
+        return down, up
+
+    def _correlation(self, z: float, kept: float = 1.0) -> float:
+        """Few examples fall on opposite sides of two close quantiles: allow for z² more."""
+        q = self.ours.q
+        doubt = z * z / self.sample.n / (4 * q * (1 - q))
+        if self.sample.cluster is not None:
+            doubt += (1 - self.seen) * z / math.sqrt(self.sample.units)
+        return max(self.seen * kept - doubt, min(self.seen, 0))
+
+    def _on_steps(self, z: float) -> Sides:
+        ours, theirs = self.ours, self.theirs
+        # At the edge of a step either quantile alone can change the difference, so the region
+        # grows from one degree of freedom to two as the steps get coarser.
+        joint = math.sqrt(z * z + self.coarseness * (-2 * math.log(p_from_z(z)) - z * z))
+        radius = t_from_z(math.sqrt(joint**2 + max(ours.for_runs, theirs.for_runs)), ours.df)
+        radius += self.coarseness * ours.step / (ours.share_se + theirs.share_se)
+        correlation = self._correlation(z, math.sqrt(ours.untied * theirs.untied))
+        lead, deficit = (
+            max(_least_lead(gain.ours, gain.theirs, radius, correlation), gain.lead(z, joint))
+            for gain in self._gains
+        )
+        return max(self.value - lead, 0), max(-deficit - self.value, 0)
+
+    @cached_property
+    def _gains(self) -> tuple["_Gain", "_Gain"]:
+        return _Gain(self.ours, self.theirs), _Gain(self.theirs, self.ours)
+
+
+class _Gain:
+    """Where we lead on every example, only an unseen kind of example could undo the lead.
+
+    Examples that both models leave at one end of the scale are excused, if the quantile is clear
+    of that end.
+    """
+
+    def __init__(self, ours: Ladder, theirs: Ladder) -> None:
+        self.ours, self.theirs = ours, theirs
+        own = np.min([part.data[:, 0] for part in ours.profile.parts], axis=0)
+        other = np.max([part.data[:, 0] for part in theirs.profile.parts], axis=0)
+        at_top, at_bottom = ((own == other) & (own == end) for end in (own.max(), other.min()))
+        self.top = own.max() if at_top.any() else math.inf
+        self.bottom = other.min() if at_bottom.any() else -math.inf
+        gains = (own - other)[~(at_top | at_bottom)]
+        self.least = float(gains.min()) if len(gains) else 0.0
+        self.units = min(ours.profile.sample.units, ours.df + 1, len(gains))
+
+    def lead(self, z: float, joint: float) -> float:
+        """A positive bound on the difference, or minus infinity if there is none."""
+        if self.least <= 0 or 2 * 0.5**self.units >= p_from_z(z):
+            return -math.inf
+        if self.theirs.ends(joint)[1] >= self.top or self.ours.ends(joint)[0] <= self.bottom:
+            return -math.inf
+        side = float(np.mean([self.ours.sides(z), self.theirs.sides(z)]))
+        lead = self.least - z * math.sqrt(2 / self.units) * side
+        return lead if lead > 0 else -math.inf
+
+
+def _least_lead(ours: Ladder, theirs: Ladder, radius: float, correlation: float) -> float:
+    """The least of our score less theirs, over an ellipse of the two shares around (q, q).
+
+    Each score that they can reach is set against the lowest that we can have at the same time.
+    """
+    reach = radius * theirs.share_se
+    ends = theirs.q - correlation * reach, theirs.q + reach
+    first, last = np.maximum(np.searchsorted(theirs.shares, ends), 1).tolist()
+    starts = (theirs.shares[first:last] - theirs.q) / theirs.share_se
+    across = np.concatenate([[-correlation * radius], starts])
+    spare = np.sqrt((1 - correlation**2) * np.maximum(radius**2 - across**2, 0))
+    lowest = ours.q + (correlation * across - spare) * ours.share_se
+    own = ours.scores[np.searchsorted(ours.shares[:-1], lowest, "right")]
+    return float(np.min(own - theirs.scores[first : last + 1]))

@@ -6,13 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.calibration import audits, dependence, intervals, measuring, planning, sweeps
+from tests.calibration import (
+    audits,
+    dependence,
+    intervals,
+    measuring,
+    median_wins,
+    medians,
+    planning,
+    sweeps,
+)
 
 TRIALS = 2000
 # Each module of scenarios, and the module that measures them.
 MODULES = {
     intervals: measuring,
     dependence: measuring,
+    medians: measuring,
+    median_wins: median_wins,
     planning: planning,
     sweeps: sweeps,
     audits: audits,
