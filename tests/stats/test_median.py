@@ -8,6 +8,7 @@ from scipy import stats
 import evalaudit
 from evalaudit.metrics.base import Task
 from evalaudit.metrics.median import Quantile
+from evalaudit.stats import median
 from evalaudit.stats.estimate import difference_sides
 from evalaudit.stats.ladder import Ladder
 from evalaudit.stats.median import _least_lead, quantile_sides
@@ -95,6 +96,26 @@ def test_the_least_lead_is_that_of_a_search_around_the_ellipse(correlation):
         assert _least_lead(*ladders, 2.2, correlation) == np.min(own - other)
 
 
+@pytest.mark.parametrize("q", [0.5, 0.85])
+def test_the_ellipse_is_the_documented_one(q, monkeypatch):
+    n, asked = 400, []
+    monkeypatch.setattr(median, "_least_lead", lambda *given: asked.append(given[2:]) or 0.0)
+    scores = np.floor(3 * medians.latents(np.random.default_rng(0), n, 0.9))
+    interval(*scores, q)
+    # Each example's chance of being under the quantile, if ties are broken at random.
+    lowest, highest = (stats.rankdata(scores, way, axis=1) for way in ("min", "max"))
+    under = np.clip((n * q - lowest + 1) / (highest - lowest + 1), 0, 1)
+    correlation = (np.mean(under[0] * under[1]) - q * q - Z * Z / (4 * n)) / (q * (1 - q))
+    steps = [np.ptp(stats.quantile_test(row, p=q).confidence_interval(0.9545)) for row in scores]
+    coarseness = np.mean(1 / np.maximum(steps, 1))
+    radius = np.sqrt(Z * Z + coarseness * (stats.chi2.ppf(0.95, 2) - Z * Z))
+    radius += coarseness / (2 * np.sqrt(n * q * (1 - q)))
+    assert asked[0] == approx((radius, correlation))
+    # The same scores in 10 clusters need Student's t.
+    interval(*scores, q, cluster=np.arange(n) % 10)
+    assert asked[-1][0] > 1.1 * radius
+
+
 def test_continuous_scores_keep_the_narrower_mover_interval():
     before, after = medians.smooth(medians.latents(np.random.default_rng(0), 300, 0.9))
     agreement = np.corrcoef(before < np.median(before), after < np.median(after))[0, 1]
@@ -128,6 +149,18 @@ def test_agreement_among_ties_says_nothing_of_how_they_would_break():
 def test_one_more_on_every_example_is_a_win(before):
     pair = compared(before, before + 1)
     assert (pair.verdict, pair.estimate) == ("better", 1) and 0 < pair.low < 1
+
+
+def test_a_gain_that_rests_on_a_few_heavy_examples_is_no_win():
+    before = np.tile([2.0, 3.0], 20)
+    weight = np.where(np.arange(40) < 4, 100.0, 1.0)
+    assert interval(before, before + 1)[0] > 0
+    assert compared(before, before + 1.9, {"w": weight}, weight="w", range=(2, 5)).low <= 0
+
+
+def test_a_gain_too_small_for_a_win_does_not_narrow_the_interval():
+    before = np.repeat([2, 3], 20)
+    assert interval(before, before + 0.01) == approx(np.add(interval(before, before), 0.01))
 
 
 def test_ratings_at_the_end_of_the_scale_need_not_move_for_a_win():
