@@ -375,7 +375,7 @@ CASES = {
     "textbook/no-width-gives-way-to-calibrated": pair(counts(20, 0, 0), method="normal"),
     "sweep/accuracy": sweep(graded(150, LADDER)),
     "sweep/clear-winner": sweep(graded(150, (-0.5, 0, 1.5))),
-    "sweep/ruled-out-by-a-rival-that-is-not-the-winner": sweep(
+    "sweep/kept-though-behind-a-rival-that-is-not-the-winner": sweep(
         [*gains(100, 16), table(correct=np.arange(100) >= 35)]
     ),
     "sweep/tie-at-least-one-sided": case(sweep_correct, gains(100, 8), resamples=100, seed=0),
