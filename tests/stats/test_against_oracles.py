@@ -246,7 +246,8 @@ def test_max_t_is_dunnetts_for_independent_models():
 
 
 def test_all_pairs_is_tukeys():
-    largest = selection.chance_deficits(np.eye(6), normal_draws(np.eye(6), 100_000, 0)).max(axis=0)
+    noise = normal_draws(np.eye(6), 100_000, 0)
+    largest = selection.chance_gaps(np.eye(6), noise, np.full(6, True))
     assert np.quantile(largest, 0.95) == approx(
         stats.studentized_range.ppf(0.95, 6, np.inf) / np.sqrt(2), abs=0.02
     )
