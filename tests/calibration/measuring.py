@@ -96,7 +96,7 @@ def _row(scenario, what, outcomes):
     error, low, high, book_low, book_high, n, is_corrected = outcomes[has_interval].T
     covered, book_covered = (low <= 0) & (high >= 0), (book_low <= 0) & (book_high >= 0)
     width = np.median(high - low)
-    relative = width / (2 * 1.96 * error.std())
+    relative = width / (2 * 1.96 * error.std()) if np.ptp(error) else math.nan
     # The bar is set below the truth by the effect that the textbook finds 70% of the time.
     found = low > np.quantile(book_low, 1 - TEXTBOOK_POWER)
     is_fair = book_covered.mean() >= COVERAGE and n.min() >= FEWEST_FOR_POWER
@@ -116,7 +116,7 @@ def _row(scenario, what, outcomes):
         f"{np.mean(low > 0):.1%}",
         f"{found.mean():.0%}{'*' if is_held else ''}",
         f"{width:.3g}",
-        f"{relative:.2f}{'*' if scenario.is_large else ''}",
+        f"{relative:.2f}{'*' if scenario.is_large else ''}".replace("nan", ""),
         f"{book_covered.mean():.1%}",
         f"{np.median(book_high - book_low):.3g}",
     ]
