@@ -8,6 +8,7 @@ import numpy as np
 from evalaudit.arrays import Floats, Ints, ratio, total_by
 from evalaudit.stats.contrast import Contrast
 from evalaudit.stats.distributions import f_tail
+from evalaudit.stats.profile import Profile
 
 
 class Resemblance(NamedTuple):
@@ -41,16 +42,25 @@ def cluster_shifts(contrast: Contrast) -> Floats:
     return -contrast.pushes() / math.sqrt(1 - 1 / max(contrast.sample.units, 2))
 
 
-def draw_variance(contrast: Contrast) -> float:
-    """The part of the variance that more draws of each example would remove."""
+def draw_variances(contrast: Contrast) -> list[float]:
+    """For each model, the part of the variance that more draws of each example would remove.
+
+    A model with one draw of each is taken to vary from draw to draw as the other does.
+    """
+    found = list(map(_within_examples, contrast.profiles))
+    rows = [len(profile.runs[0].data) for profile in contrast.profiles]
+    single = max(variance * count for variance, count in zip(found, rows, strict=True))
+    n = contrast.sample.n
+    return [single / n if count == n else own for own, count in zip(found, rows, strict=True)]
+
+
+def _within_examples(profile: Profile) -> float:
     variance = 0.0
-    for profile in contrast.profiles:
-        for data, weight, example, _ in profile.parts:
-            if example is None:
-                continue
-            changes = np.nan_to_num(contrast.statistic.changes(data, weight, None, len(data)))
-            draws = np.bincount(example)[example]
-            centred = changes - np.bincount(example, changes)[example] / draws
-            within = np.nansum(ratio(centred**2 * draws, draws - 1))
-            variance += float(within) / len(profile.parts) ** 2
-    return variance
+    for data, weight, example, _ in profile.parts:
+        if example is None:
+            continue
+        changes = np.nan_to_num(profile.statistic.changes(data, weight, None, len(data)))
+        draws = np.bincount(example)[example]
+        centred = changes - np.bincount(example, changes)[example] / draws
+        variance += float(np.nansum(ratio(centred**2 * draws, draws - 1)))
+    return variance / len(profile.parts) ** 2

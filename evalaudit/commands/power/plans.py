@@ -17,7 +17,7 @@ from evalaudit.results.types import HalfWidthOf, Power
 from evalaudit.results.units import Units, percent
 from evalaudit.settings.analysis import Inference, Planning
 from evalaudit.settings.data import Scoring
-from evalaudit.stats.clustering import draw_variance
+from evalaudit.stats.clustering import draw_variances
 from evalaudit.stats.contrast import FEWEST_CLUSTERS
 from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.power import THIN_PILOT, Design
@@ -49,7 +49,7 @@ class Plan:
     accuracy: float | None = None
     pilot_n: int | None = None
     pilot_clusters: int | None = None
-    draw_share: float = 0.0
+    draw_shares: dict[str, float] = field(default_factory=dict)  # of the variance, by model
     pilots: list[Assembly] = field(default_factory=list)
     cautions: list[Caution] = field(default_factory=list)
 
@@ -195,7 +195,11 @@ def from_pilot(pilot: Assembly, matches: Matches, inference: Inference) -> Plan:
             "the answer is rough. Plan again when there is more data."
         )
         cautions.append(caution("thin-pilot", message, n=n, informative=min(events, units)))
-    variance = contrast.examples.variance
+    parts = draw_variances(contrast)
+    variance = max(contrast.units.variance + contrast.runs.variance, sum(parts))
+    names = [
+        evidence.names[model] for model in ([0] if alone else matches[contrasts.index(contrast)])
+    ]
     return Plan(
         evidence.metric,
         design,
@@ -203,7 +207,9 @@ def from_pilot(pilot: Assembly, matches: Matches, inference: Inference) -> Plan:
         z=evidence.z if alone else family_of(evidence, matches).critical(evidence.alpha),
         pilot_n=n,
         pilot_clusters=units if units < n else None,
-        draw_share=min(draw_variance(contrast) / variance, 1) if variance else 0.0,
+        draw_shares={
+            name: part / variance for name, part in zip(names, parts, strict=True) if part
+        },
         pilots=[pilot],
         cautions=cautions,
     )

@@ -16,6 +16,8 @@ from evalaudit.settings.analysis import Planning
 from evalaudit.stats.power import LARGEST_N, PLANNED_POWER, Design, smallest_delta
 
 CURVE_POINTS, HUGE = 30, 10_000
+# From this share of the variance, drawing again is worth as much as half the gain of new examples.
+DRAWS_MATTER = 0.5
 CORRELATIONS = (0.9, 0.75, ASSUMED_CORRELATION, 0.25, 0.0)
 
 
@@ -243,9 +245,19 @@ class Question:
             yield f"{start}; with fewer, more examples in each cannot get there."
 
     def draw_limit(self, answer: Power) -> Iterator[str]:
-        """What drawing each example more often cannot do."""
-        design, share, in_pilot = self._solving, self.plan.draw_share, self.plan.pilot_n
-        if answer.solved != "n" or not share or not in_pilot:
+        """Whether more draws of each example would help, or more examples."""
+        design, shares, in_pilot = self._solving, self.plan.draw_shares, self.plan.pilot_n
+        if not shares or not in_pilot:
+            return
+        share, name = sum(shares.values()), max(shares, key=shares.__getitem__)
+        by_draws, by_examples = (1 - math.sqrt(1 - part / 2) for part in (shares[name], 1))
+        advice = "More draws would help" if share > DRAWS_MATTER else "Add examples, not draws"
+        yield (
+            f"{advice}: {share:.0%} of the variance is the luck of the draw. Twice the draws of "
+            f"{name} would narrow the interval by {by_draws:.0%}, and twice the examples by "
+            f"{by_examples:.0%}."
+        )
+        if answer.solved != "n":
             return
         least = self.needed(design._replace(variance=design.variance * (1 - share))) or LARGEST_N
         start = f"With unlimited draws of each example it would take about {least:,} examples"
