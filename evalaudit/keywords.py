@@ -6,6 +6,7 @@ from typing import Any
 
 from evalaudit.errors import InputError, Question, Reading
 from evalaudit.settings import OPTIONS
+from evalaudit.settings.base import Option
 
 # Quoted text is the user's own, and is left as it is.
 _FLAG = re.compile(
@@ -18,13 +19,22 @@ _PLAIN_WORDS = re.compile(
 )
 
 
+def _is_value(option: Option, word: str) -> bool:
+    """Whether the word after a flag is its value, and not the rest of the sentence."""
+    if isinstance(option.kind, tuple):
+        return word in option.kind
+    if option.metavar in ("COL", "NAME", "CLASS", "FILE"):
+        return not _PLAIN_WORDS.fullmatch(word)
+    return not re.fullmatch(r"[a-z]+", word)
+
+
 def _keyword(match: re.Match[str]) -> str:
     name, value = (match["name"] or "").replace("-", "_"), match["value"]
     if name not in OPTIONS:
         return match[0]
     if OPTIONS[name].kind == "flag":
         return f"{name}=True {value}" if value else f"{name}=True"
-    if value is None or _PLAIN_WORDS.fullmatch(value):
+    if value is None or not _is_value(OPTIONS[name], value):
         return f"{name}= {value}" if value else f"{name}="
     is_literal = re.fullmatch(r"'.*'|-?[\d.]+", value)
     return f"{name}={value if is_literal else repr(value)}"
