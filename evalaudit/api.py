@@ -11,7 +11,7 @@ from evalaudit.errors import InputError
 from evalaudit.keywords import respell
 from evalaudit.results.types import CheckResult, PowerResult, Result, SweepResult
 from evalaudit.settings import OPTIONS
-from evalaudit.settings.analysis import Correction, Method
+from evalaudit.settings.analysis import ComparisonRule, Correction, Method
 from evalaudit.settings.data import MetricFunction, Missing
 
 
@@ -61,7 +61,9 @@ def _documented(function: _Function) -> _Function:
 
 def _execute(name: str, arguments: Mapping[str, Any]) -> Any:
     # numpy and the readers load on first use, so that importing evalaudit stays quick.
+    from evalaudit.config import with_config
     from evalaudit.io.in_memory import prepared
+    from evalaudit.outputs import PRINTING
     from evalaudit.running import execute
 
     given = {
@@ -70,6 +72,9 @@ def _execute(name: str, arguments: Mapping[str, Any]) -> Any:
         if keyword in OPTIONS and not OPTIONS[keyword].is_default(value)
     }
     try:
+        # A file may say how the command line prints, which means nothing here.
+        given = with_config(name.replace("_", "-"), given, [*OPTIONS.values(), *PRINTING])
+        given = {keyword: value for keyword, value in given.items() if keyword in OPTIONS}
         return execute(name.replace("_", "-"), *prepared(arguments["inputs"], given))
     except InputError as error:
         respell(error, name, arguments["inputs"], given)
@@ -121,6 +126,7 @@ def summarize(
     resamples: int = 10000,
     seed: int = 0,
     output: Paths | None = None,
+    config: Path | None = None,
 ) -> Result:
     """Each model's score, with its interval.
 
@@ -147,8 +153,9 @@ def compare(
     *inputs: Input,
     metric: Metrics | None = None,
     label: Column | None = None,
-    gate: Literal["better", "no-worse"] | None = None,
+    gate: ComparisonRule | None = None,
     margin: Amounts | None = None,
+    relative_margin: Amounts | None = None,
     allow_inconclusive: bool = False,
     baseline: str | None = None,
     positive: Class | None = None,
@@ -189,6 +196,7 @@ def compare(
     resamples: int = 10000,
     seed: int = 0,
     output: Paths | None = None,
+    config: Path | None = None,
     flips: Path | None = None,
 ) -> Result:
     """Each candidate's difference from the baseline, with its interval and a verdict.
@@ -264,6 +272,7 @@ def power(
     resamples: int = 10000,
     seed: int = 0,
     output: Paths | None = None,
+    config: Path | None = None,
 ) -> PowerResult:
     """Solve for whichever of n, delta and power is not given, for the test that compare runs.
 
@@ -325,6 +334,7 @@ def cluster_bootstrap(
     resamples: int = 10000,
     seed: int = 0,
     output: Paths | None = None,
+    config: Path | None = None,
 ) -> Result:
     """The naive, bootstrap and calibrated intervals side by side, for clustered examples.
 
@@ -391,6 +401,7 @@ def sweep_correct(
     resamples: int = 10000,
     seed: int = 0,
     output: Paths | None = None,
+    config: Path | None = None,
 ) -> SweepResult:
     """The winner's score corrected for having been chosen, and the configurations that tie it.
 
@@ -458,6 +469,7 @@ def check(
     resamples: int = 10000,
     seed: int = 0,
     output: Paths | None = None,
+    config: Path | None = None,
 ) -> CheckResult:
     """Audit a test set for leakage, contamination, duplicates, order, drift and shift.
 

@@ -7,10 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evalaudit.errors import InputError
-from evalaudit.render.formats import FORMAT_OF_SUFFIX, as_csv
+from evalaudit.render.formats import FORMAT_OF_SUFFIX, FORMATS, as_csv
 from evalaudit.results.types import Figures, Result
 from evalaudit.settings.analysis import Outputs
+from evalaudit.settings.base import Option
 
+PRINTED_FORMATS = ("table", *(name for name, one in FORMATS.items() if not one.is_plot))
+# The command line's own options.
+PRINTING = [
+    Option("format", PRINTED_FORMATS, "", "What to print.", default="table"),
+    Option("json", "flag", "", "Short for --format json."),
+]
 FLIP_COLUMNS = [
     "id",
     "change",

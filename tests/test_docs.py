@@ -9,8 +9,8 @@ import pytest
 
 from evalaudit import limits
 from evalaudit.cautions import CODES
-from evalaudit.cli.commands import PRINTING
 from evalaudit.metrics.registry import METRICS
+from evalaudit.outputs import PRINTING
 from evalaudit.settings import OPTIONS
 from evalaudit.settings.base import COMMANDS
 from tests.helpers import EXAMPLES, ROOT

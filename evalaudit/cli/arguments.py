@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evalaudit.cli.commands import FORMATS
 from evalaudit.errors import InputError, first_few, flag, quote, texts
+from evalaudit.outputs import PRINTED_FORMATS
 from evalaudit.settings import OPTIONS
 
 
@@ -26,8 +26,8 @@ def single_values(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 def printed_format(given: Mapping[str, Any]) -> str:
     kind: str = given.get("format", "table")
-    if kind not in FORMATS:
-        raise InputError(f"--format takes {', '.join(FORMATS)}; not {quote(kind)}.")
+    if kind not in PRINTED_FORMATS:
+        raise InputError(f"--format takes {', '.join(PRINTED_FORMATS)}; not {quote(kind)}.")
     if "json" in given and kind not in ("table", "json"):
         raise InputError(
             f"--json cannot be used with --format {kind}. To get both, write one with --output."

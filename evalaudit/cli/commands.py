@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import typer
 
 from evalaudit import __version__
-from evalaudit.render import formats
+from evalaudit.outputs import PRINTING
 from evalaudit.settings import GROUPS
 from evalaudit.settings.analysis import Outputs
-from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP, Option
+from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP
 
 Runner = Callable[[str, dict[str, Any]], int]
 
@@ -53,11 +53,6 @@ COMMANDS = {
         "test.csv --train train.csv --text question",
     ),
 }
-FORMATS = ("table", *(name for name, one in formats.FORMATS.items() if not one.is_plot))
-PRINTING = [
-    Option("format", FORMATS, "", "What to print.", default="table"),
-    Option("json", "flag", "", "Short for --format json."),
-]
 
 
 def _parameter(name: str, kind: Any, declaration: Any) -> inspect.Parameter:

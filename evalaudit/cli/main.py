@@ -13,6 +13,7 @@ from evalaudit.cli import arguments
 from evalaudit.cli.commands import build
 from evalaudit.cli.progress_bar import progress_bar
 from evalaudit.errors import InputError, Question
+from evalaudit.outputs import PRINTING
 from evalaudit.render.text import harmless
 from evalaudit.settings import OPTIONS
 
@@ -26,6 +27,10 @@ def run(command: str, flags: dict[str, Any]) -> int:
     files = flags.pop("files") or []
     try:
         given = arguments.single_values(flags)
+        if "config" in given:
+            from evalaudit.config import with_config
+
+            given = with_config(command, given, [*OPTIONS.values(), *PRINTING])
         kind = arguments.printed_format(given)
         options = {name: value for name, value in given.items() if name in OPTIONS}
         with progress_bar():

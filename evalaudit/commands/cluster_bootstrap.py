@@ -17,6 +17,7 @@ from evalaudit.reading import amounts
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
 from evalaudit.results.types import Figure, Interval, Model, Result, known
+from evalaudit.settings.analysis import Margin
 from evalaudit.stats import clustering
 from evalaudit.stats.calibrated import calibrated
 from evalaudit.stats.dependence import Dependent
@@ -37,7 +38,10 @@ def run(call: Call) -> Result:
             f"{first_few(loaded.tables[0].header, 20)}."
         )
     study = ExampleStudy(dataset, call.inference)
-    margins = amounts.margins(call.gating.margin, study.metrics)
+    margins = {
+        name: Margin(size)
+        for name, size in amounts.margins(call.gating.margin, study.metrics).items()
+    }
     models, comparisons, summary = [], [], []
     for place, evidence in enumerate(study.evidence):
         own = [

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from evalaudit.call import Call
 from evalaudit.errors import InputError
-from evalaudit.inference import gates
+from evalaudit.inference import gate_trials, gates
 from evalaudit.inference.study import study_of
 from evalaudit.metrics.base import Metric
 from evalaudit.reading import amounts
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
 from evalaudit.results.types import Result
+from evalaudit.settings.analysis import ComparisonRule, Margin
 
 
 def run(call: Call) -> Result:
@@ -23,27 +26,37 @@ def run(call: Call) -> Result:
         )
     matches, source = loaded.pairs(gating.baseline), loaded.source()
     study = study_of(source.data, call.inference)
-    baselines = [evidence.estimate(matches[0][1]).value for evidence in study.evidence]
-    margins = amounts.margins(gating.margin, study.metrics, baselines)
-    comparisons, summary, trials = [], [], list[gates.Trial]()
+    margins = amounts.all_margins(gating, study.metrics)
+    # Any one comparison can fail this gate, so they all share one error rate.
+    is_one_family = gating.gate == "no-regression"
+    families = len(study.evidence) * (2 if study.has_groups else 1) if is_one_family else 1
+    comparisons, summary, trials = [], [], list[gate_trials.Trial]()
     for place, evidence in enumerate(study.evidence):
         margin = margins.get(evidence.metric.name)
-        own = study.compare(place, matches, margin)
-        summary += sentences.of_comparisons(own, evidence.units, call.inference.confidence)
+        own = study.compare(place, matches, margin, families)
         comparisons += own
         if gating.gate:
-            bar = _bar(gating.gate, evidence.metric, margin) * evidence.units.sign
-            trials += gates.trials(study, place, matches, own, bar)
+            gain = _gain(gating.gate, evidence.metric, margin)
+            compared = dict(zip(matches, own, strict=True))
+            trials += gate_trials.of_comparisons(study, place, compared, gain, families)
+            # The gate gives its own count of the examples needed.
+            own = [replace(pair, examples_needed=None) for pair in own]
+        summary += sentences.of_comparisons(own, evidence.units, call.inference.confidence)
     models = [model for evidence in study.evidence for model in evidence.models()]
-    groups, units, gaps = study.groups(matches, margins)
+    groups, units, gaps = study.groups(matches, margins, is_one_family)
     units += [evidence.units for evidence in study.evidence]
     in_groups = [pair for group in groups for pair in group.comparisons]
     notes = sentences.of_adjustment(comparisons, "candidate")
     notes += sentences.of_adjustment(in_groups, "group comparison")
+    if families > 1:
+        count = len(comparisons) + len(in_groups)
+        notes = [f"intervals and p-values are adjusted for all {count:,} comparisons (sidak)"]
     gate = None
     if gating.gate:
-        failures = gates.worse_groups(groups, {own.name: own for own in units})
-        gate = gates.decide(gating.gate, trials, failures, gating.allow_inconclusive)
+        trials += gate_trials.of_worse_groups(groups, {own.name: own for own in units})
+        gate = gates.decide(gating.gate, trials, gating.allow_inconclusive)
+    summary += sentences.of_flaky(comparisons)
+    is_trained = not {"prediction", "probability"}.isdisjoint(source.columns())
     if call.outputs.flips:
         call.flips = study.flips(matches)
     warnings = study.diagnose(matches, lists_flips=bool(call.outputs.flips))
@@ -51,21 +64,21 @@ def run(call: Call) -> Result:
         models=models,
         comparisons=comparisons,
         groups=groups,
-        summary=[*summary, sentences.of_scope(models, comparisons)],
+        summary=[*summary, sentences.of_scope(models, comparisons, is_trained)],
         gate=gate,
         **call.fields([source], units, [*warnings, *source.cautions(), *gaps], notes),
     )
 
 
-def _bar(rule: str, metric: Metric, margin: float | None) -> float:
-    """What the gain must exceed, as if higher were better."""
+def _gain(rule: ComparisonRule, metric: Metric, margin: Margin | None) -> Margin:
+    """The bar for the candidate's gain, as if higher were better."""
     amounts.need_direction(metric, "A gate")
-    if rule == "better":
-        return margin or 0.0
-    if margin is None:
+    if margin is None and rule == "no-worse":
+        example = "--margin 1%" if metric.is_rate else f"--relative-margin {metric.name}=5%"
         raise InputError(
             f"--gate no-worse needs the largest loss of {metric.name} that you accept, as in "
-            f"--margin {'1%' if metric.is_rate else f'{metric.name}=M'}: no test can show a loss "
-            "of exactly nothing."
+            f"{example}: no test can show a loss of exactly nothing. To block only what is shown "
+            "to be worse, use --gate no-regression."
         )
-    return -margin
+    size, is_relative = margin or Margin(0.0)
+    return Margin(size if rule == "better" else -size, is_relative)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from evalaudit.call import Call
 from evalaudit.errors import InputError
-from evalaudit.inference import gates
+from evalaudit.inference import gate_trials, gates
 from evalaudit.inference.study import Study, study_of
 from evalaudit.reading import amounts
 from evalaudit.reading.selection import Needs
@@ -21,7 +21,7 @@ def run(call: Call) -> Result:
     loaded = call.load_or_count(Needs(pairing=holds_together))
     sources, warnings = loaded.sources_apart(holds_together)
     models, units = [], []
-    trials: list[gates.Trial] = []
+    trials: list[gate_trials.Trial] = []
     groups: dict[str, Group] = {}
     for source in sources:
         study = study_of(source.data, call.inference)
@@ -46,12 +46,12 @@ def run(call: Call) -> Result:
         models=models,
         groups=list(groups.values()),
         summary=summary,
-        gate=gates.decide("at", trials, [], gating.allow_inconclusive) if trials else None,
+        gate=gates.decide("at", trials, gating.allow_inconclusive) if trials else None,
         **call.fields(sources, units, warnings),
     )
 
 
-def _trials(study: Study, gate_at: Sequence[str]) -> Iterator[gates.Trial]:
+def _trials(study: Study, gate_at: Sequence[str]) -> Iterator[gate_trials.Trial]:
     texts = amounts.for_each_metric(gate_at, "--gate-at", study.metrics)
     for place, evidence in enumerate(study.evidence):
         metric = evidence.metric
@@ -64,4 +64,4 @@ def _trials(study: Study, gate_at: Sequence[str]) -> Iterator[gates.Trial]:
                 f"--gate-at {texts[metric.name]} is outside the range of this {metric.name}, "
                 f"{metric.low:g} to {metric.high:g}. Write a percentage with %, or give a --range."
             )
-        yield from gates.trials(study, place, (), evidence.models(), bar)
+        yield from gate_trials.of_scores(study, place, bar)

@@ -10,6 +10,7 @@ import numpy as np
 from evalaudit.inference.evidence import Evidence
 from evalaudit.results.sentences import direction_word
 from evalaudit.results.types import Comparison, Verdict, known
+from evalaudit.settings.analysis import Margin
 from evalaudit.stats.multiplicity import Family, adjust_p_values
 
 
@@ -30,14 +31,15 @@ def pairs_of(evidence: Evidence, matches: Matches) -> list[Pair]:
     return [Pair(evidence, *match) for match in matches]
 
 
-def family_of(evidence: Evidence, matches: Matches) -> Family:
-    if len(matches) == 1:
-        return Family(1)
+def family_of(evidence: Evidence, matches: Matches, families: int = 1) -> Family:
+    """`families` is how many such sets of comparisons share one error rate."""
+    if len(matches) == 1 or families > 1:
+        return Family(len(matches) * families)
     return Family.of_pairs(matches, evidence.covariance, evidence.noise)
 
 
 def compare_pairs(
-    pairs: Sequence[Pair], family: Family, margin: float | None, correction: str | None = None
+    pairs: Sequence[Pair], family: Family, margin: Margin | None, correction: str | None = None
 ) -> list[Comparison]:
     """Adjusted together: by the family's own intervals, or by a `correction` of the p-values."""
     first = pairs[0].evidence
@@ -60,7 +62,15 @@ def compare_pairs(
         figure = evidence.figure(estimate, z)
         low, high = estimate.interval(z)
         verdict: Verdict = "inconclusive"
-        if margin is not None and -margin < low and high < margin:
+        held = low, high
+        if margin is not None and margin.is_relative:
+            change = evidence.relative_change(model, baseline)
+            held = change.interval(z)
+            shares = {"estimate": change.value, "low": held[0], "high": held[1]}
+            figure["relative"] = {name: known(share) for name, share in shares.items()}
+        if margin is not None:
+            figure["relative_margin" if margin.is_relative else "margin"] = margin.size
+        if margin is not None and -margin.size < held[0] and held[1] < margin.size:
             verdict = "equivalent"
         elif p < first.alpha if by_p else (low > 0 or high < 0):
             verdict = direction_word(
@@ -80,7 +90,7 @@ def compare_pairs(
                 verdict=verdict,
                 fixed=fixed,
                 broken=broken,
-                margin=margin,
+                **evidence.steadiness(model, baseline),
                 **figure,
             )
         )

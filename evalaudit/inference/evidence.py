@@ -19,6 +19,7 @@ from evalaudit.settings.analysis import Inference
 from evalaudit.stats import multiplicity, replicates
 from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.estimate import Estimate
+from evalaudit.stats.relative import relative_change
 from evalaudit.stats.selection import FEWEST_DRAWS
 
 MOST_NOISE = 500_000
@@ -51,6 +52,10 @@ class Evidence(ABC):
     def changes(self, model: int, baseline: int) -> tuple[int, int] | tuple[None, None]:
         """How many examples the model fixed, and how many it broke."""
         return None, None
+
+    def steadiness(self, model: int, baseline: int) -> dict[str, Any]:
+        """With several draws: how many examples are `flaky`, and how many `newly_broken`."""
+        return {}
 
     def is_unchanged(self, model: int, baseline: int) -> bool:
         return False
@@ -97,6 +102,11 @@ class Evidence(ABC):
         if (model, baseline) not in self._estimates:
             self._estimates[model, baseline] = self._estimate(model, baseline)
         return self._estimates[model, baseline]
+
+    def relative_change(self, model: int, baseline: int) -> Estimate:
+        pair = np.ix_([model, baseline], [model, baseline])
+        difference = self.estimate(model, baseline)
+        return relative_change(difference, self.estimate(baseline), self.covariance[pair])
 
     @cached_property
     def covariance(self) -> Floats:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints, effective_n, is_binary, renumber, split_by
+from evalaudit.arrays import Floats, Ints, Mask, effective_n, is_binary, renumber, split_by
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Dataset, Responses
 from evalaudit.errors import InputError, counted, flag
@@ -261,6 +261,23 @@ class ExampleEvidence(Evidence):
         gains = self.gains(model, baseline)
         return (None, None) if gains is None else count_changes(0, gains)
 
+    def flaky(self, model: int, baseline: int) -> Mask | None:
+        """The examples that the baseline both passes and fails, where it had several tries."""
+        runs = self.profiles[baseline].runs
+        if sum(len(run.data) for run in runs) == self.n or self.metric.higher_is_better is None:
+            return None
+        rows = (self.metric.example_scores(run.data) for run in (*runs, *self.profiles[model].runs))
+        if not all(own is not None and is_binary(own) for own in rows):
+            return None
+        scores = np.asarray(self.scores(baseline))
+        return (scores > 0) & (scores < 1)
+
+    def steadiness(self, model: int, baseline: int) -> Figures:
+        flaky = self.flaky(model, baseline)
+        if flaky is None or (gains := self.gains(model, baseline)) is None:
+            return {}
+        return {"flaky": int(flaky.sum()), "newly_broken": int(np.sum((gains < 0) & ~flaky))}
+
     def is_unchanged(self, model: int, baseline: int) -> bool:
         if self.metric.is_mean:
             return self.changes(model, baseline) == (0, 0)
@@ -273,6 +290,8 @@ class ExampleEvidence(Evidence):
         fields: Figures = {"signature": self.metric.signature}
         if sample.cluster is not None:
             fields["clusters"] = sample.units
+        if (draws := np.mean([len(run.data) for run in profile.runs]) / self.n) > 1:
+            fields["draws"] = float(draws)
         if sample.weight is not None:
             fields["effective_n"] = effective_n(sample.weight)
         if len(profile.runs) > 1:

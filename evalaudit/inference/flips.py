@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from evalaudit.arrays import Ints
+from evalaudit.arrays import Ints, Mask
 from evalaudit.dataset import Written
 from evalaudit.errors import InputError, flag
 from evalaudit.inference.comparisons import Matches
@@ -25,7 +25,7 @@ def first_broken(
 ) -> list[BrokenExample] | None:
     if (gains := evidence.gains(model, baseline)) is None:
         return None
-    rows = _rows(written, evidence, (model, baseline), np.flatnonzero(gains < 0), FIRST_BROKEN)
+    rows = _steady_first(written, evidence, (model, baseline), gains < 0, FIRST_BROKEN)
     shown = [
         {
             name: row[name][:LONGEST_ANSWER] if name in ANSWER_COLUMNS else row[name]
@@ -45,14 +45,28 @@ def all_flips(
         for match in matches:
             if (gains := evidence.gains(*match)) is not None:
                 is_possible = True
-                for places in (np.flatnonzero(gains < 0), np.flatnonzero(gains > 0)):
-                    rows += _rows(written, evidence, match, places, len(places))
+                for changed in (gains < 0, gains > 0):
+                    rows += _steady_first(written, evidence, match, changed, evidence.n)
     if not is_possible:
         raise InputError(
             f"{flag('flips')} needs a score for each example, and {overall[0].metric.name} has "
             "none. Add a metric that does, such as accuracy, brier or wer."
         )
     return rows
+
+
+def _steady_first(
+    written: Written, evidence: ExampleEvidence, match: tuple[int, int], changed: Mask, most: int
+) -> list[Figures]:
+    """Where the baseline had several tries, the examples on which it was flaky come last."""
+    if (flaky := evidence.flaky(*match)) is None:
+        return _rows(written, evidence, match, np.flatnonzero(changed), most)
+    rows = []
+    for is_flaky in (False, True):
+        places = np.flatnonzero(changed & (flaky == is_flaky))
+        for row in _rows(written, evidence, match, places, most):
+            rows.append(row | {"kind": "flaky" if is_flaky else f"newly {row['change']}"})
+    return rows[:most]
 
 
 def _rows(

@@ -1,176 +1,133 @@
 """Whether a result passes a gate, and why."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from evalaudit.errors import flag
-from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
-from evalaudit.inference.study import Study
-from evalaudit.results.types import Comparison, Figure, Gate, GateRule, Group, Outcome
-from evalaudit.results.units import Units, about
-from evalaudit.stats.multiplicity import Family
+from evalaudit.inference.gate_trials import Trial, outcome_of
+from evalaudit.results.types import Gate, GateRule, Outcome, Rule, known
+from evalaudit.results.units import about
 
-
-class Trial(NamedTuple):
-    """One figure held against one bar, in the figure's own units.
-
-    `worst_case` is the same figure with missing examples scored against the candidate.
-    """
-
-    subject: str
-    figure: Figure
-    units: Units
-    bar: float
-    worst_case: Figure | None
-    has_gaps: bool
-    examples_needed: int | None
-    unchanged: bool
-    floor_remark: str | None
-    blind_spot: str | None
-
-
-def trials(
-    study: Study, place: int, matches: Matches, figures: Sequence[Figure], bar: float
-) -> Iterator[Trial]:
-    """One metric's figures against a bar: the comparisons of `matches`, or else every model."""
-    evidence, worst = study.evidence[place], study.worst_case(place, {b for _, b in matches})
-    subjects: Sequence[tuple[int, int | None]] = matches or [(m, None) for m in range(len(figures))]
-    family = family_of(evidence, matches) if matches else Family(1)
-    worst_cases: Sequence[Figure | None] = [None] * len(figures)
-    if worst is not None:
-        worst_cases = (
-            compare_pairs(pairs_of(worst, matches), family, None) if matches else worst.models()
-        )
-    for (model, baseline), figure, worst_case in zip(subjects, figures, worst_cases, strict=True):
-        needed, z = None, family.critical(evidence.alpha)
-        if is_open(figure, evidence.units, bar):
-            needed = evidence.examples_to_settle(model, baseline, bar, z)
-        is_same = (
-            baseline is not None and not study.is_partial and evidence.is_unchanged(model, baseline)
-        )
-        yield Trial(
-            evidence.names[model],
-            figure,
-            evidence.units,
-            bar,
-            worst_case,
-            study.is_partial,
-            needed,
-            is_same,
-            evidence.floor_remark(model, baseline, bar, z),
-            evidence.blind_spot(model, baseline),
-        )
-
-
-def oriented(figure: Figure, units: Units) -> tuple[float, float]:
-    """The interval as if higher were better."""
-    low = -math.inf if figure.low is None else figure.low
-    high = math.inf if figure.high is None else figure.high
-    return (low, high) if units.sign > 0 else (-high, -low)
-
-
-def outcome_of(figure: Figure, units: Units, bar: float) -> Outcome:
-    low, high = oriented(figure, units)
-    return (
-        "pass" if low > bar * units.sign else "fail" if high < bar * units.sign else "inconclusive"
-    )
-
-
-def is_open(figure: Figure, units: Units, bar: float) -> bool:
-    """Whether more examples could decide it, if the estimate is the truth."""
-    return outcome_of(figure, units, bar) == "inconclusive" and figure.estimate != bar
+WORST_FIRST: list[Outcome] = ["fail", "inconclusive", "pass"]
 
 
 class _Judgment(NamedTuple):
+    """`loss` is the largest that the interval allows. `excusable` is for an inconclusive one."""
+
     outcome: Outcome
     reason: str
     excusable: bool = True
-    smallest_margin: float | None = None
+    loss: float | None = None
 
 
-def _judge(trial: Trial) -> _Judgment:
-    figure, units = trial.figure, trial.units
-    outcome, is_pair = outcome_of(figure, units, trial.bar), isinstance(figure, Comparison)
-    subject = f"{trial.subject} ({figure.metric})"
+def _interval(trial: Trial) -> str:
+    _, low, high = trial.span
+    return trial.units.interval(low, high, trial.units.digits(low, high), bool(trial.baseline))
+
+
+def _judge(trial: Trial, rule: GateRule) -> _Judgment:
+    units, span, is_pair = trial.units, trial.span, trial.baseline is not None
+    outcome, subject = outcome_of(span, units, trial.bar), f"{trial.candidate} ({units.name})"
+    if trial.group is not None:
+        return _Judgment("fail", f"{subject} is worse where {trial.group}: {_interval(trial)}.")
     bar = units.amount(trial.bar, signed=True) if is_pair else units.score(trial.bar)
-    span = units.interval(figure.low, figure.high, units.digits(figure.low, figure.high), is_pair)
+    start = f"{subject}: the interval, {_interval(trial)},"
     good, bad = ("above", "below")[:: units.sign]
     if outcome == "fail":
-        return _Judgment("fail", f"{subject}: the interval, {span}, lies wholly {bad} {bar}.")
+        return _Judgment("fail", f"{start} lies wholly {bad} {bar}.")
     worst = trial.worst_case and outcome_of(trial.worst_case, units, trial.bar)
-    if trial.has_gaps and worst != "pass" and (outcome == "pass" or worst != "inconclusive"):
+    # A gate that blocks only what is worse minds missing examples only if they could be that.
+    must_pass = outcome == "pass" and rule != "no-regression"
+    if trial.has_gaps and worst != "pass" and (must_pass or worst != "inconclusive"):
         cause = "it would not pass with" if worst else "this metric has no bound for"
         reason = f"{subject}: {cause} the missing examples scored against it. Rerun them."
         return _Judgment("inconclusive", reason, excusable=worst == "inconclusive")
-    if outcome == "pass":
-        return _Judgment("pass", f"{subject}: the interval, {span}, lies wholly {good} {bar}.")
     unchanged = " No example changed." if trial.unchanged else ""
-    if figure.low is None and figure.high is None:
-        excusable = trial.unchanged and isinstance(figure, Comparison) and figure.p_value == 1
-        return _Judgment(
-            "inconclusive", f"{subject}: there is no interval to judge by.{unchanged}", excusable
-        )
-    reason = f"{subject}: the interval, {span}, includes {bar}.{unchanged}"
+    if span.low is None and span.high is None:
+        reason = f"{subject}: there is no interval to judge by.{unchanged}"
+        return _Judgment("inconclusive", reason, trial.unchanged and trial.is_tied)
+    loss = max(-min(one.oriented(units)[0] for one in (span, trial.worst_case or span)), 0)
+    if rule == "no-regression":
+        return _Judgment("pass", f"{subject}: {_missed(trial, loss)}{unchanged}", loss=loss)
+    if outcome == "pass":
+        return _Judgment("pass", f"{start} lies wholly {good} {bar}.")
+    reason = f"{start} includes {bar}.{unchanged}"
     if trial.floor_remark:
         reason += f" {trial.floor_remark}"
-    if trial.examples_needed:
-        reason += f" It would take {about(trial.examples_needed)} examples to settle it."
-    elif not trial.unchanged:
+    if not (trial.examples_needed or trial.unchanged):
         reason += " More examples alone may never settle it."
-    least = min(oriented(f, units)[0] for f in (figure, trial.worst_case or figure))
-    if not (is_pair and math.isfinite(least)):
+    if not (is_pair and math.isfinite(loss)):
         return _Judgment("inconclusive", reason)
-    margin = max(-least, 0)
-    digits = units.digits(0, margin)
-    step = 10.0**-digits / units.scale
-    enough = units.amount((math.floor(margin / step) + 1) * step, digits)
-    reason += f" This set would pass {flag('gate', 'no-worse')} with a margin of {enough}."
-    return _Judgment("inconclusive", reason, smallest_margin=margin)
+    kind = "a relative margin" if trial.is_relative else "a margin"
+    enough = _rounded_up(trial, loss)
+    reason += f" This set would pass {flag('gate', 'no-worse')} with {kind} of {enough}."
+    return _Judgment("inconclusive", reason, loss=loss)
 
 
-def worse_groups(groups: Sequence[Group], units: dict[str, Units]) -> list[str]:
-    """A reason for each group that is shown to be worse by more than the margin."""
-    reasons = []
-    for group in groups:
-        for pair in group.comparisons:
-            own = units[pair.metric]
-            if oriented(pair, own)[1] < -(pair.margin or 0):
-                span = own.interval(pair.low, pair.high, own.digits(pair.low, pair.high), True)
-                reasons.append(
-                    f"{pair.candidate} ({pair.metric}) is worse where {group.by} is {group.value}: "
-                    f"{span}."
-                )
-    return reasons
+def _rounded_up(trial: Trial, size: float) -> str:
+    digits = trial.units.digits(0, size)
+    step = 10.0**-digits / trial.units.scale
+    return trial.units.amount((math.floor(size / step) + 1) * step, digits)
 
 
-def decide(
-    rule: GateRule, trials: Sequence[Trial], failures: Sequence[str], allow_inconclusive: bool
-) -> Gate:
-    judged = [*map(_judge, trials), *(_Judgment("fail", reason) for reason in failures)]
-    order: list[Outcome] = ["fail", "inconclusive", "pass"]
-    outcome = next(one for one in order if any(judgment.outcome == one for judgment in judged))
-    deciding = [judgment for judgment in judged if judgment.outcome == outcome]
-    excused = allow_inconclusive and all(judgment.excusable for judgment in deciding)
-    open_trials = [
-        t for t, j in zip(trials, judged, strict=False) if j.outcome == outcome == "inconclusive"
-    ]
-    needed = [trial.examples_needed or 0 for trial in open_trials]
-    bars = {trial.bar if rule == "at" else abs(trial.bar) for trial in trials}
-    bar = bars.pop() if len(bars) == 1 else None
-    margins = [j.smallest_margin for j in deciding if j.smallest_margin is not None]
-    reasons = [judgment.reason for judgment in deciding]
+def _missed(trial: Trial, loss: float) -> str:
+    way = "drop" if trial.units.sign > 0 else "rise"
+    if not loss:
+        return f"the interval, {_interval(trial)}, rules out any {way}."
+    size = f"of up to {_rounded_up(trial, loss)}" if math.isfinite(loss) else "of any size"
+    beyond = " by more than the margin" if trial.bar else ""
+    return f"not shown to be worse{beyond}. A {way} {size} could have been missed."
+
+
+def _rule(trial: Trial, judgment: _Judgment, rule: GateRule, is_lenient: bool) -> Rule:
+    outcome = judgment.outcome
+    if rule == "no-regression" and outcome == "inconclusive" and judgment.excusable:
+        outcome = "pass"
+    is_excused = is_lenient and judgment.excusable
+    return Rule(
+        metric=trial.units.name,
+        candidate=trial.candidate,
+        baseline=trial.baseline,
+        group=trial.group,
+        baseline_value=trial.baseline_value,
+        candidate_value=trial.candidate_value,
+        **trial.span._asdict(),
+        bar=trial.bar + 0.0,
+        is_relative=trial.is_relative,
+        outcome=outcome,
+        blocks=outcome == "fail" or (outcome == "inconclusive" and not is_excused),
+        reason=judgment.reason,
+        could_miss=None if outcome != "pass" or judgment.loss is None else known(judgment.loss),
+    )
+
+
+def decide(rule: GateRule, trials: Sequence[Trial], allow_inconclusive: bool) -> Gate:
+    judged = [_judge(trial, rule) for trial in trials]
+    rules = [_rule(t, j, rule, allow_inconclusive) for t, j in zip(trials, judged, strict=True)]
+    outcome = next(one for one in WORST_FIRST if any(own.outcome == one for own in rules))
+    deciding = [place for place, own in enumerate(rules) if own.outcome == outcome]
+    reasons = [rules[place].reason for place in deciding]
+    counts = [trials[place].examples_needed or 0 for place in deciding]
+    is_open = outcome == "inconclusive" and rule != "no-regression"
+    needed = max(counts) if is_open and all(counts) else None
+    if needed:
+        reasons.append(f"It would take {about(needed)} examples to settle the gate.")
     if outcome == "pass":
         # The longest has the remedy, where there is one.
         reasons += sorted(filter(None, (trial.blind_spot for trial in trials)), key=len)[-1:]
+    bars = {(own.bar if rule == "at" else abs(own.bar), own.is_relative) for own in rules}
+    bar, is_relative = bars.pop() if len(bars) == 1 else (None, False)
+    losses = [judged[place].loss for place in deciding if not trials[place].is_relative]
     return Gate(
         rule=rule,
-        margin=None if rule == "at" else bar,
+        margin=None if rule == "at" or is_relative else bar,
         threshold=bar if rule == "at" else None,
         outcome=outcome,
-        blocks=outcome == "fail" or (outcome == "inconclusive" and not excused),
+        blocks=any(own.blocks for own in rules),
         reasons=reasons,
-        examples_needed=max(needed) if needed and all(needed) else None,
-        smallest_margin=max(margins, default=None),
+        rules=rules,
+        examples_needed=needed,
+        smallest_margin=known(max((one for one in losses if one is not None), default=math.nan)),
         unchanged=all(trial.unchanged for trial in trials),
     )

@@ -22,13 +22,13 @@ from evalaudit.ordering import natural_order
 from evalaudit.progress import track
 from evalaudit.results.types import Comparison, Group, Model
 from evalaudit.results.units import Units
-from evalaudit.settings.analysis import Inference
+from evalaudit.settings.analysis import Inference, Margin
 from evalaudit.stats.multiplicity import Family
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
 
 Parts = list[tuple[int, ExampleEvidence]]
-Margins = Mapping[str, float]
+Margins = Mapping[str, Margin]
 
 
 class Grouped(NamedTuple):
@@ -38,9 +38,17 @@ class Grouped(NamedTuple):
 
 
 def group_results(
-    dataset: Dataset, overall: Sequence[ExampleEvidence], matches: Matches, margins: Margins
+    dataset: Dataset,
+    overall: Sequence[ExampleEvidence],
+    matches: Matches,
+    margins: Margins,
+    is_one_family: bool,
 ) -> Grouped:
-    """Each metric's comparisons, over all the groups, are one family."""
+    """Each metric's comparisons, over all the groups, are one family.
+
+    With `is_one_family`, all the metrics' are, and they share the error rate equally with the
+    overall comparisons.
+    """
     groups, found = dataset.by, Grouped([], [], [])
     if groups is None:
         return found
@@ -53,14 +61,17 @@ def group_results(
     split = _by(dataset, overall, groups, margins)
     if dataset.per_class:
         split = _per_class(dataset, overall[0].inference, margins)
-    for parts, margin in split:
+    by_metric = list(split)
+    in_all = 2 * len(matches) * sum(len(parts) for parts, _ in by_metric)
+    for parts, margin in by_metric:
         found.units.append(parts[0][1].units)
         for code, part in track(parts, "Groups"):
             models[code] += part.models()
         found.cautions.extend(_gaps(parts, names))
         if matches:
             pairs = [(code, pair) for code, part in parts for pair in pairs_of(part, matches)]
-            compared = compare_pairs([pair for _, pair in pairs], Family(len(pairs)), margin)
+            family = Family(in_all if is_one_family else len(pairs))
+            compared = compare_pairs([pair for _, pair in pairs], family, margin)
             for (code, _), comparison in zip(pairs, compared, strict=True):
                 comparisons[code].append(comparison)
     for code in sorted(models, key=lambda code: natural_order(names[code])):
@@ -83,7 +94,7 @@ def _gaps(parts: Parts, names: list[str]) -> Iterator[Caution]:
 
 def _by(
     dataset: Dataset, overall: Sequence[ExampleEvidence], groups: Groups, margins: Margins
-) -> Iterator[tuple[Parts, float | None]]:
+) -> Iterator[tuple[Parts, Margin | None]]:
     recall_margins = []
     for evidence in overall:
         if dataset.by_class is not None and evidence.metric.needs == "classes":
@@ -102,7 +113,7 @@ def _by(
 
 def _per_class(
     dataset: Dataset, inference: Inference, margins: Margins
-) -> Iterator[tuple[Parts, float | None]]:
+) -> Iterator[tuple[Parts, Margin | None]]:
     """A class's figures rest on just the examples that have it as their label or prediction."""
     assert dataset.by_class is not None
     confusion = evidence_of(dataset, dataset.by_class, inference)

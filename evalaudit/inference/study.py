@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from evalaudit.cautions import Caution
@@ -14,13 +14,13 @@ from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, p
 from evalaudit.inference.count_evidence import CountEvidence
 from evalaudit.inference.evidence import Evidence, ReplicateEvidence
 from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
-from evalaudit.inference.groups import Grouped, group_results
+from evalaudit.inference.groups import Grouped, Margins, group_results
 from evalaudit.inference.hidden_clusters import hidden_clustering
 from evalaudit.inference.scoring import Fill
 from evalaudit.inference.time_order import time_order
 from evalaudit.metrics.base import Metric
 from evalaudit.results.types import BrokenExample, Comparison, Figures
-from evalaudit.settings.analysis import Inference
+from evalaudit.settings.analysis import Inference, Margin
 
 
 class Study(ABC):
@@ -33,15 +33,17 @@ class Study(ABC):
     def metrics(self) -> list[Metric]:
         return [evidence.metric for evidence in self.evidence]
 
-    def compare(self, place: int, matches: Matches, margin: float | None) -> list[Comparison]:
+    def compare(
+        self, place: int, matches: Matches, margin: Margin | None, families: int = 1
+    ) -> list[Comparison]:
         """Each candidate against its baseline in one metric, and what would settle a doubt."""
         evidence = self.evidence[place]
-        family = family_of(evidence, matches)
+        family = family_of(evidence, matches, families)
         z, results = family.critical(evidence.alpha), []
         found = compare_pairs(pairs_of(evidence, matches), family, margin)
         for (model, baseline), result in zip(matches, found, strict=True):
             if result.verdict == "inconclusive":
-                bar = 0 if result.estimate or not margin else -margin
+                bar = 0 if result.estimate else -(result.margin or 0)
                 needed = evidence.examples_to_settle(model, baseline, bar, z)
                 result = replace(result, examples_needed=needed)
             results.append(replace(result, first_broken=self._first_broken(place, model, baseline)))
@@ -54,7 +56,13 @@ class Study(ABC):
         """With what is missing scored best for the baselines, and worst for the others."""
         return None
 
-    def groups(self, matches: Matches = (), margins: Mapping[str, float] | None = None) -> Grouped:
+    @property
+    def has_groups(self) -> bool:
+        return False
+
+    def groups(
+        self, matches: Matches = (), margins: Margins | None = None, is_one_family: bool = False
+    ) -> Grouped:
         return Grouped([], [], [])
 
     @abstractmethod
@@ -87,8 +95,14 @@ class ExampleStudy(Study):
             self.dataset, self.dataset.responses[place], self.inference, fills
         )
 
-    def groups(self, matches: Matches = (), margins: Mapping[str, float] | None = None) -> Grouped:
-        return group_results(self.dataset, self.evidence, matches, margins or {})
+    @property
+    def has_groups(self) -> bool:
+        return self.dataset.by is not None
+
+    def groups(
+        self, matches: Matches = (), margins: Margins | None = None, is_one_family: bool = False
+    ) -> Grouped:
+        return group_results(self.dataset, self.evidence, matches, margins or {}, is_one_family)
 
     def flips(self, matches: Matches) -> list[Figures]:
         return flips.all_flips(self.dataset.written, self.evidence, matches)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from evalaudit.errors import Doubt, InputError, quote, reading
 from evalaudit.metrics.base import Metric
 from evalaudit.metrics.registry import find_metric
+from evalaudit.settings.analysis import Gating, Margin
 from evalaudit.settings.base import parse_number
 
 # Tables print points, so from here up a bare number could be meant as points.
@@ -39,8 +40,8 @@ def _named(name: str, metrics: Sequence[Metric]) -> str:
     return name if name in titles else find_metric(name).name
 
 
-def for_each_metric(given: Sequence[str], flag: str, metrics: Sequence[Metric]) -> dict[str, str]:
-    """From `M`, which serves metrics on one scale, and `METRIC=M`."""
+def _texts(given: Sequence[str], flag: str, metrics: Sequence[Metric]) -> dict[str | None, str]:
+    """By the metric that each names, and under None the one that names none."""
     texts: dict[str | None, str] = {}
     for item in given:
         name, equals, text = item.rpartition("=")
@@ -52,6 +53,12 @@ def for_each_metric(given: Sequence[str], flag: str, metrics: Sequence[Metric]) 
                 f"{flag} names {quote(name)}, which is not in use. Add --metric {name}."
             )
         texts[target] = text
+    return texts
+
+
+def for_each_metric(given: Sequence[str], flag: str, metrics: Sequence[Metric]) -> dict[str, str]:
+    """From `M`, which serves metrics on one scale, and `METRIC=M`."""
+    texts = _texts(given, flag, metrics)
     unnamed = [metric for metric in metrics if metric.name not in texts]
     if None in texts and len(unnamed) > 1 and not all(metric.runs_to_one for metric in unnamed):
         raise InputError(
@@ -68,35 +75,71 @@ def _with(texts: Mapping[str, str], metric: Metric, text: str) -> list[str]:
     return [text] if len(changed) == 1 else [f"{name}={own}" for name, own in changed.items()]
 
 
-def margins(
-    given: Sequence[str], metrics: Sequence[Metric], baselines: Sequence[float] = ()
-) -> dict[str, float]:
-    """`baselines` has the baseline's value of each metric, where there is one."""
+def margins(given: Sequence[str], metrics: Sequence[Metric]) -> dict[str, float]:
     texts = for_each_metric(given, "--margin", metrics)
-    for metric, baseline in zip(metrics, baselines, strict=False):
-        text = texts.get(metric.name, "").strip()
-        if text.endswith("%") and not (metric.runs_to_one or metric.high == 100):
-            share = parse_number(text, "--margin")
-            amounts = {
-                f"it is {text} of the baseline's {baseline:.4g}": share * abs(baseline),
-                f"it is {share:g} in the score's own units": share,
-            }
-            raise Doubt(
-                "margin",
-                f"--margin {text}: this {metric.name} is not a rate, so a percentage has no plain "
-                "meaning.",
-                [
-                    reading(meaning, margin=_with(texts, metric, f"{amount:.4g}"))
-                    for meaning, amount in amounts.items()
-                ],
-                is_fault=True,
-            )
     found = {m.name: difference(texts[m.name], "--margin", m) for m in metrics if m.name in texts}
     if any(margin < 0 for margin in found.values()):
         raise InputError("--margin is a size, and cannot be negative. Leave out the minus sign.")
     for metric in metrics:
         _check_narrower_than_scale(found.get(metric.name, 0), texts, metric)
     return found
+
+
+def all_margins(gating: Gating, metrics: Sequence[Metric]) -> dict[str, Margin]:
+    """Each metric's own margin, absolute or relative, or else the one that names no metric."""
+    absolute = _texts(gating.margin, "--margin", metrics)
+    relative = _texts(gating.relative_margin, "--relative-margin", metrics)
+    if absolute.keys() & relative.keys():
+        raise InputError(
+            "--margin and --relative-margin both apply to one metric. Give each metric one of "
+            "them, as METRIC=M."
+        )
+    shares = {
+        metric.name: Margin(_share(text), True)
+        for metric in metrics
+        if metric.name not in absolute and (text := relative.get(metric.name, relative.get(None)))
+    }
+    rest = [metric for metric in metrics if metric.name not in shares]
+    _check_percentages(gating, absolute, rest)
+    return shares | {name: Margin(size) for name, size in margins(gating.margin, rest).items()}
+
+
+def _share(text: str) -> float:
+    share = parse_number(text, "--relative-margin")
+    if share < 0 or (share >= 1 and not text.strip().endswith("%")):
+        raise InputError(
+            f"--relative-margin takes a share of the baseline, as in 5%; not {quote(text)}."
+        )
+    return share
+
+
+def _check_percentages(
+    gating: Gating, texts: Mapping[str | None, str], metrics: Sequence[Metric]
+) -> None:
+    """A percentage of a cost, a time or an error may be relative or absolute."""
+    each = {m.name: own.strip() for m in metrics if (own := texts.get(m.name, texts.get(None)))}
+    for metric in metrics:
+        text = each.get(metric.name, "")
+        if not text.endswith("%") or metric.runs_to_one or metric.high == 100:
+            continue
+        others = [f"{name}={own}" for name, own in each.items() if name != metric.name]
+        prefix = "" if len(metrics) == 1 and not gating.relative_margin else f"{metric.name}="
+        share = parse_number(text, "--margin")
+        readings = [
+            reading(
+                f"it is {text} of the baseline's {metric.name}",
+                margin=others or None,
+                relative_margin=[*gating.relative_margin, prefix + text],
+            ),
+            reading(
+                f"it is {share:g} in the score's own units", margin=[*others, f"{prefix}{share:g}"]
+            ),
+        ]
+        message = (
+            f"--margin {text}: this {metric.name} is not a rate, so a percentage has no plain "
+            "meaning."
+        )
+        raise Doubt(f"margin {metric.name}", message, readings, is_fault=True)
 
 
 def _check_narrower_than_scale(margin: float, texts: Mapping[str, str], metric: Metric) -> None:

@@ -14,7 +14,7 @@ from evalaudit.results.types import (
 )
 from evalaudit.results.units import Units, p_text, percent
 
-TONED_COLUMNS = ("verdict", "status")
+TONED_COLUMNS = ("verdict", "status", "outcome")
 WORD_COLUMNS = (*TONED_COLUMNS, "finding")
 Span = tuple[float | None, float | None, float | None]
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from evalaudit.render import layout
+from evalaudit.render.gate_table import gate_grid, headline
 from evalaudit.render.grids import TONED_COLUMNS, WORD_COLUMNS, Grid, Row
 from evalaudit.render.text import harmless
 from evalaudit.results.types import Result
@@ -30,7 +31,8 @@ def as_html(result: Result) -> str:
 
 def _blocks(result: Result) -> Iterator[str]:
     if (gate := result.gate) is not None:
-        yield _notice(layout.gate_line(result), gate.reasons, TINTS[gate.outcome])
+        yield _notice(headline(result), gate.reasons, TINTS[gate.outcome])
+        yield from _table(gate_grid(result))
     for place, sentence in enumerate(result.summary):
         yield _element("p", sentence, "" if place else BOLD)
     for grid in layout.grids(result):

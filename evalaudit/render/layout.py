@@ -59,13 +59,6 @@ def shown_warnings(result: Result) -> Iterator[tuple[str, str]]:
             yield code, message
 
 
-def gate_line(result: Result) -> str:
-    assert result.gate is not None
-    allowed = result.gate.outcome == "inconclusive" and not result.gate.blocks
-    word = {"pass": "passed", "fail": "failed"}.get(result.gate.outcome, "inconclusive")
-    return f"Gate {word} (allowed)" if allowed else f"Gate {word}"
-
-
 @singledispatch
 def grids(result: Result) -> Iterator[Grid]:
     """The tables of a report. A kind of result with tables of its own registers them."""

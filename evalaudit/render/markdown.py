@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from evalaudit.render import layout
-from evalaudit.render.grids import WORD_COLUMNS
+from evalaudit.render.gate_table import gate_grid
+from evalaudit.render.grids import WORD_COLUMNS, Grid
 from evalaudit.render.text import markdown_text
 from evalaudit.results.types import Comparison, Result
 
@@ -16,16 +17,12 @@ def as_markdown(result: Result) -> str:
 
 def _blocks(result: Result) -> Iterator[str]:
     if result.gate is not None:
-        yield f"## {layout.gate_line(result)}"
+        yield from _grid(gate_grid(result), "##")
+        yield "\n".join(f"- {markdown_text(reason)}" for reason in result.gate.reasons)
     for place, sentence in enumerate(map(markdown_text, result.summary)):
         yield sentence if place else f"**{sentence}**"
-    if result.gate is not None:
-        yield "\n".join(f"- {markdown_text(reason)}" for reason in result.gate.reasons)
     for grid in layout.grids(result):
-        yield f"#### {markdown_text(grid.title)}"
-        yield _table(grid.header, [row.cells for row in grid.rows])
-        if grid.footnote:
-            yield markdown_text(grid.footnote)
+        yield from _grid(grid, "####")
     if result.warnings:
         yield "#### Warnings"
         yield "\n".join(
@@ -35,6 +32,13 @@ def _blocks(result: Result) -> Iterator[str]:
         yield from _broken(pair)
     if context := layout.context(result):
         yield markdown_text(context)
+
+
+def _grid(grid: Grid, heading: str) -> Iterator[str]:
+    yield f"{heading} {markdown_text(grid.title)}"
+    yield _table(grid.header, [row.cells for row in grid.rows])
+    if grid.footnote:
+        yield markdown_text(grid.footnote)
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: bool = True) -> str:

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from evalaudit.render import layout
+from evalaudit.render.gate_table import gate_grid, headline
 from evalaudit.render.grids import TONED_COLUMNS, WORD_COLUMNS, Grid, Row
 from evalaudit.render.terminal_table import GAP, Column, Line, table_lines
 from evalaudit.render.text import harmless
@@ -39,26 +40,33 @@ def report(result: Result, width: int, can_draw: bool) -> Text:
     def say(text: str, style: str = "", indent: str = "") -> None:
         page.append("\n".join(_wrapped(text, min(width, WIDEST_TEXT), indent)) + "\n", style)
 
-    if context := layout.context(result):
-        say(context, "dim")
-        page.append("\n")
-    for grid in layout.grids(result):
-        say(grid.title, "bold")
+    def show(grid: Grid, style: str) -> None:
+        say(grid.title, style)
         for line in _grid_lines(grid, width, GLYPHS if can_draw else PLAIN_GLYPHS):
             page.append_tokens([*line, ("\n", "")])
         if grid.footnote:
             say(grid.footnote, "dim")
         page.append("\n")
+
+    if context := layout.context(result):
+        say(context, "dim")
+        page.append("\n")
+    if result.gate is not None:
+        show(gate_grid(result), f"bold {STYLES[result.gate.outcome]}")
+        for reason in result.gate.reasons:
+            say(reason, indent=INDENT)
+        page.append("\n")
+    for grid in layout.grids(result):
+        show(grid, "bold")
     for place, sentence in enumerate(result.summary):
         say(sentence, "" if place else "bold")
     for code, message in layout.shown_warnings(result):
         page.append("\n")
         say(f"warning [{code}]: {message}", "yellow", INDENT)
     if result.gate is not None:
+        # The end of a CI log is what people see first.
         page.append("\n")
-        say(f"{layout.gate_line(result)}.", f"bold {STYLES[result.gate.outcome]}")
-        for reason in result.gate.reasons:
-            say(reason, indent=INDENT)
+        say(f"{headline(result)}.", f"bold {STYLES[result.gate.outcome]}")
     return page
 
 

@@ -13,7 +13,7 @@ Verdict = Literal["better", "worse", "higher", "lower", "equivalent", "inconclus
 # How a family of comparisons was corrected for their number.
 Adjustment = Literal["max-t", "sidak", "holm", "bonferroni", "bh", "by"]
 # "at" holds each score against a threshold. The others hold a difference against a margin.
-GateRule = Literal["better", "no-worse", "at"]
+GateRule = Literal["better", "no-worse", "no-regression", "at"]
 Outcome = Literal["pass", "fail", "inconclusive"]
 Solved = Literal["n", "delta", "power"]
 HalfWidthOf = Literal["score", "difference"]
@@ -83,6 +83,12 @@ class Interval(TypedDict):
     high: float | None
 
 
+class RelativeChange(Interval):
+    """A difference as a share of the baseline's value: its `estimate`, from `low` to `high`."""
+
+    estimate: float | None
+
+
 class BootstrapInterval(Interval):
     """A percentile interval from `low` to `high`. `se` is the resamples' standard deviation."""
 
@@ -130,6 +136,7 @@ class BrokenExample(TypedDict):
     """An example, by `id`, whose `candidate_score` is worse than its `baseline_score`.
 
     The `label`, `baseline_answer` and `candidate_answer` are there if predictions were scored.
+    Where the baseline had several tries, `kind` is "newly broken" or "flaky".
     """
 
     id: str
@@ -138,6 +145,7 @@ class BrokenExample(TypedDict):
     label: NotRequired[str]
     baseline_answer: NotRequired[str]
     candidate_answer: NotRequired[str]
+    kind: NotRequired[str]
 
 
 class PowerRow(TypedDict):

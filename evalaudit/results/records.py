@@ -17,6 +17,7 @@ from evalaudit.results.details import (
     Outcome,
     PowerPoint,
     PowerRow,
+    RelativeChange,
     SensitivityRow,
     Solved,
     Spread,
@@ -70,6 +71,7 @@ class Model(Figure):
         name: The model's name.
         clusters: The number of clusters, if the examples come in clusters.
         runs: The number of training runs, if there are several.
+        draws: The mean number of draws of an example in one run, if some have several.
         spread: How the examples' own scores vary, unless they are all 0 or 1.
         across_runs: How the score varies between training runs.
         across_folds: How the score varies between the folds of a cross-validation.
@@ -80,6 +82,7 @@ class Model(Figure):
     name: str
     clusters: int | None = None
     runs: int | None = None
+    draws: float | None = field(default=None, metadata=OPTIONAL)
     spread: Spread | None = field(default=None, metadata=OPTIONAL)
     across_runs: AcrossRuns | None = field(default=None, metadata=OPTIONAL)
     across_folds: AcrossRuns | None = field(default=None, metadata=OPTIONAL)
@@ -99,11 +102,15 @@ class Comparison(Figure):
         fixed: How many examples the candidate does better on.
         broken: How many examples it does worse on.
         margin: The largest difference that is too small to matter.
+        relative_margin: The same, as a share of the baseline's value.
+        relative: The difference as such a share, where the margin is one.
+        flaky: With several draws, how many examples the baseline both passes and fails.
+        newly_broken: How many of the broken examples the baseline passed in every draw.
         p_unadjusted: The p-value before the adjustment.
         adjustment: The correction for making several comparisons.
         interval_adjusted: Whether that correction also widened the interval.
         examples_needed: About how many examples would settle an inconclusive verdict.
-        first_broken: The first few broken examples, in order of id.
+        first_broken: The first few broken examples, in order of id, with the flaky ones last.
     """
 
     baseline: str | None
@@ -113,6 +120,10 @@ class Comparison(Figure):
     fixed: int | None = None
     broken: int | None = None
     margin: float | None = field(default=None, metadata=OPTIONAL)
+    relative_margin: float | None = field(default=None, metadata=OPTIONAL)
+    relative: RelativeChange | None = field(default=None, metadata=OPTIONAL)
+    flaky: int | None = field(default=None, metadata=OPTIONAL)
+    newly_broken: int | None = field(default=None, metadata=OPTIONAL)
     p_unadjusted: float | None = field(default=None, metadata=OPTIONAL)
     adjustment: Adjustment | None = field(default=None, metadata=OPTIONAL)
     interval_adjusted: bool | None = field(default=None, metadata=OPTIONAL)
@@ -132,18 +143,57 @@ class Group(NamedTuple):
     comparisons: list[Comparison]
 
 
+class Rule(NamedTuple):
+    """One figure that a gate holds against one bar.
+
+    Attributes:
+        metric: The metric's name.
+        candidate: The model that is judged.
+        baseline: The model that it is compared with, if any.
+        group: The group, as "column is value", where the rule is about one group that is worse.
+        baseline_value: The baseline's own score.
+        candidate_value: The candidate's own score.
+        estimate: The change from the baseline, or the score where there is no baseline.
+        low: The lower end of its interval.
+        high: The upper end of its interval.
+        bar: What the interval is held against.
+        is_relative: Whether those four are shares of the baseline's value.
+        outcome: Whether the rule is met.
+        blocks: Whether this rule alone would make the exit status other than 0.
+        reason: The outcome in a sentence.
+        could_miss: The largest loss that a passed "no-regression" rule could have missed.
+    """
+
+    metric: str
+    candidate: str
+    baseline: str | None
+    group: str | None
+    baseline_value: float | None
+    candidate_value: float | None
+    estimate: float | None
+    low: float | None
+    high: float | None
+    bar: float
+    is_relative: bool
+    outcome: Outcome
+    blocks: bool
+    reason: str
+    could_miss: float | None = None
+
+
 class Gate(NamedTuple):
     """Whether the result clears the bar that was set for it.
 
     Attributes:
         rule: What has to be shown.
-        margin: The margin of a "better" or "no-worse" rule, if all metrics share one.
+        margin: The absolute margin of a comparison's rule, if all metrics share one.
         threshold: The bar of an "at" rule, if all metrics share one.
         outcome: The worst outcome over all models and metrics.
         blocks: Whether the exit status is other than 0.
         reasons: A sentence for each figure that decided the outcome.
+        rules: Each figure that was held against a bar.
         examples_needed: About how many examples would settle an inconclusive gate.
-        smallest_margin: The margin above which an inconclusive result would pass "no-worse".
+        smallest_margin: The margin above which an undecided result would pass "no-worse".
         unchanged: Whether no example changed between the baseline and any candidate.
     """
 
@@ -153,6 +203,7 @@ class Gate(NamedTuple):
     outcome: Outcome
     blocks: bool
     reasons: list[str]
+    rules: list[Rule]
     examples_needed: int | None = None
     smallest_margin: float | None = None
     unchanged: bool = False

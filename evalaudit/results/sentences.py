@@ -1,6 +1,6 @@
 """The plain sentences that state a result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evalaudit.errors import counted
 from evalaudit.results.types import Comparison, Model, Verdict
@@ -40,7 +40,10 @@ def of_comparison(pair: Comparison, units: Units, confidence: float) -> str:
     evidence = f"({percent(confidence)} interval {units.interval(low, high, digits, True)}, {p})"
     if pair.verdict == "equivalent":
         assert low is not None and high is not None
-        inside = f"inside the margin of {units.amount(pair.margin)} {evidence}"
+        margin = units.amount(pair.margin)
+        if pair.relative_margin is not None:
+            margin = f"{percent(pair.relative_margin)} of {baseline}'s"
+        inside = f"inside the margin of {margin} {evidence}"
         if low > 0 or high < 0:
             way = direction_word(pair.estimate, units)
             return (
@@ -105,7 +108,18 @@ def of_comparisons(pairs: Sequence[Comparison], units: Units, confidence: float)
     return sentences
 
 
-def of_scope(models: Sequence[Model], pairs: Sequence[Comparison]) -> str:
+def of_flaky(pairs: Sequence[Comparison]) -> Iterator[str]:
+    for pair in [pair for pair in pairs if pair.flaky is not None][:MOST_SENTENCES]:
+        assert pair.newly_broken is not None and pair.flaky is not None
+        yield (
+            f"In {pair.metric}, {pair.candidate} has newly broken "
+            f"{counted(pair.newly_broken, 'example')} that {pair.baseline} always passed. "
+            f"{pair.baseline} itself both passes and fails {counted(pair.flaky, 'flaky example')}."
+        )
+
+
+def of_scope(models: Sequence[Model], pairs: Sequence[Comparison], is_trained: bool) -> str:
+    """`is_trained` is whether the input is models' predictions, and not any system's grades."""
     count = len({model.name for model in models})
     if any(model.across_folds for model in models):
         return "This is about the methods, as far as cross-validation can tell."
@@ -114,6 +128,10 @@ def of_scope(models: Sequence[Model], pairs: Sequence[Comparison]) -> str:
         advice = " To settle it, add runs." if stuck else ""
         return f"This is about the methods: it allows for the luck of training.{advice}"
     which = "two" if count == 2 else count
+    if any(model.draws for model in models):
+        return f"This is about these {which} systems, and allows for the luck of each draw."
+    if not is_trained:
+        return f"This is about these {which} systems, on examples like these."
     return f"This is about these {which} trained models, one run each; retraining could shift it."
 
 

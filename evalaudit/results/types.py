@@ -28,6 +28,7 @@ from evalaudit.results.details import (
     PowerPoint,
     PowerRow,
     Provenance,
+    RelativeChange,
     RowAccount,
     SensitivityRow,
     Solved,
@@ -36,7 +37,17 @@ from evalaudit.results.details import (
     Status,
     Verdict,
 )
-from evalaudit.results.records import Check, Comparison, Figure, Gate, Group, Model, Power, Winner
+from evalaudit.results.records import (
+    Check,
+    Comparison,
+    Figure,
+    Gate,
+    Group,
+    Model,
+    Power,
+    Rule,
+    Winner,
+)
 from evalaudit.results.serialise import OPTIONAL, flat, known, plain
 from evalaudit.results.units import Units
 
@@ -79,8 +90,10 @@ __all__ = [
     "PowerResult",
     "PowerRow",
     "Provenance",
+    "RelativeChange",
     "Result",
     "RowAccount",
+    "Rule",
     "SensitivityRow",
     "Solved",
     "Spread",

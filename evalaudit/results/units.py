@@ -43,7 +43,7 @@ class Units(NamedTuple):
     def number(self, number: float | None, digits: int | None = None, signed: bool = False) -> str:
         if number is None:
             return UNKNOWN
-        scaled, sign = number * self.scale, "+" if signed and number else ""
+        scaled, sign = number * self.scale + 0.0, "+" if signed and number else ""
         if digits is None or digits > 8 or abs(scaled) >= 1e12:
             return f"{scaled:{sign}.4g}"
         return f"{scaled:{sign},.{digits}f}"
@@ -76,6 +76,20 @@ class Units(NamedTuple):
         if low is None and high is None:
             return self.score(score, digits)
         return f"{self.score(score, digits)} ({self.interval(low, high, digits)})"
+
+
+class RelativeUnits(Units):
+    """For changes that are shares of the baseline's value."""
+
+    @classmethod
+    def of(cls, units: Units) -> "RelativeUnits":
+        return cls(units.name, units.higher_is_better, True)
+
+    def number(self, number: float | None, digits: int | None = None, signed: bool = False) -> str:
+        return UNKNOWN if number is None else f"{super().number(number, digits, signed)}%"
+
+    def amount(self, number: float | None, digits: int | None = None, signed: bool = False) -> str:
+        return self.number(number, digits, signed)
 
 
 def percent(share: float) -> str:

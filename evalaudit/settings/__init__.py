@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalaudit.settings.analysis import Checking, Gating, Inference, Outputs, Planning, Search
+from evalaudit.settings.analysis import (
+    Checking,
+    Gating,
+    Inference,
+    Outputs,
+    Planning,
+    Search,
+    Stored,
+)
 from evalaudit.settings.base import Settings
 from evalaudit.settings.data import Columns, Design, Scoring, Sources
 
@@ -19,6 +27,7 @@ GROUPS: tuple[type[Settings], ...] = (
     Columns,
     Inference,
     Outputs,
+    Stored,
 )
 OPTIONS = {option.name: option for group in GROUPS for option in group.options()}
 

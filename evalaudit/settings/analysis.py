@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, get_args
 
 from evalaudit import limits
 from evalaudit.errors import InputError
@@ -21,6 +21,7 @@ from evalaudit.settings.base import (
 )
 
 Method = Literal["auto", "normal", "bootstrap", "exact"]
+ComparisonRule = Literal["better", "no-worse", "no-regression"]
 Correction = Literal["max-t", "holm", "bonferroni", "bh", "by"]
 
 
@@ -47,12 +48,19 @@ class Inference(Settings):
         check_at_least("seed", self.seed, 0)
 
 
+class Margin(NamedTuple):
+    """A size in the metric's own units or, if it `is_relative`, a share of the baseline's value."""
+
+    size: float
+    is_relative: bool = False
+
+
 @dataclass(frozen=True, kw_only=True)
 class Gating(Settings):
     title = "Gate"
 
-    gate: Literal["better", "no-worse"] | None = option(
-        ("better", "no-worse"), "", "Exit 3 if this fails, 4 if it is unclear.", (COMPARE,)
+    gate: ComparisonRule | None = option(
+        get_args(ComparisonRule), "", "Exit 3 if this fails, 4 if it is unclear.", (COMPARE,)
     )
     gate_at: tuple[str, ...] = option(
         "list", "X", "Pass only if the score is surely better than X.", (SUMMARIZE,)
@@ -62,6 +70,9 @@ class Gating(Settings):
         "M",
         "The smallest difference that matters: 1%, 0.01 or METRIC=M.",
         (COMPARE, POWER, CLUSTER),
+    )
+    relative_margin: tuple[str, ...] = option(
+        "list", "N%", "A margin as a share of the baseline's value: 5% or METRIC=5%.", (COMPARE,)
     )
     allow_inconclusive: bool = option("flag", "", "Exit 0 when the gate is inconclusive.", GATED)
     baseline: str | None = option(
@@ -131,11 +142,18 @@ class Checking(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Stored(Settings):
+    title = "Stored options"
+
+    config: str | None = option("text", "FILE", "A TOML file of options. Flags win over it.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Outputs(Settings):
     title = "Output"
 
     output: tuple[str, ...] = option(
-        "list", "FILE", "Also write .json, .md, .csv, .svg or .png. Repeatable."
+        "list", "FILE", "Also write .json, .md, .csv, .xml, .svg or .png. Repeatable."
     )
     flips: str | None = option(
         "text", "FILE", "Write the examples that changed, as CSV.", (COMPARE,)

@@ -24,7 +24,7 @@ def test_verdicts(counts, margin, verdict, said):
     result = evalaudit.compare(*changes(*counts), margin=margin)
     assert result.comparisons[0].verdict == verdict
     assert said in result.summary[0]
-    assert "these two trained models" in result.summary[1]
+    assert "these two systems" in result.summary[1]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def test_a_percentage_of_an_amount_is_asked_about(name):
     pair = [frame(**{name: size * NOISE}) for size in (0.002, 0.02)]
     options = {"score": name, "lower_is_better": True, "gate": "no-worse"}
     relative, absolute = asked(evalaudit.compare, *pair, margin="5%", **options)
-    assert float(relative["margin"][0]) == approx(0.0001, rel=0.01)
+    assert relative == {"margin": None, "relative_margin": ["5%"]}
     assert absolute == {"margin": ["0.05"]}
 
 

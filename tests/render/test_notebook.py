@@ -6,6 +6,7 @@ import pytest
 
 import evalaudit
 from evalaudit.render import layout
+from evalaudit.render.gate_table import gate_grid, headline
 from evalaudit.results.types import Result
 from tests.helpers import ROOT
 from tests.render.test_outputs import CALLS, HOSTILE, A, B, hostile
@@ -35,12 +36,13 @@ def test_a_result_prints_where_there_are_no_box_characters(monkeypatch):
 def test_html_shows_the_verdict_tables_warnings_and_gate(name):
     result = CALLS[name]()
     page = ElementTree.fromstring(result._repr_html_())
-    cells = [cell for grid in layout.grids(result) for row in grid.rows for cell in row.cells]
+    grids = [*([gate_grid(result)] if result.gate else []), *layout.grids(result)]
+    cells = [cell for grid in grids for row in grid.rows for cell in row.cells]
     assert texts(page, "td") == cells
     assert texts(page, "p")[: len(result.summary)] == result.summary
     warnings = [f"[{code}] {message}" for code, message in layout.shown_warnings(result)]
     assert texts(page, "li") == [*(result.gate.reasons if result.gate else []), *warnings]
-    assert result.gate is None or texts(page[0], "div")[1] == layout.gate_line(result)
+    assert result.gate is None or texts(page[0], "div")[1] == headline(result)
 
 
 def test_text_stays_text_in_html():

@@ -122,7 +122,8 @@ def test_text_stays_text_in_markdown():
 
 def test_markdown_leads_with_the_verdict_and_folds_broken_examples():
     text = as_text(evalaudit.compare(B, A, gate="better"), "markdown")
-    assert text.startswith("## Gate failed\n\n**logistic is worse than svm")
+    assert text.startswith("## Gate failed\n\n| rule |")
+    assert text.index("**logistic is worse than svm") < text.index("####")
     assert "<details><summary>First 10 of 27 broken examples</summary>" in text
 
 
