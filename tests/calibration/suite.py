@@ -9,6 +9,7 @@ import numpy as np
 from tests.calibration import (
     audits,
     dependence,
+    gating,
     intervals,
     measuring,
     median_wins,
@@ -25,6 +26,7 @@ MODULES = {
     medians: measuring,
     median_wins: median_wins,
     planning: planning,
+    gating: gating,
     sweeps: sweeps,
     audits: audits,
 }
