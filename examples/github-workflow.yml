@@ -1,38 +1,51 @@
-# Copy this to .github/workflows/, and ci_gate.sh to .github/.
-# Set the repository variable EVALAUDIT_GIT_URL to where evalaudit can be cloned from.
+# Copy this to .github/workflows/, beside github-baseline.yml.
+# It uses no secret and no repository variable, so it also works on pull requests from forks.
 name: Evaluation gate
 
 on: pull_request
 
 permissions:
   contents: read
+  actions: read
+
+env:
+  # Write here where evalaudit can be cloned from, and the commit or tag to use.
+  EVALAUDIT: git+https://github.com/OWNER/evalaudit@COMMIT
 
 jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
 
       - name: Install evalaudit
-        env:
-          URL: ${{ vars.EVALAUDIT_GIT_URL }}
-        run: pip install "git+$URL"
+        run: pip install "$EVALAUDIT"
 
-      # Replace `python evaluate.py` with whatever writes your per-example predictions.
-      - name: Predict with the base branch and with this change
+      - name: Fetch the stored baseline
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+          GH_TOKEN: ${{ github.token }}
         run: |
-          git worktree add "$RUNNER_TEMP/base" "$BASE"
-          (cd "$RUNNER_TEMP/base" && python evaluate.py --output "$RUNNER_TEMP/baseline.csv")
-          python evaluate.py --output "$RUNNER_TEMP/candidate.csv"
+          run=$(gh run list --workflow "Evaluation baseline" --branch "$GITHUB_BASE_REF" \
+            --status success --json databaseId,event \
+            --jq 'map(select(.event != "pull_request"))[0].databaseId // empty')
+          if [ -z "$run" ]; then
+            echo "There is no baseline yet. Run the workflow 'Evaluation baseline' first."
+            exit 1
+          fi
+          gh run download "$run" --name baseline --dir "$RUNNER_TEMP/baseline"
 
-      # Passes if the change is no worse or alters no prediction. Blocks if it is worse, if the
-      # test set cannot tell, or if the input is bad. The report goes to the job summary.
+      # Replace `python evaluate.py` with whatever writes your per-example results.
+      - name: Run the evaluation once
+        run: python evaluate.py --output "$RUNNER_TEMP/candidate.csv"
+
       - name: Gate the merge
-        run: sh .github/ci_gate.sh "$RUNNER_TEMP/baseline.csv" "$RUNNER_TEMP/candidate.csv" 1%
+        run: |
+          evalaudit compare "$RUNNER_TEMP/baseline" "$RUNNER_TEMP/candidate.csv" \
+            --config evalaudit.toml
+
+      - name: Show the report
+        if: always()
+        run: if [ -f gate.md ]; then cat gate.md >> "$GITHUB_STEP_SUMMARY"; fi

@@ -15,7 +15,7 @@ import evalaudit
 from evalaudit import progress, running
 from evalaudit.cli import main, progress_bar
 from evalaudit.settings.base import COMMANDS
-from tests.helpers import EXAMPLES, changes
+from tests.helpers import EXAMPLES
 
 A, B = EXAMPLES / "logistic.csv", EXAMPLES / "svm.csv"
 GOLDEN = {
@@ -145,33 +145,6 @@ def test_the_progress_bar_waits_for_slow_work(monkeypatch, is_slow):
         shown += os.read(screen, 65536)
     os.close(screen)
     assert (b"Resampling" in shown) == is_slow
-
-
-@pytest.mark.parametrize(
-    ("counts", "status", "said"),
-    [
-        ((2000, 40, 10), 0, "no worse"),
-        ((200, 0, 40), 3, "is worse"),
-        ((50, 1, 2), 4, "cannot tell"),
-        ((50, 0, 0), 0, "no example changed"),
-        (None, 2, "could not run"),
-    ],
-)
-def test_the_ci_script(write, counts, status, said):
-    for name, table in zip(("a.csv", "b.csv"), changes(*counts), strict=True) if counts else ():
-        write(name, table)
-    settings = {
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-        "GITHUB_STEP_SUMMARY": "summary.md",
-    }
-    done = subprocess.run(
-        ["sh", EXAMPLES / "ci_gate.sh", "a.csv", "b.csv"],
-        env=os.environ | settings,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == status and said in done.stdout.splitlines()[-1]
-    assert counts is None or Path("summary.md").read_text().startswith("## Gate")
 
 
 def test_ctrl_c_ends_a_wait_for_a_pipe(tmp_path):
