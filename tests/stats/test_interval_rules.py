@@ -8,7 +8,10 @@ from scipy import optimize, stats
 import evalaudit
 from evalaudit.stats.proportions import wilson
 from evalaudit.stats.score_interval import ScoreInterval
+from evalaudit.stats.spread import size_pull
+from evalaudit.stats.unseen import absent_classes
 from tests.calibration import worlds
+from tests.calibration.measuring import evidence_for
 from tests.helpers import changes, codes, frame, span
 
 SHAPES = [worlds.dice, worlds.judged, worlds.dollars, worlds.retrieved, worlds.data_sets]
@@ -162,3 +165,35 @@ def test_examples_needed_are_about_what_settles_it():
     textbook = (2.8 * differences.std(ddof=1) / differences.mean()) ** 2
     assert first.verdict == "inconclusive"
     assert first.examples_needed == approx(textbook, rel=0.2)
+
+
+def test_a_score_that_goes_with_cluster_size_leaves_room_for_larger_clusters():
+    share = np.geomspace(1, 100, 30) / np.geomspace(1, 100, 30).sum()
+    scores = 0.1 * (np.log(share) - share @ np.log(share))
+    added = 2 * share.max()
+    expected = scores.max() * added / (1 + added)
+    assert size_pull(scores * share / (1 - share), share) == approx(expected)
+    shuffled = np.random.default_rng(0).permutation(scores)
+    assert size_pull(shuffled * share / (1 - share), share) == 0
+    tables, _ = worlds.sized_by_score(100, -0.3)(np.random.default_rng(0))
+    down, up = evidence_for(tables, {}).contrast(1).allowance
+    assert down > 0.005 and up == 0
+
+
+def test_absent_classes_widen_the_side_where_the_rarest_ones_lie():
+    # Six classes are seen once and two twice, so about 6·5/6 = 5 are absent, beside 9 seen.
+    label = np.array([0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 8, 8, 8])
+    assert absent_classes(label, np.where(label < 6, -0.2, 0.4)) == approx((1.8 * 5 / 14 * 0.2, 0))
+    tables, truths = worlds.long_tail(200, 500, 1.3)(np.random.default_rng(0))
+    contrast = evidence_for(tables, {"metric": "balanced-accuracy"}).contrast(0)
+    assert contrast.value - truths[0] > 0.05
+    assert contrast.allowance[0] > 1.5 * contrast.model.by_example.bias > 0
+
+
+def test_a_nearly_perfect_ranker_leaves_room_for_a_bad_query():
+    tables = worlds.ranking(3, 2)(np.random.default_rng(4), 25, None)
+    contrast = evidence_for(tables, {"metric": "ndcg@10"}).contrast(1, 0)
+    assert contrast.changed >= 10 and contrast.unseen[0].deviations < 10
+    assert contrast.unseen[0].stakes[-1] > 1.2 * np.ptp(
+        [p.example_scores for p in contrast.profiles]
+    )
