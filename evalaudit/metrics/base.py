@@ -35,6 +35,7 @@ class Task(NamedTuple):
     runs_to_one: bool | None = None  # whether scores are shares, where the scale alone does not say
     seen: tuple[float, float] | None = None  # the lowest and highest grade, on an unknown scale
     has_stated_range: bool = False
+    is_amount: bool = False  # a time, cost or count, which each draw incurs, and no grade
     script: Script = "spaced"
     rankings: Rankings | None = None
     function: MetricFunction | None = None
@@ -93,6 +94,11 @@ class Metric(Statistic):
     def collapse(self, run: Run, n: int) -> Run:
         """For a metric that needs an example's draws together, reduce them to one row."""
         return run
+
+    @property
+    def draws_remark(self) -> str | None:
+        """How an example's draws enter the value, where there is more than one way."""
+        return None
 
     def example_scores(self, data: Floats) -> Floats | None:
         """A score for each row, in the metric's direction, to tell fixed from broken."""

@@ -253,6 +253,8 @@ class Assembly:
         found += self._dependence_remarks()
         if (draws := max(layout.most_draws for layout in self.layouts)) > 1:
             found.append(f"up to {draws} draws of an example, which count as one example")
+            of_metrics = dict.fromkeys(own.metric.draws_remark for own in self.data.responses)
+            found += filter(None, of_metrics)
         if self.strata is not None:
             found.append(f"equal-weight average of {counted(len(self.strata.names), 'group')}")
         of_tables = [remark for member, _ in aligned.everyone for remark in member.table.remarks]

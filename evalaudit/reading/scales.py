@@ -60,7 +60,8 @@ def scored(grade: Grade, scoring: Scoring) -> Scored:
         elif not (runs_to_one or _is_amount(_titles(grade), is_higher)):
             seen = float(pooled.min()), float(pooled.max())
     task = Task(scale=scale, higher_is_better=is_higher, runs_to_one=runs_to_one, seen=seen)
-    return Scored(numbers, task, binary)
+    is_amount = not binary and _is_amount(_titles(grade), is_higher)
+    return Scored(numbers, task._replace(is_amount=is_amount), binary)
 
 
 def direction(grade: Grade, scoring: Scoring) -> bool | None:
