@@ -1,12 +1,15 @@
-"""The median, as one quantile of a score that each example already has."""
+"""The median and other quantiles of a score that each example already has."""
 
 from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
 
 import numpy as np
 
 from evalaudit.arrays import Floats, Ints, ratio, total_by
+from evalaudit.errors import quote
 from evalaudit.metrics.scores import ScoreMetric
-from evalaudit.stats.ladder import share_under
+from evalaudit.stats.ladder import examples_to_bound, share_under
 from evalaudit.stats.median import quantile_sides
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
@@ -21,12 +24,25 @@ class Quantile(ScoreMetric):
     is_smooth = False
 
     def own_interval(self, profiles: Sequence[Profile]) -> OwnInterval | None:
-        if not any(np.ptp(profile.example_scores) for profile in profiles):
+        varies = any(np.ptp(run.data) for profile in profiles for run in profile.runs)
+        # Equal scores say nothing of a tail that the sample is too small to reach.
+        if self.q == 0.5 and not varies:
             return None
         return "order-statistics", quantile_sides(profiles, self.q)
 
+    def fewest_examples(self, z: float) -> int:
+        return examples_to_bound(self.q, z)
+
     def collapse(self, run: Run, n: int) -> Run:
-        return Run(run.average(run.data[:, 0], n)[:, None])
+        """Averaging would hide a slow draw, and hide it better in the model with more draws."""
+        return run if self.task.is_amount else Run(run.average(run.data[:, 0], n)[:, None])
+
+    @property
+    def draws_remark(self) -> str:
+        subject = f"quantiles of {quote(self.column) if self.column else 'the score'}"
+        if self.task.is_amount:
+            return f"{subject} are over all draws, which share their example's weight"
+        return f"{subject} are over examples, each with the mean of its draws"
 
     def value(self, data: Floats, weight: Floats) -> float:
         if weight.min() == weight.max():
@@ -66,3 +82,8 @@ class Quantile(ScoreMetric):
 class Median(Quantile):
     name, q = "median", 0.5
     counterpart = "mean"
+
+
+@cache
+def percentile(percent: Decimal) -> type[Quantile]:
+    return type("Percentile", (Quantile,), {"name": f"p{percent:f}", "q": float(percent / 100)})

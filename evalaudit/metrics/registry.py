@@ -1,5 +1,7 @@
 """Every metric, by the name that users type."""
 
+import re
+from decimal import Decimal
 from typing import NamedTuple
 
 from evalaudit.errors import InputError, quote
@@ -45,6 +47,7 @@ _ALL: list[type[Metric]] = [
     ranking.MeanAveragePrecision,
 ]
 METRICS = {metric.name: metric for metric in _ALL}
+RAREST_PERCENT = Decimal("0.0001")
 
 
 class Choice(NamedTuple):
@@ -77,6 +80,21 @@ def find_metric(name: str | MetricFunction) -> Choice:
         if not (cutoff.isdecimal() and 0 < int(cutoff) <= 1_000_000):
             raise InputError(f"The metric {quote(name)} needs a whole K, as in {family}@10.")
         return Choice(METRICS[f"{family}@K"], int(cutoff))
+    if not at and re.fullmatch(r"p[0-9]+(\.[0-9]+)?", family):
+        return Choice(median.percentile(_percent(family[1:], name)))
     if at or family not in METRICS:
-        raise InputError(f"Unknown metric {quote(name)}. Choose from: {', '.join(METRICS)}.")
+        raise InputError(
+            f"Unknown metric {quote(name)}. Choose from: {', '.join(METRICS)}, or a percentile "
+            "such as p95."
+        )
     return Choice(METRICS[family])
+
+
+def _percent(digits: str, name: str) -> Decimal:
+    percent = Decimal(digits).normalize()
+    if not RAREST_PERCENT <= percent <= 100 - RAREST_PERCENT:
+        raise InputError(
+            f"The metric {quote(name)} needs a percentage from {RAREST_PERCENT} to "
+            f"{100 - RAREST_PERCENT}, as in p95 or p99.9. No sample can bound a minimum or maximum."
+        )
+    return percent

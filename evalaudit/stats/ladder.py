@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from evalaudit.arrays import Floats
-from evalaudit.stats.distributions import t_from_z
+from evalaudit.arrays import Floats, total_by
+from evalaudit.stats.distributions import boundary, p_from_z, t_from_z
 from evalaudit.stats.estimate import Bounds, Sides
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.spread import degrees_of_freedom
@@ -29,6 +29,52 @@ def tiedness(crowding: float) -> float:
     return float(np.interp(crowding, CROWDED, (0, 1)))
 
 
+def examples_to_bound(q: float, z: float) -> int:
+    """The fewest that are unlikely to lie all on one side of the q-quantile (Wilks 1941)."""
+    return math.ceil(math.log(p_from_z(z) / 2) / math.log(max(q, 1 - q)))
+
+
+def _least_share(size: float, rate: float, z: float) -> float:
+    """The share that a binomial count is at most with the chance of z's tail, or else -1."""
+    from scipy.special import betainc
+
+    def is_rare(count: float) -> bool:
+        return bool(betainc(size - count, count + 1, 1 - rate) <= p_from_z(z) / 2)
+
+    return boundary(is_rare, 0, size) / size if is_rare(0) else -1.0
+
+
+def _design_effect(profile: Profile, q: float) -> float:
+    """How many times clusters raise the variance of the share under the q-quantile."""
+    sample = profile.sample
+    variances = [float(j.pushes @ j.pushes) for j in (profile.by_unit, profile.by_example)]
+    effect = max(variances[0] / variances[1], 1) if variances[1] else 1.0
+    if q == 0.5 or sample.cluster is None:
+        return effect
+    # A tail holds too few examples to show how alike a cluster's are, so the middle sets a floor.
+    scores, mass = profile.example_scores, profile.mass
+    middle = np.quantile(scores, 0.5, weights=mass, method="inverted_cdf")
+    pushes = mass * (share_under(scores, mass, float(middle), 0.5) - 0.5)
+    totals = total_by(sample.cluster, pushes, sample.units)
+    return max(effect, float(totals @ totals / (pushes @ pushes))) if pushes.any() else effect
+
+
+def _draw_effect(profile: Profile, q: float) -> float:
+    """The part of that variance which is left with several draws of an example.
+
+    It is drawn toward 1, as for identical draws, where few examples lie beyond the quantile.
+    """
+    if all(part.example is None for part in profile.parts):
+        return 1.0
+    squares, between, total = profile.mass**2, 0.0, 0.0
+    for run, part in zip(profile.runs, profile.parts, strict=True):
+        side = share_under(part.data[:, 0], part.weight, part.value, q) - q
+        between += float(squares @ run.average(side, len(squares)) ** 2)
+        total += float(squares @ run.average(side**2, len(squares)))
+    seen, beyond = between / total if total else 1.0, min(q, 1 - q) / float(squares.sum())
+    return (seen * beyond + NEARBY_Z**2) / (beyond + NEARBY_Z**2)
+
+
 class Ladder:
     """A model's scores in order, and how far along them its true q-quantile may lie.
 
@@ -40,9 +86,10 @@ class Ladder:
         self.profile, self.q = profile, q
         sample, mass = profile.sample, profile.mass
         self.step = float(mass @ mass)
-        variances = [float(j.pushes @ j.pushes) for j in (profile.by_unit, profile.by_example)]
-        self.design_effect = max(variances[0] / variances[1], 1) if variances[1] else 1.0
-        self.share_se = math.sqrt(self.step * self.design_effect * q * (1 - q))
+        self.design_effect = _design_effect(profile, q)
+        # How many independent scores the sample is worth.
+        self.size = 1 / (self.step * self.design_effect * _draw_effect(profile, q))
+        self.share_se = math.sqrt(q * (1 - q) / self.size)
         plain = sample.cluster is None and sample.weight is None
         self.df = math.inf if plain else degrees_of_freedom(mass, sample.cluster, sample.units)
         runs = []
@@ -59,9 +106,52 @@ class Ladder:
         self.shares = np.concatenate([[0], tops])
 
     def _places(self, z: float) -> tuple[int, int]:
-        reach = t_from_z(z, self.df) * self.share_se + self.step / 2
-        low = np.searchsorted(self.shares, self.q - reach, "right")
-        return int(low), int(np.searchsorted(self.shares, self.q + reach, "left"))
+        t, q = t_from_z(z, self.df), self.q
+        if q == 0.5:
+            reach = t * self.share_se + self.step / 2
+            under = over = q - reach
+        else:
+            under, over = (_least_share(self.size, rate, t) for rate in (q, 1 - q))
+        # However many draws there are, a whole kind of example may be missing from them.
+        if self.size * self.step > 1 + 1e-9:
+            under = under if (1 - q) ** (1 / self.step) <= p_from_z(z) / 2 else -1.0
+            over = over if q ** (1 / self.step) <= p_from_z(z) / 2 else -1.0
+        low = np.searchsorted(self.shares, under, "right")
+        return int(low), int(np.searchsorted(self.shares, 1 - over, "left"))
+
+    def open_ends(self, z: float) -> tuple[bool, bool]:
+        """Whether the quantile may lie under every score that was seen, and over every one."""
+        low, high = self._places(math.sqrt(z * z + self.for_runs))
+        return low == 0, high == len(self.shares)
+
+    def examples_needed(self, z: float) -> int:
+        """How many examples like these would close both ends, or 0 if these do."""
+        if not any(self.open_ends(z)):
+            return 0
+        sample, z = self.profile.sample, math.sqrt(z * z + self.for_runs)
+        cost = max(sample.n / self.size, sample.n * self.step)
+        # Student's t falls toward z as the sample grows.
+        needed = sample.n + 1
+        while needed < round(
+            cost * examples_to_bound(self.q, t_from_z(z, self.df * needed / sample.n))
+        ):
+            needed = max(math.ceil(1.02 * needed), round(cost * examples_to_bound(self.q, z)))
+        return needed
+
+    @cached_property
+    def deviates(self) -> Floats:
+        """How far each of `shares` lies from q, as a normal score.
+
+        Away from the median a share is skewed, so it is the signed root of the binomial deviance.
+        """
+        shares, q = self.shares, self.q
+        if q == 0.5:
+            return np.asarray((shares - q) / self.share_se)
+        from scipy.special import rel_entr
+
+        deviance = 2 * self.size * (rel_entr(shares, q) + rel_entr(1 - shares, 1 - q))
+        found: Floats = np.sign(shares - q) * np.sqrt(np.maximum(deviance, 0))
+        return found
 
     def ends(self, z: float) -> Bounds:
         """Woodruff's: the interval for the share under the quantile, read off the ladder."""

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from evalaudit.arrays import Floats
 from evalaudit.stats.distributions import p_from_z, t_from_z
 from evalaudit.stats.estimate import Sides, difference_sides
 from evalaudit.stats.ladder import Ladder, tiedness
@@ -19,7 +20,7 @@ def quantile_sides(profiles: Sequence[Profile], q: float) -> Callable[[float], S
 
 
 class _Difference:
-    """MOVER (Zou and Donner 2008) where the ladders are smooth, and a joint region on steps."""
+    """MOVER (Zou and Donner 2008) for smooth medians, and a joint region on steps or in a tail."""
 
     def __init__(self, ours: Ladder, theirs: Ladder) -> None:
         self.ours, self.theirs, self.sample = ours, theirs, ours.profile.sample
@@ -28,7 +29,12 @@ class _Difference:
         scale = math.sqrt(float(own @ own)) * math.sqrt(float(other @ other))
         self.seen = min(max(float(own @ other) / scale, -1), 1) if scale else 0.0
         self.coarseness, crowding = np.mean([ours.grain, theirs.grain], axis=0).tolist()
-        self.tied = tiedness(crowding)
+        self.tied, self.doubted = tiedness(crowding), 1.0
+        if ours.q != 0.5:
+            # MOVER takes the ladders to be straight, and a tail's is not, so the region serves
+            # throughout. Its allowances for steps fade as the scores get smoother.
+            self.coarseness *= self.tied
+            self.tied, self.doubted = 1.0, (1 + self.tied) / 2
 
     def sides(self, z: float) -> Sides:
         if self.tied == 1:
@@ -45,7 +51,7 @@ class _Difference:
         doubt = z * z / self.sample.n / (4 * q * (1 - q))
         if self.sample.cluster is not None:
             doubt += (1 - self.seen) * z / math.sqrt(self.sample.units)
-        return max(self.seen * kept - doubt, min(self.seen, 0))
+        return max(self.seen * kept - self.doubted * doubt, min(self.seen, 0))
 
     def _on_steps(self, z: float) -> Sides:
         ours, theirs = self.ours, self.theirs
@@ -56,7 +62,7 @@ class _Difference:
         radius += self.coarseness * ours.step / (ours.share_se + theirs.share_se)
         correlation = self._correlation(z, math.sqrt(ours.untied * theirs.untied))
         lead, deficit = (
-            max(_least_lead(gain.ours, gain.theirs, radius, correlation), gain.lead(z, joint))
+            max(_bound(gain.ours, gain.theirs, z, radius, correlation), gain.lead(z, joint))
             for gain in self._gains
         )
         return max(self.value - lead, 0), max(-deficit - self.value, 0)
@@ -75,24 +81,52 @@ class _Gain:
 
     def __init__(self, ours: Ladder, theirs: Ladder) -> None:
         self.ours, self.theirs = ours, theirs
-        own = np.min([part.data[:, 0] for part in ours.profile.parts], axis=0)
-        other = np.max([part.data[:, 0] for part in theirs.profile.parts], axis=0)
+        own, other = _lowest(ours.profile, 1), -_lowest(theirs.profile, -1)
         at_top, at_bottom = ((own == other) & (own == end) for end in (own.max(), other.min()))
         self.top = own.max() if at_top.any() else math.inf
         self.bottom = other.min() if at_bottom.any() else -math.inf
         gains = (own - other)[~(at_top | at_bottom)]
         self.least = float(gains.min()) if len(gains) else 0.0
+        # Times and costs change by a factor, so their least gain says little of a tail's.
+        is_scaled = ours.q != 0.5 and self.least > 0 and other.min() > 0
+        self.factor = float(np.min(own / other)) if is_scaled else 1.0
         self.units = min(ours.profile.sample.units, ours.df + 1, len(gains))
 
     def lead(self, z: float, joint: float) -> float:
         """A positive bound on the difference, or minus infinity if there is none."""
         if self.least <= 0 or 2 * 0.5**self.units >= p_from_z(z):
             return -math.inf
-        if self.theirs.ends(joint)[1] >= self.top or self.ours.ends(joint)[0] <= self.bottom:
+        if self.theirs.ends(joint)[1] >= self.top < math.inf:
+            return -math.inf
+        if self.ours.ends(joint)[0] <= self.bottom > -math.inf:
             return -math.inf
         side = float(np.mean([self.ours.sides(z), self.theirs.sides(z)]))
-        lead = self.least - z * math.sqrt(2 / self.units) * side
+        q = self.ours.q
+        unseen = z / math.sqrt(2 * q * (1 - q) * self.units)
+        lead = self.least - unseen * side
+        if (
+            self.factor > 1
+            and (ends := np.array([self.ours.ends(z), self.theirs.ends(z)])).min() > 0
+        ):
+            log_side = float(np.mean(np.diff(np.log(ends)))) / 2
+            lead = max(lead, ends[1, 0] * math.expm1(math.log(self.factor) - unseen * log_side))
         return lead if lead > 0 else -math.inf
+
+
+def _lowest(profile: Profile, sign: int) -> Floats:
+    """Each example's least score over its draws and runs, after multiplying by `sign`."""
+    found = np.full(profile.sample.n, math.inf)
+    for run in profile.runs:
+        np.minimum.at(found, run.examples, sign * run.data[:, 0])
+    return found
+
+
+def _bound(ours: Ladder, theirs: Ladder, z: float, radius: float, correlation: float) -> float:
+    """The least lead. Past the scores that were seen, only the models' own intervals can say."""
+    lead = _least_lead(ours, theirs, radius, correlation)
+    if ours.open_ends(z)[0] or theirs.open_ends(z)[1]:
+        return min(lead, ours.ends(z)[0] - theirs.ends(z)[1])
+    return lead
 
 
 def _least_lead(ours: Ladder, theirs: Ladder, radius: float, correlation: float) -> float:
@@ -100,12 +134,13 @@ def _least_lead(ours: Ladder, theirs: Ladder, radius: float, correlation: float)
 
     Each score that they can reach is set against the lowest that we can have at the same time.
     """
-    reach = radius * theirs.share_se
-    ends = theirs.q - correlation * reach, theirs.q + reach
-    first, last = np.maximum(np.searchsorted(theirs.shares, ends), 1).tolist()
-    starts = (theirs.shares[first:last] - theirs.q) / theirs.share_se
-    across = np.concatenate([[-correlation * radius], starts])
+    ends = -correlation * radius, radius
+    # In a tail the outermost step holds much of the chance, which `_bound` takes exactly.
+    outer = int(ours.q != 0.5)
+    places = np.searchsorted(theirs.deviates, ends)
+    first, last = np.clip(places, 1, len(theirs.shares) - outer).tolist()
+    across = np.concatenate([[-correlation * radius], theirs.deviates[first:last]])
     spare = np.sqrt((1 - correlation**2) * np.maximum(radius**2 - across**2, 0))
-    lowest = ours.q + (correlation * across - spare) * ours.share_se
-    own = ours.scores[np.searchsorted(ours.shares[:-1], lowest, "right")]
+    lowest = np.searchsorted(ours.deviates[:-1], correlation * across - spare, "right")
+    own = ours.scores[np.maximum(lowest, outer)]
     return float(np.min(own - theirs.scores[first : last + 1]))

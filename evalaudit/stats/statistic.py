@@ -83,6 +83,10 @@ class Statistic(ABC):
         """For one profile or the difference of two, where the jackknife's will not do."""
         return None
 
+    def fewest_examples(self, z: float) -> int:
+        """With fewer independent examples than this, a side of the interval has no bound."""
+        return 0
+
     def mass(self, data: Floats, weight: Floats) -> Floats:
         """Each row's share in the value. A rare class's rows count for more."""
         return shares(weight)

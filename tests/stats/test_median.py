@@ -254,3 +254,15 @@ def test_the_rules_of_every_interval_hold_on_ties(design):
             assert -swapped.high == approx(pair.low)
             assert rescaled.low == approx(0.037 * pair.low)
     assert {"better", "inconclusive"} <= verdicts
+
+
+@pytest.mark.parametrize("q", [0.05, 0.6, 0.95, 0.99])
+@pytest.mark.parametrize("score", [medians.smooth, medians.STEPS])
+def test_intervals_in_a_tail_nest_and_hold_their_estimate(q, score):
+    rng, levels = np.random.default_rng(0), np.geomspace(1e-3, 37, 15)
+    for n in (1, 2, 20, 80, 333):
+        before, after = score(medians.latents(rng, n, rng.choice([0.8, 1])) + rng.random((2, 1)))
+        ours, theirs = profile(after, q), profile(before, q)
+        for sides in (quantile_sides([ours], q), quantile_sides([ours, theirs], q)):
+            found = np.array([sides(z) for z in levels])
+            assert found.min() >= 0 and np.all(found[1:] >= found[:-1])
