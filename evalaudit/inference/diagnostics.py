@@ -14,9 +14,11 @@ from evalaudit.errors import counted, flag, quote
 from evalaudit.inference.comparisons import Matches, family_of
 from evalaudit.inference.evidence import Evidence
 from evalaudit.inference.example_evidence import ExampleEvidence
+from evalaudit.metrics.median import Quantile
 from evalaudit.results.sentences import listed
 from evalaudit.results.units import percent
 from evalaudit.stats.distributions import z_from_p
+from evalaudit.stats.ladder import Ladder
 from evalaudit.stats.proportions import wilson
 
 SMALL_SAMPLE = 100
@@ -51,6 +53,7 @@ def of_examples(
     matches: Matches,
     lists_flips: bool,
 ) -> Iterator[Caution]:
+    yield from _unbounded(evidence, models, matches)
     yield from _size(evidence, models[0], dataset)
     yield from _rare_classes(evidence, models[0], dataset)
     for model in models:
@@ -58,6 +61,27 @@ def of_examples(
         yield from _classes(evidence, model, dataset)
     for match in matches:
         yield from _differences(evidence, *match, lists_flips)
+
+
+def _unbounded(
+    evidence: ExampleEvidence, models: Sequence[int], matches: Matches
+) -> Iterator[Caution]:
+    metric, n = evidence.metric, evidence.n
+    contrasts = [own for own in map(evidence.contrast, models) if not own.obstacle]
+    if not isinstance(metric, Quantile) or not contrasts:
+        return
+    z = family_of(evidence, matches).critical(evidence.alpha) if matches else evidence.z
+    needed = max(Ladder(own.model, metric.q).examples_needed(z) for own in contrasts)
+    if needed > n:
+        side = "on both sides" if metric.q == 0.5 else "above" if metric.q > 0.5 else "below"
+        remedy = "Add examples" if contrasts[0].sample.units == n else "Add clusters"
+        remedy += "." if metric.q == 0.5 else ", or use a percentile nearer the median."
+        adjusted = f", with {len(matches)} comparisons to allow for" if len(matches) > 1 else ""
+        message = (
+            f"{counted(n, 'example')} cannot bound {metric.name} {side}{adjusted}: it may lie "
+            f"beyond every score that was seen. A bound takes {needed:,} examples. {remedy}"
+        )
+        yield caution("small-sample", message, n=n, metric=metric.name, examples_needed=needed)
 
 
 def _size(evidence: ExampleEvidence, model: int, dataset: Dataset) -> Iterator[Caution]:
@@ -127,7 +151,8 @@ def _shape(evidence: ExampleEvidence, model: int) -> Iterator[Caution]:
                 f"{remedy}."
             )
             yield caution("heavy-tail", message, model=name, share=share)
-    if metric.needs == "score" and not is_binary(scores := evidence.profiles[model].example_scores):
+    has_centre = metric.needs == "score" and metric.counterpart
+    if has_centre and not is_binary(scores := evidence.profiles[model].example_scores):
         ordered = np.sort(scores)
         lower, median, upper = np.interp([0.25, 0.5, 0.75], np.linspace(0, 1, n), ordered).tolist()
         mean, steps = float(scores.mean()), np.diff(ordered)

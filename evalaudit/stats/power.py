@@ -78,6 +78,8 @@ class Design(NamedTuple):
                 evenness=(contrast.examples.df + 1) / n,
                 continuity=contrast.continuity * n,
             )
+        if fewest := contrast.statistic.fewest_examples(1.96):
+            design = design._replace(fewest=fewest)
         if not clustered:
             return design
         seen, size = contrast.examples.variance, n / units
