@@ -41,6 +41,7 @@ class Design(NamedTuple):
     continuity: float = 0.0  # for a sample of one
     fewest: int = 0  # examples, under which the spread is not what decides
     runs: Spread = Spread(0.0, math.inf)
+    to_bound: int = 0  # independent examples, under which a quantile's interval has an open side
 
     @classmethod
     def from_pilot(cls, contrast: Contrast, is_cautious: bool = True) -> Design:
@@ -78,8 +79,7 @@ class Design(NamedTuple):
                 evenness=(contrast.examples.df + 1) / n,
                 continuity=contrast.continuity * n,
             )
-        if fewest := contrast.statistic.fewest_examples(1.96):
-            design = design._replace(fewest=fewest)
+        design = design._replace(to_bound=contrast.statistic.fewest_examples(1.96))
         if not clustered:
             return design
         seen, size = contrast.examples.variance, n / units
@@ -132,6 +132,11 @@ class Design(NamedTuple):
             return (high - low) / 2
         return self.unseen.side(z, n) + self.continuity / n
 
+    @property
+    def bounded_from(self) -> int:
+        """The fewest examples at which `half_width` holds."""
+        return math.ceil(self.to_bound * self.design_effect)
+
     def half_width(self, n: float, z: float) -> float:
         side = self._least_side(n, 0, z)
         if self.accuracy is not None:
@@ -143,7 +148,7 @@ class Design(NamedTuple):
     def power(self, n: float, delta: float, threshold: float, z: float) -> float:
         """The chance that the interval lies above `threshold` when the truth is `delta`."""
         fewest = FEWEST_CLUSTERS * self.cluster_size if self.cluster_size > 1 else 0
-        if n < max(fewest, self.fewest) - 0.5:
+        if n < max(fewest, self.fewest, self.bounded_from) - 0.5:
             return 0.0
         fixed, broken = self._changes(delta)
         plain_pairs = self.disagreement is not None and self.cluster_size == 1
@@ -166,6 +171,7 @@ class Design(NamedTuple):
     def smallest_n(self, enough: Callable[[float], bool]) -> int | None:
         """In whole clusters. None where no number of examples is enough."""
         too_few = FEWEST_CLUSTERS - 1 if self.cluster_size > 1 else 1
+        too_few = max(too_few, math.ceil(self.bounded_from / self.cluster_size) - 1)
         units = too_few + 1
         while not enough(units * self.cluster_size):
             too_few, units = units, units * 4

@@ -177,3 +177,16 @@ def test_a_swap_mirrors_the_result_and_the_p_value_agrees_with_it(percent, step,
     assert pair.low <= pair.estimate <= pair.high
     assert (-swapped.high, -swapped.low) == approx(span(pair))
     assert (pair.p_value < 0.05) == (pair.verdict != "inconclusive")
+
+
+@pytest.mark.parametrize("question", [{"half_width": 1e6}, {"delta": 1e6}])
+def test_a_plan_has_enough_examples_to_bound_the_percentile(question):
+    pilots = (frame(latency=row) for row in latencies(2, 200))
+    result = evalaudit.power(*pilots, metric="p99", **question)
+    assert result.power.n == 368 and "You need 368 examples" in str(result)
+    assert min(row["n"] for row in [*result.power.table, *result.power.curve]) == 368
+
+
+def test_a_plan_for_too_few_examples_says_how_many_it_takes():
+    with pytest.raises(InputError, match=r"100 examples cannot bound p99.*368"):
+        evalaudit.power(frame(latency=latencies(200)), metric="p99", n=100)

@@ -125,6 +125,11 @@ class Question:
                 )
                 raise InputError(f"No number of examples is enough: {runs}.")
         n = n or plan.pilot_n
+        if n is not None and n < plan.known.bounded_from:
+            raise InputError(
+                f"{counted(n, 'example')} cannot bound {plan.metric.name}. Give an --n of at least "
+                f"{plan.known.bounded_from}, or use a percentile nearer the median."
+            )
         row: Figures = {} if n is None else dict(self.row(n))
         if solved == "delta" and n is not None and row["delta"] is None:
             raise InputError(
@@ -162,13 +167,14 @@ class Question:
             sizes = [100, 1_000, 10_000, 100_000]
         else:
             sizes = [math.ceil(math.ceil(n * factor / size) * size) for factor in (0.25, 0.5, 2, 4)]
-        return sorted({one for one in sizes if one >= 2 * size} | ({n} if n else set()))
+        least = max(2 * size, self.plan.known.bounded_from)
+        return sorted({one for one in sizes if one >= least} | ({n} if n else set()))
 
     def _curve(self, n: int | None, gain: float | None) -> Iterator[PowerPoint]:
         sizes = (
             np.geomspace(100, 100_000, CURVE_POINTS)
             if n is None
-            else np.geomspace(max(n / 10, 2), n * 4, CURVE_POINTS)
+            else np.geomspace(max(n / 10, 2, self.plan.known.bounded_from), n * 4, CURVE_POINTS)
         )
         for size in sorted(set(sizes.round().astype(int).tolist())):
             power = None if gain is None else self.power_at(size, gain)
