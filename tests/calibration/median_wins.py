@@ -10,7 +10,17 @@ import numpy as np
 
 from tests.calibration import measuring
 from tests.calibration.judging import at_least, verdict
-from tests.calibration.medians import MILLISECONDS, STEPS, TOKENS, median, paired, ratings
+from tests.calibration.medians import (
+    MILLISECONDS,
+    STEPS,
+    TOKENS,
+    median,
+    paired,
+    ratings,
+    smooth,
+    spiky,
+    tail,
+)
 
 HEADER = ["Scenario", "True difference", "Wins found", "By separate intervals", "Goal"]
 POWER = 0.8
@@ -38,6 +48,12 @@ def run(scenario, trials, rng):
     return [scenario.name, *cells], met
 
 
+def usual(latent):
+    """Latencies whose p95 is 2.3 times their median."""
+    return smooth(latent / 2)
+
+
+DOUBLED = np.log(2)
 SCENARIOS = {
     "Wins in a median: the goal is to find 80%": [
         median("ratings, n=150", paired(ratings, 150, (0.5, 1.5))),
@@ -50,5 +66,16 @@ SCENARIOS = {
         median("steps, n=100", paired(STEPS, 100, (0.1, 0.7))),
         median("milliseconds, n=300", paired(MILLISECONDS, 300, (0.03, 0.3), 0.95)),
         median("tokens, n=1,000", paired(TOKENS, 1000, (0.005, 0.1), 0.98)),
-    ]
+    ],
+    "Rises in a tail: the goal is to find 80%": [
+        tail(95, "each latency doubled", usual, 80, (0, 2 * DOUBLED), correlation=1),
+        tail(95, "each latency doubled, long tail", smooth, 80, (0, DOUBLED), correlation=1),
+        tail(95, "doubled and rerun", usual, 80, (0, 2 * DOUBLED)),
+        tail(95, "doubled, 5 draws against 1", usual, 80, (0, 2 * DOUBLED), draws=(5, 1)),
+        tail(95, "up by 30%", usual, 300, (0, 0.52)),
+        tail(95, "up by 15%, whole milliseconds", MILLISECONDS, 300, (0, 0.47)),
+        tail(95, "doubled, 30 clusters", usual, 300, (0, 2 * DOUBLED), clusters=30),
+        tail(95, "spikes up from 3% to 8%", spiky(0.03), 2000, (0, 0.48)),
+        tail(99, "up by 25%", usual, 2000, (0, 0.45)),
+    ],
 }

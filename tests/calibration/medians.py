@@ -1,7 +1,7 @@
-"""Medians of tied scores, with the true medians inside a step and at its very edge."""
+"""Medians of tied scores, inside a step and at its very edge; and the tails of latencies."""
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 from scipy.stats import multivariate_normal
 
 from tests.calibration.measuring import scenario
@@ -81,6 +81,39 @@ def frames(latent):
     return 16 * np.floor(latent + 5) + 0.01 * ndtr(latent)
 
 
+def spiky(share):
+    """About 100 ms, but 20 times that for the slowest `share` of calls."""
+    return lambda latent: 100 * np.exp(0.3 * latent) * np.where(latent > ndtri(1 - share), 20, 1)
+
+
+def latencies(q, score, n, shifts, draws=(1, 1), correlation=0.8, clusters=None, icc=0.2):
+    """Every draw has a standard normal latent, of which `correlation` is the example's part."""
+
+    def draw(rng):
+        shared, tables = latents(rng, n, 1, clusters, icc)[0], []
+        for count, shift in zip(draws, shifts, strict=True):
+            noise = rng.normal(size=(count, n))
+            rows = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * noise + shift
+            example = np.tile(np.arange(n), count)
+            table = {"id": example, "latency": score(rows).ravel()}
+            table |= {"sample": np.repeat(np.arange(count), n)} if max(draws) > 1 else {}
+            tables.append(table | ({"speaker": example % clusters} if clusters else {}))
+        return tables, score(ndtri(q) + np.array(shifts))
+
+    return draw
+
+
+def tail(percent, name, score, n, shifts=(0, 0.1), **design):
+    draw = latencies(percent / 100, score, n, shifts, **design)
+    options = {"uneven": True} if "draws" in design else {}
+    return scenario(f"p{percent}, {name}, n={n:,}", draw, metric=f"p{percent}:latency", **options)
+
+
+def astride(percent):
+    """Shifts that put the two true percentiles on either side of a latent 0."""
+    return np.array([EDGE, -EDGE]) - ndtri(percent / 100)
+
+
 # The baseline's median is just over a boundary and the candidate's just under: the worst case.
 ASTRIDE, TOKENS, STEPS, MILLISECONDS = (
     (EDGE, -EDGE),
@@ -116,5 +149,31 @@ SCENARIOS = {
         median("milliseconds, 3 seeds, n=300", seeded(MILLISECONDS, 300, ASTRIDE)),
         *(median(f"no ties, n={n:,}", paired(smooth, n, (0, 0.1))) for n in (40, 200, 1000)),
         median("no ties, 40 clusters of 10", paired(smooth, 400, (0, 0.1), clusters=40)),
-    ]
+    ],
+    "Tails: percentiles of latency, where a side with too few examples is unbounded": [
+        *(
+            tail(percent, name, score, n)
+            for percent in (95, 99)
+            for name, score in (("lognormal", smooth), ("3% spikes", spiky(0.03)))
+            for n in (80, 300, 2000)
+        ),
+        tail(95, "5% spikes, astride their edge", spiky(0.05), 80, (EDGE, -EDGE)),
+        tail(95, "5% spikes, astride their edge", spiky(0.05), 300, (-EDGE, EDGE)),
+        tail(95, "unrelated models", smooth, 300, correlation=0),
+        tail(95, "near twins", smooth, 300, correlation=0.99),
+        tail(50, "5 draws against 1", smooth, 80, draws=(5, 1)),
+        *(tail(95, "5 draws against 1", smooth, n, draws=(5, 1)) for n in (80, 300, 2000)),
+        tail(99, "5 draws against 1", smooth, 2000, draws=(5, 1)),
+        tail(95, "1 draw against 5, 3% spikes", spiky(0.03), 300, draws=(1, 5)),
+        tail(95, "5 unrelated draws each", smooth, 300, draws=(5, 5), correlation=0),
+        tail(95, "5 close draws each", smooth, 80, draws=(5, 5), correlation=0.95),
+        tail(95, "30 clusters", smooth, 300, clusters=30),
+        tail(95, "20 clusters, ICC 0.5", smooth, 2000, clusters=20, icc=0.5),
+        tail(95, "100 clusters, ICC 0.8", smooth, 2000, clusters=100, icc=0.8),
+        tail(99, "100 clusters", smooth, 2000, clusters=100),
+        *(tail(95, "whole milliseconds", MILLISECONDS, n, astride(95)) for n in (80, 300, 2000)),
+        tail(99, "whole milliseconds", MILLISECONDS, 2000, astride(99)),
+        tail(95, "a few whole steps", counts(4, 0.3), 300, astride(95)),
+        tail(5, "lognormal", smooth, 300),
+    ],
 }

@@ -17,6 +17,8 @@ QUICK = {
     "Clusters: 8 clusters of 25, 0.99 to 0.95, ICC 0.3": 200,
     "Clusters: 200 clusters of 10, 0.8 to 0.82, ICC 0.1": 200,
     "Draws, runs, weights and folds: 3 seeds, n=500": 200,
+    "Tails: p95, 5 draws against 1, n=300": 150,
+    "Rises in a tail: p95, doubled and rerun, n=80": 100,
     "Time order: φ=0.8, n=300": 200,
     "Time order: 50 series of 14, φ=0.8": 100,
     "Nested and crossed clusters: 30 speakers by 20 templates, ICC 0.15 and 0.15": 100,
