@@ -57,12 +57,16 @@ class ModelRows(NamedTuple):
 
 
 class Responses(NamedTuple):
-    """For one metric: what each model gave on each row, the blank rows, and each truth."""
+    """For one metric: what each model gave on each row, the blank rows, and each truth.
+
+    `scope` marks the examples that the metric covers, where others belong to other metrics.
+    """
 
     metric: Metric
     given: list[NDArray[Any]]
     blank: list[Mask]
     truth: NDArray[Any] | None = None
+    scope: Mask | None = None
 
 
 class Written(Protocol):
@@ -131,6 +135,9 @@ class Dataset:
     def kept(self) -> Ints:
         """The examples that count: all, less any that are dropped or have no weight."""
         kept = np.ones(self.n, bool) if self.sample.weight is None else self.sample.weight > 0
+        scopes = [own.scope for own in self.responses if own.scope is not None]
+        if len(scopes) == len(self.responses):
+            kept &= np.any(scopes, axis=0)
         if self.gaps.exist and self.missing == "drop":
             for model, blank in zip(self.models, self.gaps.blank, strict=True):
                 for run in model.runs:

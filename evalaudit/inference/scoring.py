@@ -25,6 +25,8 @@ def profiles(
     """
     metric, n, is_worst_case = responses.metric, dataset.n, fills is not None
     examples = np.arange(n) if is_worst_case else dataset.kept
+    if responses.scope is not None:
+        examples = examples[responses.scope[examples]]
     sample = dataset.sample if len(examples) == n else dataset.sample.take(examples)
     if sample.weight is not None and not np.ptp(sample.weight):
         sample = sample._replace(weight=None)

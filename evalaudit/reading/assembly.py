@@ -62,7 +62,8 @@ class Assembly:
         if aligned.pairs_rows and aligned.key is None and "label" not in self.answers.used:
             self.labels.check_agreement()
         self.data = self._dataset(models, responses)
-        if not len(self.data.kept):
+        kept = self.data.kept
+        if not len(kept) or any(r.scope is not None and not r.scope[kept].any() for r in responses):
             raise InputError(
                 "No example has a score from every model, so --missing drop leaves nothing."
             )
