@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,25 +18,26 @@ from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
 from evalaudit.io.tools import lm_eval_folders
+from evalaudit.io.tools.lm_eval_parts import cell_of
 from evalaudit.io.tools.lm_eval_results import Results, agree, is_results_file, results_beside
 from evalaudit.io.tools.tool import Rows, Tool
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+?)(?:\.jsonl?)?(?:\.gz)?")
-# `perplexity` is logged as a log-likelihood, whose mean is not the figure that is reported.
-_NOT_SCORES = {"doc_id", "doc", "doc_hash", "task", "timestamp", "target", "perplexity"}
-_SAMPLE = {"doc_id": int | float | str, "filter?": str}
+_NOT_SCORES = {"doc_id", "doc", "doc_hash", "task", "timestamp", "target"}
+_SAMPLE = {"doc_id": int | float | str, "filter?": str, "metrics?": [str]}
 # The names that lm-eval registers, and whether it takes higher to be better.
 _REGISTERED = {
     **dict.fromkeys(["acc", "acc_norm", "acc_mutual_info", "acc_bytes", "acc_all"], True),
     **dict.fromkeys(["exact_match", "likelihood", "mcc", "f1", "bleu", "chrf", "chrf++"], True),
     **dict.fromkeys(["brier_score", "ter", "bits_per_byte"], False),
-    **dict.fromkeys(["word_perplexity", "byte_perplexity"], False),
+    **dict.fromkeys(["perplexity", "word_perplexity", "byte_perplexity"], False),
 }
 _MEANS = (None, "mean", "nanmean")
 # These tinyBenchmarks tasks log plain grades, and report an item-response model's estimate.
 _MODELLED_TASK = re.compile("tiny(Arc|GSM8k|Hellaswag|MMLU|TruthfulQA|Winogrande)")
 # RULER names a score for each context length, and logs this for documents of other lengths.
 _OTHER_LENGTH = -1
+_UNKNOWN_PARTS = "(several values)"
 
 
 class LmEval(Tool):
@@ -78,14 +80,11 @@ def _read_samples(
     scores: dict[str, None] = {}
     seen: Counter[Any] = Counter()
     other_lengths: set[int] = set()
+    aggregation = cache(partial(results.aggregation, task))
 
     def rows() -> Iterator[Record]:
         for row, sample in enumerate(shapes.checked(samples, _SAMPLE, locate, "lm-eval")):
-            graded = {
-                name: value
-                for name, value in sample.items()
-                if isinstance(value, int | float) and name not in _NOT_SCORES
-            }
+            graded = dict(_scores_of(sample, aggregation))
             scores.update(dict.fromkeys(graded))
             for name in [n for n, v in graded.items() if v == _OTHER_LENGTH and n.isdigit()]:
                 other_lengths.add(row)
@@ -128,7 +127,7 @@ def _read_samples(
     causes = {score: _why_no_mean(task, score, records, results) for score in scores}
     table.log = Log(
         {"id": "doc_id"},
-        list(scores),
+        sorted(scores, key=lambda score: isinstance(records[0].get(score), str)),
         {score: higher for score, higher in directions.items() if higher is not None},
         refusals={score: cause for score, cause in causes.items() if cause},
         unpooled=["timestamp", "filter"],
@@ -143,6 +142,20 @@ def _read_samples(
         )
         table.cautions.append(caution("incomplete-run", message, rows=len(absent)))
     return table
+
+
+def _scores_of(
+    sample: Record, aggregation: Callable[[str], str | None]
+) -> Iterator[tuple[str, float | str]]:
+    for name, value in sample.items():
+        if name in _NOT_SCORES or not isinstance(value, int | float | list):
+            continue
+        if cell := cell_of(name, value, aggregation(name)):
+            yield name, cell
+        elif not isinstance(value, list):
+            yield name, value
+        elif name in (sample.get("metrics") or _REGISTERED):
+            yield name, _UNKNOWN_PARTS
 
 
 def _direction(task: str, score: str, results: Results) -> bool | None:
@@ -183,6 +196,14 @@ def _why_no_mean(task: str, score: str, records: list[Record], results: Results)
         "Choose another score with --score, or leave out this task's file. To average the logged "
         "values anyway, save them as a table with the columns id and score."
     )
+    if texts := {row[score] for row in records if isinstance(row.get(score), str)}:
+        if _UNKNOWN_PARTS not in texts:
+            return None
+        return (
+            f"lm-eval works out {subject} from several values a document, by a formula that "
+            "evalaudit does not have. Choose another score with --score, or save the answers and "
+            "the references as a table."
+        )
     if aggregation is None and _MODELLED_TASK.fullmatch(task):
         return f"lm-eval estimates {subject} with a model, and not by the mean. {remedy}"
     if aggregation not in _MEANS and str(aggregation).isidentifier():

@@ -13,12 +13,14 @@ from evalaudit.io import arrow
 from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
 from evalaudit.io.table import Table, key
+from evalaudit.io.tools.lm_eval_parts import CELL
 from evalaudit.io.tools.lm_eval_results import Results, is_results_file
 
 
 def completed(table: Table, log: Log, selection: Selection) -> Table:
     paths = sorted(Path(table.name).rglob("*.json"))
     runs = [Results(path) for path in paths if is_results_file(path)]
+    table.log = log = _without_pooled_parts(table, log, selection)
     held = set(zip(*(table.text(n).to_pylist() for n in ("timestamp", "task")), strict=True))
     tasks, timestamps = {task for _, task in held}, {timestamp for timestamp, _ in held}
     listed = {task for run in runs for task in run.tasks}
@@ -35,9 +37,25 @@ def completed(table: Table, log: Log, selection: Selection) -> Table:
             # A run that logged no samples at all is another evaluation, not a gap in this one.
             if run.timestamp in timestamps:
                 table = _with_blank_rows(table, run, absent)
+                own = [score for task in absent for score, _ in run.figures(task)]
+                table, log = _with_blank_scores(table, log, own)
     sampled = [run for run in runs if run.timestamp in timestamps]
     table.log = _weighted(log, sampled, set(table.text("task").to_pylist()), selection)
     return table
+
+
+def _without_pooled_parts(table: Table, log: Log, selection: Selection) -> Log:
+    """One correlation or perplexity over several tasks' documents is no figure of lm-eval's."""
+    tasks, refusals = table.text("task"), {}
+    for score in () if selection.asked.macro else log.scores:
+        cells = table.text(score)
+        holders = set(tasks.filter(arrow.from_mask(~arrow.is_blank(cells))).unique().to_pylist())
+        if arrow.matches(cells, CELL).any() and len(_picked_tasks(selection, holders)) > 1:
+            refusals[score] = (
+                f"lm-eval works out {quote(score)} for each task alone. Keep one with --where "
+                "task=NAME, or give every task equal weight with --macro task."
+            )
+    return replace(log, refusals={**refusals, **log.refusals})
 
 
 def _with_blank_rows(table: Table, run: Results, tasks: Sequence[str]) -> Table:
@@ -69,6 +87,13 @@ def _with_blank_rows(table: Table, run: Results, tasks: Sequence[str]) -> Table:
     whole.format, whole.is_folder = table.format, True
     whole.cautions, whole.remarks = table.cautions, table.remarks
     return whole
+
+
+def _with_blank_scores(table: Table, log: Log, scores: Sequence[str]) -> tuple[Table, Log]:
+    """A score that only an absent task has must still be compared with another model's."""
+    fresh = [score for score in dict.fromkeys(scores) if score not in table.columns]
+    blank = dict.fromkeys(fresh, arrow.strings([""] * table.rows))
+    return table.with_columns(blank), replace(log, scores=[*log.scores, *fresh])
 
 
 def _weighted(log: Log, runs: Sequence[Results], tasks: set[str], selection: Selection) -> Log:
