@@ -18,7 +18,7 @@ from evalaudit.metrics.base import Metric, Needs, Task
 from evalaudit.metrics.ranking import Rankings
 from evalaudit.metrics.registry import Choice
 from evalaudit.metrics.text import script_of
-from evalaudit.reading import choice, function_arguments, label_checks, scales
+from evalaudit.reading import choice, function_arguments, label_checks, logged_scores, scales
 from evalaudit.reading.choice import Request
 from evalaudit.reading.failures import failed_rows
 from evalaudit.reading.grades import Grade
@@ -74,8 +74,12 @@ class AnswerReader:
         self.uses_classes = False
 
     def read(self, request: Request) -> Responses:
-        if request.grade is not None:
-            return self._scores(request, request.grade)
+        request, aligned = logged_scores.as_logged(request, self.models), self.labels.aligned
+        if (grade := request.grade) is not None:
+            if found := logged_scores.from_parts(request, aligned, self.scoring):
+                self._columns("score", list(grade.columns))
+            found = found or self._scores(request, grade)
+            return logged_scores.over_own_tasks(found, grade, aligned, self.remarks)
         chosen = request.choice
         if chosen.kind.needs != "ranking":
             self.used["label"] = [holder.column for holder in self.labels.need(chosen.name)]

@@ -144,7 +144,6 @@ class Grades:
         self.check_not_detections()
         grades = self._telling(self.shared)
         self._check_no_rival(grades)
-        self._check_tasks_share(grades)
         self.note_unused(grades)
         return grades
 
@@ -160,6 +159,10 @@ class Grades:
     def _telling(self, grades: list[Grade]) -> list[Grade]:
         """Without copies, and without columns that only sound like grades beside the others."""
         first, log = grades[0], self.models[0].table.log
+        # Scores of different tasks, or those that are logged in parts, only look like copies.
+        is_apart = log is not None and (
+            self.models[0].table.is_folder or not all(len(g.known()[0]) for g in grades)
+        )
         has_verdict = any(
             key(grade.name) in names.RIGHT_OR_WRONG and grade.constant is None for grade in grades
         )
@@ -182,13 +185,13 @@ class Grades:
                 and grade.is_alike_in_all_models
             )
             if not (
-                (is_status and any(other.constant is None for other in grades))
+                (is_status and not is_apart and any(other.constant is None for other in grades))
                 or (log is not None and name in log.refusals)
                 or (has_verdict and names.is_quantity(name))
                 or (outranks and not self.is_second_opinion(grade))
                 or is_variant
                 or is_feature
-                or any(map(grade.is_copy_of, kept))
+                or (not is_apart and any(map(grade.is_copy_of, kept)))
             ):
                 kept.append(grade)
         return kept or [first]
@@ -250,20 +253,3 @@ class Grades:
             message += " To be scored, a grade must be a number, or a word such as pass or fail."
         readings = [reading(f"the grade is {quote(n)}", score=[n]) for n in [*found, name]]
         raise Doubt("grade", message, readings)
-
-    def _check_tasks_share(self, grades: Sequence[Grade]) -> None:
-        table = self.models[0].table
-        if len(grades) < 2 or table.log is None or not table.is_folder:
-            return
-        (task,), titles = arrow.encode([table.text("task")])
-        filled = [np.bincount(task, ~arrow.is_blank(table.text(g.name))) > 0 for g in grades]
-        sets = {tuple(tasks.tolist()): None for tasks in filled}
-        if len(sets) > 1:
-            listed = (",".join(arrow.take(titles, np.flatnonzero(own)).to_pylist()) for own in sets)
-            raise Doubt(
-                "tasks",
-                f"The tasks in {table.name} have different scores "
-                f"({first_few(grade.name for grade in grades)}), which are never pooled.",
-                [reading(f"{quote(tasks)} is meant", where=[f"task={tasks}"]) for tasks in listed],
-                is_fault=True,
-            )
