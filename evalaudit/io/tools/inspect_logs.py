@@ -9,7 +9,7 @@ from typing import Any
 
 from evalaudit import limits
 from evalaudit.cautions import caution
-from evalaudit.errors import InputError, first_few, quote
+from evalaudit.errors import InputError, counted, first_few, quote
 from evalaudit.io import shapes
 from evalaudit.io.formats.records import Record, flatten, from_records
 from evalaudit.io.log import Log
@@ -22,6 +22,7 @@ from evalaudit.io.tools.tool import Tool
 
 _INDEXES = ("logs.json", "listing.json", "eval-set.json")
 _USED = ("id", "epoch", "input", "metadata", "scores", "error")
+_CUT_SHORT = "...\n(content truncated)"
 _HEADER = {
     "status?": str,
     "eval": {
@@ -77,7 +78,7 @@ def _unpacked(source: Source, header: str) -> Record:
 
         log = load(header, _HEADER)
         samples = load("summaries.json", [_SAMPLE]) if "summaries.json" in names else []
-        if not _has_whole_metadata(log, samples):
+        if not _has_whole_metadata(log, samples) or _has_cut_input(samples):
             whole = (load(name, _SAMPLE) for name in names if name.startswith("samples/"))
             samples = [{field: s.get(field) for field in _USED} for s in whole] or samples
     return {**log, "samples": samples}
@@ -102,6 +103,11 @@ def _has_whole_metadata(log: Record, summaries: list[Record]) -> bool:
     return any("metadata" in sample for sample in summaries) and not is_cut
 
 
+def _has_cut_input(summaries: list[Record]) -> bool:
+    """Inputs that are cut short may look alike, or unlike the same inputs in another log."""
+    return any(_CUT_SHORT in _text(sample.get("input")) for sample in summaries)
+
+
 def _read_log(name: str, log: Record, selection: Selection) -> Table:
     spec, status = log["eval"], log.get("status") or "started"
     samples = {(str(s["id"]), s.get("epoch") or 1): s for s in log.get("samples") or []}
@@ -116,7 +122,8 @@ def _read_log(name: str, log: Record, selection: Selection) -> Table:
     for sample_id in planned:
         for epoch in range(1, epochs + 1):
             samples.setdefault((str(sample_id), epoch), {})
-    grades = [_grades(sample) for sample in samples.values()]
+    scores_errors = bool((spec.get("config") or {}).get("score_on_error"))
+    grades = [_grades(sample, scores_errors) for sample in samples.values()]
     scores = list(dict.fromkeys(score for grade in grades for score in grade))
     if not scores:
         raise InputError(
@@ -160,6 +167,13 @@ def _read_log(name: str, log: Record, selection: Selection) -> Table:
     table.log = Log(roles, scores, higher, refusals, draws=columns.draws)
     if columns.draws:
         table.remarks.append(f"{name} combines epochs by {columns.reducers[0]}")
+    if (
+        errors := sum(bool(s.get("error") and s.get("scores")) for s in samples.values())
+        * scores_errors
+    ):
+        table.remarks.append(
+            f"{name}: {counted(errors, 'sample')} scored after an error, as score_on_error asks"
+        )
     if status != "success":
         message = (
             f"{name} is from a run with status '{status}'. The samples that finished first may be "
@@ -181,10 +195,10 @@ def _cluster(name: str, log: Record, selection: Selection) -> dict[str, str]:
     return {"cluster": declared[0]}
 
 
-def _grades(sample: Record) -> Record:
+def _grades(sample: Record, scores_errors: bool) -> Record:
     scores = sample.get("scores") or {}
     values = flatten({name: score.get("value") for name, score in scores.items()})
-    return dict.fromkeys(values) if sample.get("error") else values
+    return dict.fromkeys(values) if sample.get("error") and not scores_errors else values
 
 
 def _text(content: Any) -> str:
