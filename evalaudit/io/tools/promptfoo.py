@@ -1,16 +1,18 @@
-"""What `promptfoo eval --output results.json` writes, and the same as JSON Lines."""
+"""What `promptfoo eval --output results.json` writes, and the same as JSON Lines or CSV."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from evalaudit.io import shapes
 from evalaudit.io.formats.records import Record, cell_text, flatten, from_records
+from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table
+from evalaudit.io.tools import promptfoo_csv, promptfoo_folders
 from evalaudit.io.tools.tool import Rows, Tool
 
 # promptfoo's ResultFailureReason. Its `error` field is also set when an assertion fails.
@@ -48,12 +50,30 @@ class Promptfoo(Tool):
         results = shapes.checked(rows.records, _RESULT, rows.locate, "promptfoo")
         return _read(rows.source.name, results, selection)
 
+    def read_table(self, table: Table, selection: Selection) -> Table | None:
+        if not (results := promptfoo_csv.results_in(table)):
+            return None
+        read = _read(table.name, results, selection, has_whole_tests=False)
+        read.cautions, read.remarks = table.cautions, table.remarks
+        read.ledger = Ledger(table.name, read.rows, table.ledger.left_out())
+        return read
+
+    def needed_columns(self, header: Sequence[str]) -> Iterable[str]:
+        return header if promptfoo_csv.may_be_export(header) else ()
+
+    def completed(self, stacked: Table, selection: Selection) -> Table:
+        return promptfoo_folders.completed(stacked, selection)
+
 
 def _read(
-    name: str, records: Iterable[Record], selection: Selection, repeats: int | None = None
+    name: str,
+    records: Iterable[Record],
+    selection: Selection,
+    repeats: int | None = None,
+    has_whole_tests: bool = True,
 ) -> Table:
     results = sorted(records, key=lambda r: (r["promptIdx"], r["testIdx"]))
-    models, numbers = _model_names(results), _test_numbers(results, repeats)
+    models, numbers = _model_names(results), _test_numbers(results, repeats, has_whole_tests)
     drawn: Counter[tuple[int, int]] = Counter()
     rows = []
     for result in results:
@@ -77,14 +97,18 @@ def _read(
     def locate(row: int) -> str:
         return f"{name}, test {places[row][0]} of {places[row][1]}"
 
-    table = from_records(name, rows, locate, selection, ["success", "test", "repeat", "model"])
+    table = from_records(
+        name, rows, locate, selection, ["success", "test", "repeat", "model", "input"]
+    )
     table.format = "promptfoo"
     roles = {"id": "test", "sample": "repeat", "model": "model"}
     table.log = Log(roles, ["success"], _HIGHER_IS_BETTER)
     return table
 
 
-def _test_numbers(results: list[Record], repeats: int | None) -> dict[int, int]:
+def _test_numbers(
+    results: list[Record], repeats: int | None, has_whole_tests: bool
+) -> dict[int, int]:
     """Each testIdx's test. A repeat has a testIdx of its own, and the same group or content.
 
     Tests are numbered in order, so that two files pair even where their recorded outputs differ.
@@ -101,7 +125,8 @@ def _test_numbers(results: list[Record], repeats: int | None) -> dict[int, int]:
     found = {}
     for index, identity in identities.items():
         # Separate tests may have recorded the same output, and then look alike in this file alone.
-        is_doubtful = (
+        # So do tests with the same variables, where the file leaves out their assertions.
+        is_doubtful = not has_whole_tests or (
             "providerOutput" in _case(tests[index]) and "repeatGroupId" not in tests[index]
         )
         turn = seen[identity] // (own_repeats[index] or repeats) if is_doubtful else 0
