@@ -1,4 +1,4 @@
-"""A Weights & Biases table of runs, from the web page's export or from the API."""
+"""Weights & Biases: the runs, from the web page's export or the API; and a run's logged table."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from evalaudit.errors import quote
-from evalaudit.io import arrow, values
+from evalaudit.errors import InputError, counted, quote
+from evalaudit.io import arrow, shapes, values
+from evalaudit.io.formats.records import Record, flatten, from_records
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import ROW_ORDER, Log
 from evalaudit.io.selection import Selection
-from evalaudit.io.table import INDEX, Table, key, leaf
+from evalaudit.io.source import Source
+from evalaudit.io.table import INDEX, Table, by_number, column_names, key, leaf
 from evalaudit.io.tools.tool import Tool
 
 _PAGE_MARKS = {"Created", "Runtime", "Sweep", "_wandb"}
@@ -26,10 +28,29 @@ _SETTING = re.compile(
     r"(?i)(.*[/._])?(lr|learning_rate|batch_size|dropout|weight_decay|momentum|optimizer|epochs"
     r"|temperature|warmup_(ratio|steps)|hidden_(size|dim)|n(um)?_layers|max_depth|dataset)"
 )
+_OF_A_SPLIT = re.compile(r"(?i)((best|final)[/._])?(train|val|valid|validation|test|eval)[/._].+")
 _NESTED = ("summary", "config")
 
 
 class Wandb(Tool):
+    def read_document(self, source: Source, document: Record, selection: Selection) -> Table | None:
+        """A logged table's columns are the user's own, so it is read as any other table is."""
+        header, rows = document.get("columns"), document.get("data")
+        if not (isinstance(header, list) and isinstance(rows, list) and rows) or (
+            "index" in document or not isinstance(rows[0], list)
+        ):
+            return None
+        shapes.check(document, {"data": [list]}, source.name, "Weights & Biases")
+        names, locate = column_names(header), by_number(source.name, "row")
+        for row, cells in enumerate(rows):
+            if len(cells) != len(names):
+                raise InputError(
+                    f"{locate(row)}: this row has {counted(len(cells), 'cell')}, and there are "
+                    f"{counted(len(names), 'column')}. Download the table again."
+                )
+        records = (flatten(dict(zip(names, cells, strict=True))) for cells in rows)
+        return from_records(source.name, records, locate, selection)
+
     def read_table(self, table: Table, selection: Selection) -> Table | None:
         return _read_runs(table, selection) if _may_be_runs(list(table.columns)) else None
 
@@ -40,9 +61,17 @@ class Wandb(Tool):
 
 def _may_be_runs(header: Sequence[str]) -> bool:
     if "Name" in header:
-        return "State" in header or len(_PAGE_MARKS.intersection(header)) > 1
+        is_marked = "State" in header or len(_PAGE_MARKS.intersection(header)) > 1
+        return is_marked or _has_settings_and_scores(header)
     parts = {name.partition(".")[0] for name in header}
     return "name" in header and (parts >= set(_NESTED) or bool(parts & {"_runtime", "_wandb"}))
+
+
+def _has_settings_and_scores(header: Sequence[str]) -> bool:
+    """The page exports only the columns on show, and `Name` is the one that cannot be hidden."""
+    settings = [n for n in header if n == "seed" or (_SETTING.fullmatch(n) and n != "dataset")]
+    is_first = "Name" in header[: 1 + (INDEX in header)]
+    return is_first and bool(settings) and any(map(_OF_A_SPLIT.fullmatch, header))
 
 
 def _read_runs(table: Table, selection: Selection) -> Table | None:
@@ -92,6 +121,8 @@ def _states(table: Table) -> list[str]:
 def _is_something_else(table: Table) -> bool:
     if "Name" in table.columns:
         is_marked = len(_PAGE_MARKS.intersection(table.columns)) > 1
+        if _has_settings_and_scores(table.header):
+            is_marked |= len(arrow.encode([table.text("Name")])[1]) == table.rows
         return not is_marked and "finished" not in _states(table)
     # The steps of a run's history have the same columns as its summary, apart from `_wandb`.
     has_steps = "_step" in table.columns and not any(n.startswith("_wandb") for n in table.columns)
