@@ -19,6 +19,7 @@ from evalaudit.io.arrow import Column
 from evalaudit.io.formats.registry import data_suffixes
 from evalaudit.io.reader import Input, as_inputs
 from evalaudit.io.source import Source
+from evalaudit.io.tools import scikit_learn
 from evalaudit.settings import OPTIONS
 
 # A longer list of text, given for an option that can name several columns, is an array.
@@ -149,7 +150,10 @@ def _is_array(item: Any, label_rows: int | None) -> bool:
 
 
 def _flattened(item: Any, name: str | None, label_rows: int | None) -> Iterator[Input]:
-    if isinstance(item, Mapping):
+    if isinstance(item, Mapping) and (columns := scikit_learn.columns_of(item)):
+        cells = {title: _column(np.fromiter(own, object)) for title, own in columns.items()}
+        yield Input(pa.table(cells), name)
+    elif isinstance(item, Mapping):
         for own, value in item.items():
             if isinstance(value, int | float | np.number):
                 raise InputError(

@@ -8,20 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evalaudit import limits
 from evalaudit.arrays import Floats, is_binary, split_by
-from evalaudit.cautions import caution
-from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
+from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.table import Table, key
-from evalaudit.io.tools.scikit_learn import scorer_direction
+from evalaudit.io.tools.optuna import objectives
 from evalaudit.io.tools.wandb import title_column
 from evalaudit.metrics.base import Metric
 from evalaudit.metrics.scores import Mean
-from evalaudit.reading import names, scales
+from evalaudit.reading import names, scales, search_folds
 from evalaudit.reading.conditions import matching_rows
 from evalaudit.reading.grades import Grade
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.members import Member
+from evalaudit.reading.metric_column import MOST_OFFERED
 from evalaudit.reading.run_tables import why_not_repeats
 from evalaudit.reading.scales import check_within
 from evalaudit.settings.data import Scoring
@@ -54,12 +55,12 @@ class Trials(NamedTuple):
         is_flagged = scoring.stated_direction is not None or scoring.direction
         if names.is_search_score(self.column) and not is_flagged:
             task = task._replace(higher_is_better=self._search_direction())
+        elif not is_flagged and (name := objectives(self.table.header).get(self.column)):
+            task = task._replace(higher_is_better=names.is_higher_better(name))
         return Mean(task)
 
     def _search_direction(self) -> bool:
-        rank = self.column.replace("mean_", "rank_", 1)
-        ranks = values.numbers(self.table, rank) if rank in self.table.columns else None
-        if (higher := scorer_direction(self.column, self.values, ranks)) is None:
+        if (higher := search_folds.direction(self.table, self.column)) is None:
             raise Doubt(
                 "direction",
                 f"{self.table.name}: scikit-learn negates losses and ranks the highest score "
@@ -83,8 +84,11 @@ class Trials(NamedTuple):
         self.table.mark_scored(counts, "trials with no score")
 
 
-def read_trials(loaded: Loaded) -> Trials | None:
-    """None if the inputs have a row for each example, or for each run."""
+def read_trials(loaded: Loaded, wants_bound: bool) -> Trials | None:
+    """None if the inputs have a score for each example, run or fold.
+
+    With `wants_bound`, the user has asked for a bound that takes one score a trial.
+    """
     asked, (table, *others) = loaded.asked, loaded.tables
     member = Member(table.name, table, asked, keep=matching_rows(table, asked)).filtered()
     table, roles = member.table, member.roles
@@ -98,26 +102,28 @@ def read_trials(loaded: Loaded) -> Trials | None:
         return None
     if table.log:
         return _runs(member, table.scores)
+    # A halving search chose its finalists on the same data, which their folds cannot show.
+    is_plain_search = 1 < table.rows <= limits.MODELS.most and "iter" not in table.columns
+    if is_plain_search and not wants_bound and search_folds.fold_scores(table, asked):
+        return None
     model = roles.optional("model")
     if model and len(arrow.encode([table.columns[model]])[1]) < table.rows:
         return None
     p_values = [name for name in table.columns if key(name) in names.P_VALUE]
     searched = [
         name for name in table.columns if key(name) == "value" or names.is_search_score(name)
-    ]
+    ] or list(objectives(table.header))
     found = (
         [roles.need("score", "this")]
         if asked.score
         else p_values or searched or roles.candidates("score")
     )
     if len(found) > 1:
-        raise InputError(
-            f"{table.name}: the score could be any of {first_few(found)}. Choose with --score."
-        )
+        raise _several_scores(table, found)
     if not found:
         return None
-    member, eliminated = _last_round(member)
-    table = member.table
+    table, eliminated = search_folds.last_round(table)
+    member = Member(member.name, table, asked)
     scores, are_p_values = values.numbers(table, found[0]), found[0] in p_values
     if not (are_p_values or searched or model) and (roles.has_own_ids or is_binary(scores)):
         return None
@@ -131,27 +137,14 @@ def read_trials(loaded: Loaded) -> Trials | None:
     return Trials(member, found[0], titles, scores, are_p_values, eliminated)
 
 
-def _last_round(member: Member) -> tuple[Member, int]:
-    """A halving search's earlier rounds use fewer resources, so their scores cannot win."""
-    table = member.table
-    if "iter" not in table.columns or not any(map(names.is_search_score, table.columns)):
-        return member, 0
-    rounds = values.numbers(table, "iter")
-    if np.isnan(rounds).any():
-        raise table.error(
-            int(np.isnan(rounds).argmax()), "the round in 'iter' is blank. Fill it in."
-        )
-    last = np.flatnonzero(rounds == rounds.max(initial=0))
-    if not (earlier := table.rows - len(last)):
-        return member, 0
-    table.leave_out(np.flatnonzero(rounds < rounds.max()), "earlier rounds of a halving search")
-    finalists = member.take(last)
-    message = (
-        f"Left out {counted(earlier, 'row')} from the earlier rounds of a halving search, which "
-        "used fewer resources. To see one of those rounds, use --where iter=N."
+def _several_scores(table: Table, found: Sequence[str]) -> Doubt:
+    likeliest = sorted(found, key=lambda name: not names.ends_in_grade(name))[:MOST_OFFERED]
+    return Doubt(
+        "grade",
+        f"{table.name}: the score could be any of {first_few(found, 20)}. Choose with --score.",
+        [reading(f"the score is {quote(name)}", score=[name]) for name in likeliest],
+        is_fault=True,
     )
-    finalists.table.cautions.append(caution("rows-skipped", message, rows=earlier))
-    return finalists, max(int(np.sum(rounds == rounds.min())) - len(last), 0)
 
 
 def _runs(member: Member, offered: Sequence[str]) -> Trials | None:
@@ -163,10 +156,7 @@ def _runs(member: Member, offered: Sequence[str]) -> Trials | None:
         if 1 < len(labels) < table.rows and not any(map(why_not_repeats, parts)):
             return None
     if len(offered) > 1 and not roles.flagged("score"):
-        raise InputError(
-            f"{table.name}: the score could be any of {first_few(offered, 20)}. Choose with "
-            "--score."
-        )
+        raise _several_scores(table, offered)
     column = roles.need("score", "a table of runs")
     scores = values.numbers(table, column)
     if np.isnan(scores).all():

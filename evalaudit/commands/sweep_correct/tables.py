@@ -71,7 +71,7 @@ def multiplicity_of(
 
 
 def without_examples(call: Call, loaded: Loaded) -> SweepResult | None:
-    trials = read_trials(loaded)
+    trials = read_trials(loaded, wants_bound=call.planning.n is not None)
     if trials is None:
         return None
     reason = "without per-example predictions"

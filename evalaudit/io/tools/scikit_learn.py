@@ -4,36 +4,63 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from evalaudit.arrays import Floats
 from evalaudit.errors import InputError, quote
 from evalaudit.io import arrow, values
+from evalaudit.io.formats.records import Record, from_records
 from evalaudit.io.log import ROW_ORDER, Log
 from evalaudit.io.selection import Selection
-from evalaudit.io.table import INDEX, Table, key
+from evalaudit.io.source import Source
+from evalaudit.io.table import INDEX, Table, by_number, key
 from evalaudit.io.tools.tool import Tool
 
 _TIMES = ("fit_time", "score_time")
 _OWN = re.compile(r"(fit|score)_time|(test|train)_.+|estimator|indices(\..+)?")
-_SEARCH = re.compile(r"iter|n_resources|(mean|rank)_test_.+")
+_SEARCH = re.compile(r"iter|n_resources|params|param_.+|(mean|rank|split\d+)_test_.+")
 _LOSS_WORDS = re.compile(
     r"errors?|err|loss|logloss|r?msl?e|nrmse|mae|medae|s?mape|brier|deviance|cost|nll|perplexity"
 )
 
 
 class ScikitLearn(Tool):
+    def read_document(self, source: Source, document: Record, selection: Selection) -> Table | None:
+        """In `cv_results_` saved as JSON, the list `params` would pass for the file's rows."""
+        if "params" not in document or (columns := columns_of(document)) is None:
+            return None
+        rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        return from_records(source.name, rows, by_number(source.name, "item"), selection)
+
     def read_table(self, table: Table, selection: Selection) -> Table | None:
         return _read_folds(table, selection) if _is_cross_validation(list(table.columns)) else None
 
     def needed_columns(self, header: Sequence[str]) -> Iterable[str]:
-        """Any column may tell folds apart. Of `cv_results_`, those that decide its winner."""
+        """Any column may tell folds apart. Of `cv_results_`, its settings and test scores."""
         if _is_cross_validation(header):
             return header
         is_search = any(name.startswith("mean_test_") for name in header)
         return [name for name in header if is_search and _SEARCH.fullmatch(name)]
+
+
+def columns_of(given: Mapping[Any, Any]) -> dict[str, list[Any]] | None:
+    """The columns of a dictionary, if it is `cv_results_` or what `cross_validate` returns."""
+    fields = list(map(str, given))
+    is_search = any(name.startswith("mean_test_") for name in fields) and any(
+        name == "params" or name.startswith("split0_test_") for name in fields
+    )
+    if not (is_search or _is_cross_validation(fields)):
+        return None
+    columns = {
+        str(name): cells.tolist() if hasattr(cells, "tolist") else cells
+        for name, cells in given.items()
+        if name not in ("estimator", "indices")
+    }
+    sizes = {len(cells) if isinstance(cells, list) else None for cells in columns.values()}
+    return columns if len(sizes) == 1 and None not in sizes else None
 
 
 def scorer_direction(column: str, scores: Floats, ranks: Floats | None = None) -> bool | None:
