@@ -26,6 +26,7 @@ from evalaudit.reading.replicates import (
     ReplicateTable,
     has_one_score_a_replicate,
 )
+from evalaudit.reading.search_folds import by_fold
 from evalaudit.reading.several_files import joined_by_name, with_tasks
 from evalaudit.settings.data import Columns, Design, Scoring, Sources
 
@@ -74,7 +75,8 @@ class Loaded:
 
     @cached_property
     def models(self) -> list[Member]:
-        models = split_models(self.inputs, self.tables, self.asked)
+        tables = [by_fold(table, self.asked) for table in self.tables]
+        models = split_models(self.inputs, tables, self.asked)
         check_one_metric(models)
         if not self.chosen and rankings.is_ranking(models[0], self.key):
             self.chosen = [find_metric("ndcg@10")]
