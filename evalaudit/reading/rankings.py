@@ -17,7 +17,11 @@ from evalaudit.reading.members import Member
 
 RANKING = "(ranking)"
 TOP_RANKS = 10
-_NAMES = {"query": names.QUERY, "document": names.DOCUMENT, "relevance": names.RELEVANCE}
+_NAMES = {
+    "query": names.QUERY,
+    "document": names.DOCUMENT | {"corpusid"},
+    "relevance": names.RELEVANCE,
+}
 
 
 def _column(member: Member, part: str) -> str | None:
@@ -42,7 +46,18 @@ def _need(member: Member, part: str) -> str:
     return found
 
 
+def _with_relevance(qrels: Member | None) -> Member | None:
+    """BEIR's judgments call the relevance `score`."""
+    if qrels is None or _column(qrels, "relevance") or qrels.roles.has("label"):
+        return qrels
+    if not (score := qrels.table.find("score")) or np.any(values.numbers(qrels.table, score) % 1):
+        return qrels
+    table = qrels.table.with_columns({"relevance": qrels.table.columns[score]}).without([score])
+    return Member(qrels.name, table, qrels.roles.asked, keep=qrels.keep)
+
+
 def is_ranking(model: Member, qrels: Member | None) -> bool:
+    qrels = _with_relevance(qrels) if _column(model, "document") else qrels
     query, is_judged = _column(model, "query"), _column(qrels or model, "relevance")
     if query and is_judged and _column(model, "document") and model.roles.has("score"):
         return len(arrow.encode([model.table.columns[query]])[1]) < model.table.rows or bool(qrels)
@@ -53,6 +68,7 @@ def per_query(
     models: Sequence[Member], qrels: Member | None
 ) -> tuple[list[Member], Member | None, Rankings]:
     """Without qrels, the judgments in all the models' files are pooled into them."""
+    qrels = _with_relevance(qrels)
     judges = [qrels] if qrels else list(models)
     everyone = [*models, qrels] if qrels else list(models)
     queries, query_names = arrow.encode([m.table.text(_need(m, "query")) for m in everyone])

@@ -13,8 +13,9 @@ from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import SEGMENT, Table, by_number, key
 
-_RUN = re.compile(r"\S+\s+(Q?0|q0)\s+\S+\s+\d+\s+[-+]?[\d.]+(e[-+]?\d+)?\s+\S+.*", re.I)
-_QRELS = re.compile(r"\S+\s+(Q?[\d.]+)\s+\S+\s+-?\d+\s*", re.I)
+_RUN = re.compile(r"\S+\s+(\S+)\s+\S+\s+\d+\s+[-+]?[\d.]+(e[-+]?\d+)?\s+\S+.*", re.I)
+_QRELS = re.compile(r"\S+\s+(\S+)\s+\S+\s+-?\d+\s*", re.I)
+_ITERATION = re.compile(r"Q?[\d.]+", re.I)
 _FIELDS = {
     "trec-run": {"query": 0, "document": 2, "score": 4},
     "trec-qrels": {"query": 0, "document": 2, "relevance": 3},
@@ -24,14 +25,24 @@ _FIELDS = {
 
 def read_text(source: Source, selection: Selection) -> Table:
     """Text whose name does not say what it is. If it has a header, it is a delimited table."""
-    with source.text(newline=None) as stream:
-        head = stream.read(4096)
-    lines = head.splitlines()[: -1 if len(head) == 4096 else None] or [head]
+    lines = _first_lines(source)
     if kind := "wmt-docs" if source.suffix == ".docs" else trec_format(lines):
         return read_fields(source, kind)
     if selection.sources.answers is not None and not _is_header(lines[0], selection):
         return read_segments(source)
     return delimited.read_delimited(source, selection)
+
+
+def read_tabbed(source: Source, selection: Selection) -> Table:
+    """TREC's files are often written with tabs, and named for that."""
+    kind = trec_format(_first_lines(source))
+    return read_fields(source, kind) if kind else delimited.read_delimited(source, selection)
+
+
+def _first_lines(source: Source) -> list[str]:
+    with source.text(newline=None) as stream:
+        head = stream.read(4096)
+    return head.splitlines()[: -1 if len(head) == 4096 else None] or [head]
 
 
 def _is_header(line: str, selection: Selection) -> bool:
@@ -46,7 +57,12 @@ def _is_header(line: str, selection: Selection) -> bool:
 def trec_format(lines: list[str]) -> str | None:
     filled = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
     for name, pattern in (("trec-run", _RUN), ("trec-qrels", _QRELS)):
-        if filled and all(pattern.fullmatch(line) for line in filled):
+        unused = [match[1] for match in map(pattern.fullmatch, filled) if match]
+        # trec_eval ignores the second field. Any word will do there, if it is always the same.
+        is_constant = len(unused) > 1 and len(set(unused)) == 1
+        if 0 < len(unused) == len(filled) and (
+            is_constant or all(map(_ITERATION.fullmatch, unused))
+        ):
             return name
     return None
 
