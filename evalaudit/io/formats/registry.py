@@ -31,7 +31,8 @@ FORMATS = [
     Format("archives:read_zip", {".xlsx", ".eval"}, b"PK\3\4"),
     Format("workbook:refuse_old", set(), b"\xd0\xcf\x11\xe0"),
     Format("json_files:read_json", JSON, r'\s*(\[\s*)?\{\s*"'),
-    Format("delimited:read_delimited", {".csv", ".tsv", ".tab", ".psv"}),
+    Format("delimited:read_delimited", {".csv", ".psv"}),
+    Format("plain_text:read_tabbed", {".tsv", ".tab"}),
     # The last one also reads whatever matches no other.
     Format("plain_text:read_text", {".txt", ".run", ".trec"}),
 ]

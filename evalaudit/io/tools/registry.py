@@ -17,9 +17,10 @@ from evalaudit.io.tools.tool import Tool
 TOOLS = {
     "inspect_logs:Inspect": r"eval|(header|_journal/start|logs|listing|eval-set)\.json",
     "lm_eval:LmEval": r"lm-eval|filtered_resps|configs|samples_.*|.*__.*",
-    "promptfoo:Promptfoo": r"results|promptIdx",
+    "optuna:Optuna": r"values?_.+",
+    "promptfoo:Promptfoo": r"promptfoo|results|promptIdx|Named Scores|\[.+?\] (?s:.*)",
     "scikit_learn:ScikitLearn": r"fit_time|mean_test_.*",
-    "wandb:Wandb": r"[Nn]ame",
+    "wandb:Wandb": r"[Nn]ame|columns",
 }
 
 
@@ -41,8 +42,11 @@ def interpreted(table: Table, selection: Selection) -> Table:
         return next(filter(None, found), table)
     if not table.is_folder:
         return table
+    for tool in suggested_by([table.format]):
+        table = tool.completed(table, selection)
+    assert table.log is not None
     # Only tasks tell one file's examples from another's.
-    if not (table.log.has_examples and "task" in table.columns):
+    if table.is_folder and not (table.log.has_examples and "task" in table.columns):
         if len(arrow.encode([table.text(FILE)])[1]) > 1:
             kind = f"{table.format} logs" if table.log.has_examples else "tables of folds or runs"
             raise InputError(
@@ -52,6 +56,4 @@ def interpreted(table: Table, selection: Selection) -> Table:
         if table.log.has_examples:
             table = table.without([FILE])
             table.is_folder = False
-    for tool in suggested_by([table.format]):
-        table = tool.completed(table, selection)
     return table
