@@ -152,8 +152,8 @@ def test_promptfoo_provider_errors_are_missing_data(write):
 def test_lm_eval_tasks_with_different_scores_are_not_pooled(write):
     for name, folder in (("pick", "seed1"), ("say", "filters")):
         write(f"run/samples_{name}_2027-01-01T00-00-00.0.jsonl", lines(samples(LM / folder)))
-    with pytest.raises(InputError, match="'acc', 'exact_match'"):
-        evalaudit.summarize("run", where="filter=none,whole")
+    result = evalaudit.summarize("run", where="filter=whole")
+    assert [(model.metric, model.n) for model in result.models] == [("acc", 6), ("exact_match", 6)]
     assert evalaudit.summarize("run", where=["task=say", "filter=whole"]).models[
         0
     ].estimate == approx(1 / 6)
@@ -163,5 +163,4 @@ def test_a_folder_of_promptfoo_outputs(write):
     write("run/a.json", PROMPTFOO.read_bytes())
     assert evalaudit.summarize("run").models == evalaudit.summarize(PROMPTFOO).models
     write("run/b.json", PROMPTFOO.read_bytes())
-    with pytest.raises(InputError, match="several promptfoo logs"):
-        evalaudit.summarize("run")
+    assert [model.n for model in evalaudit.summarize("run").models] == [4] * 4

@@ -6,7 +6,7 @@ from pytest import approx
 
 import evalaudit
 from evalaudit import InputError
-from tests.helpers import codes
+from tests.helpers import TOOLS, codes
 
 SCORES = [0.80, 0.81, 0.82, 0.90, 0.91, 0.95]
 SEEDED = {"model": list("aaabbb"), "seed": [1, 2, 3] * 2}
@@ -88,3 +88,18 @@ def test_a_table_of_people_is_not_one_of_runs():
 def test_a_sweep_over_settings_of_unknown_names_is_not_repeats():
     with pytest.raises(InputError, match="come from a sweep"):
         evalaudit.summarize(page(model="a", Sweep="x1y2", rank=[1, 2, 4, 8, 16, 32]))
+
+
+def test_an_export_with_its_state_hidden_is_still_one_of_runs():
+    table = page(**SWEPT).drop(columns=["State", "Notes", "Runtime", "ID", "Sweep"])
+    assert evalaudit.sweep_correct(table).winner.name == "run-5"
+    with pytest.raises(InputError, match="runs differ in 'lr'"):
+        evalaudit.summarize(table)
+
+
+def test_a_logged_table_is_read_as_any_other(write):
+    path = TOOLS / "wandb/answers.table.json"
+    (model,) = evalaudit.summarize(path).models
+    assert (model.n, model.estimate) == (8, 0.75)
+    with pytest.raises(InputError, match="row 2: this row has 2 cells"):
+        evalaudit.summarize(write("a.json", path.read_text().replace('"q1",', "")))
