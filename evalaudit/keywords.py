@@ -24,7 +24,7 @@ def _is_value(option: Option, word: str) -> bool:
     if isinstance(option.kind, tuple):
         return word in option.kind
     if option.metavar in ("COL", "NAME", "CLASS", "FILE"):
-        return not _PLAIN_WORDS.fullmatch(word)
+        return not (_PLAIN_WORDS.fullmatch(word) or word.startswith("("))
     return not re.fullmatch(r"[a-z]+", word)
 
 

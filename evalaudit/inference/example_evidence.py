@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -22,10 +23,11 @@ from evalaudit.stats import multiplicity, textbook
 from evalaudit.stats.calibrated import calibrated
 from evalaudit.stats.contrast import FEWEST_CLUSTERS, Contrast
 from evalaudit.stats.dependence import Dependent, Regrouped, with_dependence
-from evalaudit.stats.estimate import Estimate
+from evalaudit.stats.estimate import Bounds, Estimate
 from evalaudit.stats.power import PLANNED_POWER, Design
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.proportions import count_changes
+from evalaudit.stats.relative import LARGEST_SHARE
 from evalaudit.stats.sample import Sample
 
 
@@ -124,6 +126,32 @@ class ExampleEvidence(Evidence):
         )
         self.cautions.append(caution("textbook-degenerate", message, model=self.names[model]))
         return calibrated(contrast)
+
+    def relative_change(self, model: int, baseline: int) -> Estimate:
+        """A ratio of quantiles is a difference of their logs, whose interval holds on ties too."""
+        general = super().relative_change(model, baseline)
+        pair = [self.profiles[model], self.profiles[baseline]]
+        if not self.metric.keeps_order or math.isnan(general.value):
+            return general
+        scores = np.concatenate([run.data for own in pair for run in own.runs])
+        if scores.min() < 0:
+            return general
+        metric, least = copy.copy(self.metric), scores[scores > 0].min() / LARGEST_SHARE
+        metric.low, metric.high = -math.inf, math.log(metric.high)
+        logs = (
+            [run._replace(data=np.log(np.maximum(run.data, least))) for run in own.runs]
+            for own in pair
+        )
+        contrast = Contrast(*(Profile(metric, self.sample, runs) for runs in logs))
+        difference = calibrated(with_dependence(contrast))
+        if difference.bounds is None:
+            return general
+
+        def bounds(z: float) -> Bounds:
+            low, high = map(math.expm1, difference.interval(z))
+            return min(low, general.value), max(high, general.value)
+
+        return general._replace(bounds=bounds)
 
     def _no_exact(self) -> InputError:
         return InputError(

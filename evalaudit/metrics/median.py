@@ -20,7 +20,7 @@ class Quantile(ScoreMetric):
     """The score with a share `q` of the weight under it; the midpoint, if that falls in a gap."""
 
     q: float
-    allows_strata = False
+    allows_strata, keeps_order = False, True
     is_smooth = False
 
     def own_interval(self, profiles: Sequence[Profile]) -> OwnInterval | None:

@@ -46,6 +46,7 @@ class Statistic(ABC):
     reaches_range = True
     reaches_range_in_differences = True
     takes_scale = False  # its range is that of the user's scores, and no part of its definition
+    keeps_order = False  # its value for log scores is the log of its value, as a quantile's is
     averages_classes = False  # each class, given by the first column, has an equal share in it
     finds_own_room = False  # no room on a side means that the value is at its end there
     adds_up = False  # a unit's rows can be summed once, ahead of resampling

@@ -47,6 +47,25 @@ def agent(n, draws=(5, 1), drop=0.0, price=1.0, topics=1, dropped_topics=None):
     return draw
 
 
+def slower(n, factor):
+    def draw(rng):
+        before, after = agent(n)(rng)
+        return [before, after | {"latency_ms": factor * after["latency_ms"]}]
+
+    return draw
+
+
+def spiky(n, factor):
+    """Whole milliseconds, and one call in twenty that is far slower, so p95 lies in the gap."""
+
+    def draw(rng):
+        size = rng.lognormal(0, 0.2, n)
+        times = size * rng.lognormal(0, 0.05, (2, n)) * np.where(rng.random((2, n)) < 0.045, 5, 1)
+        return [{"latency_ms": own} for own in np.round(50 * times) * [[1], [factor]]]
+
+    return draw
+
+
 def run(scenario, trials, rng):
     options = {"gate": "no-regression", "repeats": True} | scenario.options
     results = (
@@ -62,7 +81,9 @@ def run(scenario, trials, rng):
 QUALITY = {"score": "passed"}
 ALL = {"score": ["passed", "cost"], "metric": "p95:latency_ms"}
 COST = {"score": "cost", "relative_margin": "10%"}
-NO_WORSE = COST | {"gate": "no-worse"}
+STRICT = {"gate": "no-worse"}
+NO_WORSE = COST | STRICT
+TAIL = {"score": "latency_ms", "metric": "p95", "relative_margin": "10%"}
 SCENARIOS = {
     "The no-regression gate: five stored runs against one, unless stated": [
         Scenario("unchanged, 20 tasks", agent(20), QUALITY),
@@ -93,5 +114,11 @@ SCENARIOS = {
         Scenario("no-worse, 10% dearer, 30 tasks", agent(30, price=1.1), NO_WORSE, "pass"),
         Scenario("no-worse, 10% dearer, 300 tasks", agent(300, price=1.1), NO_WORSE, "pass"),
         Scenario("no-worse, unchanged, 500 tasks", agent(500), NO_WORSE, "pass", 0.8),
+    ],
+    "A relative margin of 10% on p95 latency": [
+        Scenario("no-regression, 10% slower, with spikes", spiky(400, 1.1), TAIL),
+        Scenario("no-worse, 10% slower, with spikes", spiky(400, 1.1), TAIL | STRICT, "pass"),
+        Scenario("no-worse, 10% slower, 5 runs against 1", slower(300, 1.1), TAIL | STRICT, "pass"),
+        Scenario("no-regression, twice as slow, 5 runs against 1", slower(300, 2), TAIL, least=0.9),
     ],
 }

@@ -75,12 +75,6 @@ def _textbook(evidence, columns, baseline):
     return value - z * math.sqrt(variance), value + z * math.sqrt(variance)
 
 
-def _bearing(evidence):
-    """A percentile rests on the examples beyond it, as a median of twice as many does."""
-    q = getattr(evidence.metric, "q", 0.5)
-    return round(2 * min(q, 1 - q) * evidence.n)
-
-
 def trial(scenario, rng):
     """For the score and the difference: the estimate and both intervals, less the truth.
 
@@ -93,7 +87,7 @@ def trial(scenario, rng):
         ours, book = estimate.interval(evidence.z), _textbook(evidence, columns, baseline)
         sign = evidence.units.sign
         errors = np.array([estimate.value, *ours[::sign], *book[::sign]]) - truth
-        found.append([*sign * errors, _bearing(evidence), estimate.method == "mcnemar"])
+        found.append([*sign * errors, evidence.n, estimate.method == "mcnemar"])
     return found
 
 

@@ -11,7 +11,7 @@ from tests.helpers import span
 QUICK = {
     "Accuracy: n=60, 0.9 to 0.8": 300,
     "Real-valued scores: bounded, tied, 6% drop to 0, n=50, with --range": 300,
-    "Shapes of real scores: Dice, n=40": 300,
+    "Shapes of real scores: nDCG, 50 queries": 300,
     "Real-valued scores: lognormal, n=100": 300,
     "Clusters: 12 clusters of 231 down to 1, 0.7 to 0.7, ICC 0.1": 200,
     "Clusters: 8 clusters of 25, 0.99 to 0.95, ICC 0.3": 200,

@@ -207,3 +207,12 @@ def test_junit_needs_a_gate(write):
     with pytest.raises(InputError, match="rule of a gate"):
         evalaudit.compare(*changes(50, 2, 2), output="gate.xml")
     assert not Path("gate.xml").exists()
+
+
+def test_a_relative_change_in_a_quantile_is_the_difference_of_logs():
+    before, after = np.round(np.random.default_rng(0).lognormal(4, 0.5, (2, 300)))
+    options = {"metric": "p90", "lower_is_better": True}
+    (pair,) = evalaudit.compare(before, after, relative_margin="5%", **options).comparisons
+    (logs,) = evalaudit.compare(np.log(before) - 4, np.log(after) - 4, **options).comparisons
+    ends = [pair.relative["low"], pair.relative["high"]]
+    assert ends == approx(np.expm1([logs.low, logs.high]))

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy.linalg import hadamard
 from scipy.stats import studentized_range
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
@@ -83,7 +82,10 @@ def test_a_baseline_changes_no_other_configurations_standing():
 @pytest.mark.parametrize("lead", [0, 1])
 def test_the_family_is_tukeys_among_equals_and_dunnetts_behind_a_clear_winner(lead):
     # Uncorrelated scores of equal spread, whose means differ only by the lead.
-    scores = hadamard(1024)[1:9] + lead * (np.arange(8) == 0)[:, None]
+    noise = np.random.default_rng(0).normal(size=(1024, 8))
+    scores = (
+        32 * np.linalg.qr(noise - noise.mean(axis=0))[0].T + lead * (np.arange(8) == 0)[:, None]
+    )
     tables = {f"c{number}": frame(score=row * np.pi) for number, row in enumerate(scores)}
     pair = evalaudit.sweep_correct(tables, higher_is_better=True).comparisons[0]
     # Dunnett's two-sided 5% point for 7 comparisons is 2.61.
