@@ -90,7 +90,7 @@ def _independent_sides(contrast: Contrast, z: float) -> Sides:
     if contrast.baseline is not None:
         return contrast.score_interval.paired_sides(z, contrast.extremity)
     if contrast.takes_floor_from_data:
-        return contrast.score_interval.open_sides(z)
+        return contrast.score_interval.open_sides(z, contrast.openness)
     return contrast.score_interval.sides(z)
 
 

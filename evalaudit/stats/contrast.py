@@ -120,6 +120,19 @@ class Contrast:
         return ScoreInterval(self.pushes(False), self.examples.df, self.baseline is not None)
 
     @cached_property
+    def openness(self) -> float:
+        """For one mean: the room beyond the end of its long tail over that tail's length, up to 1.
+
+        Zero ends scores that are not negative. A range that was only guessed ends nothing.
+        """
+        low, high = float(self._scores.min()), float(self._scores.max())
+        if self.value - low > high - self.value:
+            return min(low / (self.value - low), 1) if low >= 0 else 1.0
+        is_closed = self._is_binary or not self.statistic.takes_scale
+        room = self.statistic.high - high if is_closed else math.inf
+        return min(room / (high - self.value), 1) if high > self.value else 1.0
+
+    @cached_property
     def room(self) -> tuple[Floats, Floats]:
         """How far down, and how far up, each example could move the value within its range."""
         down, up = self.model.room

@@ -45,7 +45,7 @@ class ScoreInterval:
         self._shapes = [_shape(way * points, shares) for way in (1, -1)]
         self._pushes = pushes
 
-    def sides(self, z: float) -> Sides:
+    def sides(self, z: float, openness: float = 1.0) -> Sides:
         t = t_from_z(z, self.df)
         k = t * t / max(self.n - 1, 1)
         if not k or not self.se:
@@ -54,8 +54,8 @@ class ScoreInterval:
             float(np.interp(math.log(k), *shape)) / math.sqrt(1 + k) for shape in self._shapes
         )
         # It never passes the values seen, which is too little in a small sample. So it is at
-        # least as wide as Student's interval.
-        scale = t * self.se * max(2 / (down + up), 1)
+        # least as wide as Student's interval, unless no value can lie further out.
+        scale = t * self.se * (1 + openness * max(2 / (down + up) - 1, 0))
         return down * scale, up * scale
 
     def paired_sides(self, z: float, extremity: float) -> Sides:
@@ -69,8 +69,9 @@ class ScoreInterval:
         down, up = (student + trust * max(side - student, 0) for side in sides)
         return down, up
 
-    def open_sides(self, z: float) -> Sides:
-        return self._stretched(self.sides(z), STRETCH, SHORT_STRETCH, z)
+    def open_sides(self, z: float, openness: float) -> Sides:
+        """`openness` is how much further the long tail could go, as a share of its length."""
+        return self._stretched(self.sides(z, openness), STRETCH * openness, SHORT_STRETCH, z)
 
     def _stretched(self, sides: Sides, rate: float, other: float, z: float) -> Sides:
         """A long tail goes on beyond the values seen, so its side grows.

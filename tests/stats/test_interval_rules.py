@@ -197,3 +197,11 @@ def test_a_nearly_perfect_ranker_leaves_room_for_a_bad_query():
     assert contrast.unseen[0].stakes[-1] > 1.2 * np.ptp(
         [p.example_scores for p in contrast.profiles]
     )
+
+
+def test_a_tail_that_ends_at_zero_goes_no_further():
+    once = frame(correct=[1, 1, 1, 1, 0])
+    (model,) = evalaudit.summarize({"twice": [once, once]}).models
+    assert 0.2 < model.low < wilson(0.8, 5, 1.96)[0]
+    (model,) = evalaudit.summarize(frame(correct=[1, 1, 1, 1, 0, None]), missing="drop").models
+    assert (model.method, span(model)) == ("wilson", approx(wilson(0.8, 5, stats.norm.ppf(0.975))))
