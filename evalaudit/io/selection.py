@@ -8,12 +8,21 @@ from evalaudit.settings.data import Columns, Sources
 PREVIEW_ROWS = 500
 
 
+class Wants(Protocol):
+    @property
+    def answers(self) -> bool:
+        """Whether the options may have a model's answers scored, even beside a grade."""
+
+
 class Selection(Protocol):
     """`named` has the key of every column that an option names."""
 
     asked: Columns
     sources: Sources
     named: frozenset[str]
+
+    @property
+    def needs(self) -> Wants: ...
 
     def recognised(self, cells: Sequence[str]) -> int:
         """How many of these cells name a column that has a use."""

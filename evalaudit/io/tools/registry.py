@@ -19,6 +19,7 @@ TOOLS = {
     "lm_eval:LmEval": r"lm-eval|filtered_resps|configs|samples_.*|.*__.*",
     "optuna:Optuna": r"values?_.+",
     "promptfoo:Promptfoo": r"promptfoo|results|promptIdx|Named Scores|\[.+?\] (?s:.*)",
+    "ragas:Ragas": r"user_input|contexts",
     "scikit_learn:ScikitLearn": r"fit_time|mean_test_.*",
     "wandb:Wandb": r"[Nn]ame|columns",
 }
@@ -38,7 +39,7 @@ def needed_columns(header: Sequence[str]) -> frozenset[str]:
 def interpreted(table: Table, selection: Selection) -> Table:
     """The table with what its tool says about it, or unchanged if no known tool wrote it."""
     if table.log is None:
-        found = (tool.read_table(table, selection) for tool in suggested_by(table.columns))
+        found = (tool.read_table(table, selection) for tool in suggested_by(table.header))
         return next(filter(None, found), table)
     if not table.is_folder:
         return table
