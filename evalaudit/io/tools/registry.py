@@ -15,6 +15,7 @@ from evalaudit.io.tools.tool import Tool
 # Each Tool in this package, and a pattern for the names that suggest it. A name is that of a JSON
 # field, a column, a file in a folder or an archive, or the `format` that the tool gives its tables.
 TOOLS = {
+    "deepeval:Deepeval": r"testCases|testRunData|testRunLink",
     "inspect_logs:Inspect": r"eval|(header|_journal/start|logs|listing|eval-set)\.json",
     "lm_eval:LmEval": r"lm-eval|filtered_resps|configs|samples_.*|.*__.*",
     "optuna:Optuna": r"values?_.+",
