@@ -268,14 +268,22 @@ def _answer_columns(
             f"{what} has the shape {cells.shape}. Give one grade a row, or with --label, a "
             "probability for each class."
         )
-    # As in scikit-learn, the columns are for the classes in sorted order.
-    known = [cell for cell in label.cells.tolist() if not _is_absent(cell)]
-    classes: Sequence[Any] = sorted(set(known), key=lambda cell: (isinstance(cell, str), cell))
-    if set(classes) <= set(range(cells.shape[1])):
-        classes = range(cells.shape[1])
-    if len(classes) != cells.shape[1]:
-        raise InputError(
-            f"{what} has {counted(cells.shape[1], 'column')}, and --label has {len(classes)} "
-            "classes. Give a column for each, in sorted order."
-        )
+    classes = classes_of_columns(label.cells.tolist(), cells.shape[1], what, "--label")
     return {f"prob_{name}": _column(own) for name, own in zip(classes, cells.T, strict=True)}
+
+
+def classes_of_columns(labels: Sequence[Any], count: int, what: str, truth: str) -> Sequence[Any]:
+    """As in scikit-learn, the columns of probabilities are for the classes in sorted order."""
+    known = {cell for cell in labels if not _is_absent(cell)}
+    if known <= set(range(count)):
+        return range(count)
+    if len(known) != count:
+        raise InputError(
+            f"{what} has {counted(count, 'column')}, and {truth} has {len(known)} classes. Give a "
+            "column for each, in sorted order."
+        )
+    return sorted(known, key=lambda cell: (isinstance(cell, str), cell))
+
+
+def as_columns(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Column]:
+    return {name: _column(cells) for name, cells in arrays.items()}
