@@ -14,7 +14,7 @@ from evalaudit import limits
 from evalaudit.errors import InputError, first_few
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
-from evalaudit.io.formats.registry import data_suffixes
+from evalaudit.io.formats.registry import LESSER_SUFFIXES, data_suffixes
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.log import Log
 from evalaudit.io.selection import Selection
@@ -77,13 +77,22 @@ def data_files(folder: str) -> Listing:
 
         files = [path for path in files if not is_results_file(path)]
     files = [path for path in files if not _is_own_report(path)]
-    # Text files beside tables are notes and logs.
-    files = [path for path in files if path.suffix != ".txt"] or files
+    # Beside tables, these are settings, embeddings, notes and logs.
+    for suffix in LESSER_SUFFIXES:
+        files = [path for path in files if path.suffix != suffix] or files
     if not files:
         raise InputError(f"The folder {folder} has no data files ({', '.join(sorted(suffixes))}).")
     limits.GROUPS.check(len(files), "Join its files into one.", folder)
     unread = [path.relative_to(folder).as_posix() for path in sorted(set(present) - set(files))]
     return Listing(files, [f"{folder}: not read as data: {first_few(unread)}"] if unread else [])
+
+
+def inputs_in(folder: str) -> Listing:
+    """Each data file, or the folder itself if its files mean something only together."""
+    present = visible_files(folder)
+    tools = registry.suggested_by({path.name for path in present})
+    is_whole = any(tool.is_one_input(present) for tool in tools)
+    return Listing([Path(folder)], []) if is_whole else data_files(folder)
 
 
 def stems(folder: str, files: Sequence[Path]) -> list[str]:

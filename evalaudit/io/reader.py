@@ -157,6 +157,12 @@ class Reader:
             table = self._read_folder(item) if os.path.isdir(item) else self._read_file(item)
         if not table.rows:
             raise InputError(f"{table.name} has no rows of data. It needs one for each example.")
+        if table.format == "npy matrix":
+            from evalaudit.io.formats.npy import with_class_names
+
+            given, *_ = as_inputs([self.selection.sources.answers])
+            answers = self.read(given.item, "--answers")
+            table = with_class_names(table, answers, self.selection)
         table.decimal = self.selection.sources.decimal
         if table.format == "table" and not table.is_folder:
             table = without_summaries(table)

@@ -29,13 +29,17 @@ class Format(NamedTuple):
 FORMATS = [
     Format("columnar:read_parquet", {".parquet"}, b"PAR1"),
     Format("archives:read_zip", {".xlsx", ".eval"}, b"PK\3\4"),
+    Format("npy:read_npy", {".npy"}, b"\x93NUMPY"),
     Format("workbook:refuse_old", set(), b"\xd0\xcf\x11\xe0"),
     Format("json_files:read_json", JSON, r'\s*(\[\s*)?\{\s*"'),
     Format("delimited:read_delimited", {".csv", ".psv"}),
     Format("plain_text:read_tabbed", {".tsv", ".tab"}),
+    Format("junit:read_junit", {".xml"}, r"\s*<(\?xml|testsuites?)[\s>]"),
     # The last one also reads whatever matches no other.
     Format("plain_text:read_text", {".txt", ".run", ".trec"}),
 ]
+# In a folder, files of each of these kinds are data only if nothing is left without them.
+LESSER_SUFFIXES = (".xml", ".npy", ".txt")
 
 
 def data_suffixes() -> set[str]:

@@ -17,6 +17,7 @@ from evalaudit.io.tools.tool import Tool
 TOOLS = {
     "deepeval:Deepeval": r"testCases|testRunData|testRunLink",
     "inspect_logs:Inspect": r"eval|(header|_journal/start|logs|listing|eval-set)\.json",
+    "junit_folders:JUnitFolder": r".*\.xml(\.gz)?",
     "lm_eval:LmEval": r"lm-eval|filtered_resps|configs|samples_.*|.*__.*",
     "optuna:Optuna": r"values?_.+",
     "promptfoo:Promptfoo": r"promptfoo|results|promptIdx|Named Scores|\[.+?\] (?s:.*)",

@@ -60,6 +60,10 @@ class Tool:
         """A folder whose files mean something only together. Others are read file by file."""
         return None
 
+    def is_one_input(self, files: Sequence[Path]) -> bool:
+        """Whether a folder's files stay together even where each file would be a model."""
+        return False
+
     def needed_columns(self, header: Sequence[str]) -> Iterable[str]:
         """The columns that must be kept in memory for the tool's table to be understood."""
         return ()
