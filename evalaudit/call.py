@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from evalaudit import __version__
 from evalaudit.cautions import Caution
 from evalaudit.errors import InputError, counted
-from evalaudit.io.folders import data_files
+from evalaudit.io.folders import inputs_in
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.reader import Files, Input, Reader
 from evalaudit.reading.counts import CountTable, is_count
@@ -67,7 +67,7 @@ class Call:
             if item.path is None or item.name is not None or not os.path.isdir(item.path):
                 inputs.append(item)
                 continue
-            listing = data_files(item.path)
+            listing = inputs_in(item.path)
             inputs += [item._replace(item=str(path), folder=item.path) for path in listing.files]
             remarks += listing.remarks
         return inputs, remarks

@@ -16,6 +16,7 @@ from evalaudit.io.tools.tool import Tool
 # field, a column, a file in a folder or an archive, or the `format` that the tool gives its tables.
 TOOLS = {
     "deepeval:Deepeval": r"testCases|testRunData|testRunLink",
+    "helm:Helm": r"train_trial_index|per_instance_stats\.json",
     "inspect_logs:Inspect": r"eval|(header|_journal/start|logs|listing|eval-set)\.json",
     "junit_folders:JUnitFolder": r".*\.xml(\.gz)?",
     "lm_eval:LmEval": r"lm-eval|filtered_resps|configs|samples_.*|.*__.*",
