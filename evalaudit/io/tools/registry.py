@@ -22,6 +22,8 @@ TOOLS = {
     "lm_eval:LmEval": r"lm-eval|filtered_resps|configs|samples_.*|.*__.*",
     "optuna:Optuna": r"values?_.+",
     "promptfoo:Promptfoo": r"promptfoo|results|promptIdx|Named Scores|\[.+?\] (?s:.*)",
+    "mlflow_runs:MlflowRuns": r"experiment_id|tags\.mlflow\..*|Source Type|meta\.yaml",
+    "mlflow_tables:MlflowTables": r"columns|.+/(score|value)",
     "ragas:Ragas": r"user_input|contexts",
     "scikit_learn:ScikitLearn": r"fit_time|mean_test_.*",
     "wandb:Wandb": r"[Nn]ame|columns",
