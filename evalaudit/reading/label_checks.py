@@ -41,9 +41,11 @@ def check_not_lists(member: Member, column: str, truth: Column | None = None) ->
 
 def _parts(cells: Column, separators: str) -> dict[str, frozenset[str]]:
     """The cells that are a few short names with one of these separators between them."""
-    name = r"[\pL\d][\pL\d _./-]{0,39}"
-    is_joined = arrow.matches(cells, rf"^{name}([{separators}] ?{name})+$")
-    joined = set(arrow.take(cells, np.flatnonzero(is_joined)).to_pylist())
+    # RE2 takes a tenth of a second to compile the whole pattern, so it only finds the separators.
+    found = arrow.take(cells, np.flatnonzero(arrow.matches(cells, f"[{separators}]")))
+    name = r"[^\W_][\w ./-]{0,39}"
+    pattern = re.compile(rf"{name}([{separators}] ?{name})+")
+    joined = set(filter(pattern.fullmatch, set(found.to_pylist())))
     return {cell: frozenset(re.split(rf"\s*[{separators}]\s*", cell)) for cell in joined}
 
 
