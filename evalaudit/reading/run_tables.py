@@ -44,7 +44,7 @@ def why_not_repeats(member: Member) -> str | None:
 
 def check_repeats(models: Sequence[Member]) -> None:
     """An interval over runs speaks of chance, so they must not be a sweep's configurations."""
-    tracked = [member for member in models if member.table.format == "wandb"]
+    tracked = [member for member in models if member.table.format == "tracked runs"]
     for member in tracked:
         if cause := why_not_repeats(member):
             remedy = _REMEDY.format(title=title_column(member.table))

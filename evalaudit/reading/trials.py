@@ -94,7 +94,7 @@ def read_trials(loaded: Loaded, wants_bound: bool) -> Trials | None:
     table, roles = member.table, member.roles
     if (
         others
-        or (table.log and table.format != "wandb")
+        or (table.log and table.format != "tracked runs")
         or len(asked.score) > 1
         or roles.has("prediction")
         or roles.has("probability")

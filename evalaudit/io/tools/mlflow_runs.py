@@ -205,7 +205,7 @@ def _read(table: Table, selection: Selection) -> Table:
     ]
     runs = Table(table.name, columns, len(kept), locate, header)
     # The rules for a tracker's runs go by this format.
-    runs.format, runs.cautions, runs.remarks = "wandb", table.cautions, table.remarks
+    runs.format, runs.cautions, runs.remarks = "tracked runs", table.cautions, table.remarks
     empty = Counter({"runs that logged no metric": table.rows - len(kept)})
     runs.ledger = Ledger(table.name, runs.rows, table.ledger.left_out() + empty)
     runs.log = Log(roles, scores, settings=settings)

@@ -9,13 +9,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from evalaudit.errors import InputError, counted
 from evalaudit.io import arrow, values
-from evalaudit.io.formats.records import Record, flatten, from_records
 from evalaudit.io.log import ROW_ORDER
 from evalaudit.io.selection import Selection
-from evalaudit.io.source import Source
-from evalaudit.io.table import INDEX, Table, by_number, column_names
+from evalaudit.io.table import INDEX, Table
 from evalaudit.io.tools.examples import scored_table
 from evalaudit.io.tools.tool import Tool
 
@@ -31,25 +28,6 @@ _HIGHER = re.compile(
 
 
 class MlflowTables(Tool):
-    def read_document(self, source: Source, document: Record, selection: Selection) -> Table | None:
-        """`log_table` saves a frame as pandas does with `orient="split"`."""
-        header, rows = document.get("columns"), document.get("data")
-        if document.keys() != {"columns", "data"} or not (
-            isinstance(header, list)
-            and isinstance(rows, list)
-            and all(isinstance(row, list) for row in rows)
-        ):
-            return None
-        names, locate = column_names(header), by_number(source.name, "row")
-        for number, row in enumerate(rows):
-            if len(row) != len(names):
-                raise InputError(
-                    f"{locate(number)} has {counted(len(row), 'value')} for "
-                    f"{counted(len(names), 'column')}. Log the table again."
-                )
-        records = (flatten(dict(zip(names, row, strict=True))) for row in rows)
-        return from_records(source.name, records, locate, selection)
-
     def needed_columns(self, header: Sequence[str]) -> Iterable[str]:
         return [name for name in header if not _LONG.fullmatch(name)] if _results(header) else ()
 

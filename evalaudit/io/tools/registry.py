@@ -23,7 +23,7 @@ TOOLS = {
     "optuna:Optuna": r"values?_.+",
     "promptfoo:Promptfoo": r"promptfoo|results|promptIdx|Named Scores|\[.+?\] (?s:.*)",
     "mlflow_runs:MlflowRuns": r"experiment_id|tags\.mlflow\..*|Source Type|meta\.yaml",
-    "mlflow_tables:MlflowTables": r"columns|.+/(score|value)",
+    "mlflow_tables:MlflowTables": r".+/(score|value)",
     "ragas:Ragas": r"user_input|contexts",
     "scikit_learn:ScikitLearn": r"fit_time|mean_test_.*",
     "wandb:Wandb": r"[Nn]ame|columns",

@@ -34,19 +34,19 @@ _NESTED = ("summary", "config")
 
 class Wandb(Tool):
     def read_document(self, source: Source, document: Record, selection: Selection) -> Table | None:
-        """A logged table's columns are the user's own, so it is read as any other table is."""
+        """A logged table is read as any other table is. MLflow saves one in the same shape."""
         header, rows = document.get("columns"), document.get("data")
         if not (isinstance(header, list) and isinstance(rows, list) and rows) or (
             "index" in document or not isinstance(rows[0], list)
         ):
             return None
-        shapes.check(document, {"data": [list]}, source.name, "Weights & Biases")
+        shapes.check(document, {"data": [list]}, source.name, "a run tracker")
         names, locate = column_names(header), by_number(source.name, "row")
         for row, cells in enumerate(rows):
             if len(cells) != len(names):
                 raise InputError(
                     f"{locate(row)}: this row has {counted(len(cells), 'cell')}, and there are "
-                    f"{counted(len(names), 'column')}. Download the table again."
+                    f"{counted(len(names), 'column')}. Save the table again."
                 )
         records = (flatten(dict(zip(names, cells, strict=True))) for cells in rows)
         return from_records(source.name, records, locate, selection)
@@ -100,7 +100,7 @@ def _read_runs(table: Table, selection: Selection) -> Table | None:
     if model := _named(runs, selection.names_for("model")[0]) or _named(runs, {"group"}):
         roles["model"] = model
     read = Table(table.name, columns, runs.rows, locate, list(runs.columns))
-    read.format, read.cautions, read.remarks = "wandb", table.cautions, table.remarks
+    read.format, read.cautions, read.remarks = "tracked runs", table.cautions, table.remarks
     read.ledger = Ledger(table.name, runs.rows, table.ledger.left_out())
     read.log = Log(roles, scores, settings=[name for name in settings if "seed" not in key(name)])
     if not states:
