@@ -16,9 +16,18 @@ from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
 from evalaudit.io.table import Table
 
-_RIGHT = r"^(true|yes|y|t|pass|passed|correct|right|success|resolved|ok|wahr|vrai|✓|✔|✅)\.?$"
-_WRONG = r"^(false|no|n|f|fail|failed|incorrect|wrong|failure|unresolved|falsch|faux|✗|✘|❌)\.?$"
-_ABSENT = r"^(|nan|n/?a|<na>|null|none|-+|\?|error|[-+]?inf(inity)?|#[a-z/0]+[!?]?)$"
+_RIGHT = (
+    r"^([✓✔✅] ?)?"
+    r"(true|yes|y|t|pass|passed|correct|right|success|resolved|ok|wahr|vrai|✓|✔|✅)\.?$"
+)
+_WRONG = (
+    r"^([✗✘❌] ?)?"
+    r"(false|no|n|f|fail|failed|incorrect|wrong|failure|unresolved|falsch|faux|✗|✘|❌)\.?$"
+)
+_ABSENT = (
+    r"^(|nan|n/?a|<na>|null|none|-+|\?|error|[-+]?inf(inity)?|#[a-z/0]+[!?]?|"
+    r"skip(ped)?|not.run|pending|running)$"
+)
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}({0}\d{{3}})+({1}\d*)?$"
 # Squares, cubes and fourth powers of scores must stay within a float.
@@ -31,6 +40,11 @@ class Parsed(NamedTuple):
     numbers: Floats
     unreadable: Mask
     cause: str = "is not a number. Correct it, or leave the cell blank"
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """Whether the cells are numbers whose decimal mark is in doubt."""
+        return self.cause in (_EITHER_COMMA, _EITHER_POINT)
 
 
 _EITHER_COMMA = "could have a decimal or a thousands comma"
@@ -157,7 +171,7 @@ def numbers(table: Table, name: str) -> Floats:
 def if_numbers(table: Table, name: str) -> Floats | None:
     """The column's numbers, if most of its cells are numbers."""
     found = parsed(table, name)
-    if found.cause in (_EITHER_COMMA, _EITHER_POINT):
+    if found.is_ambiguous:
         # Until the mark is settled, the likelier reading shows what kind of column this is.
         decimal = "point" if found.cause == _EITHER_COMMA else "comma"
         found = parse_numbers(table.columns[name], decimal)

@@ -80,7 +80,9 @@ def _shape(cell: str) -> str:
 def _is_header_under_a_title(filled: list[Record], title: int, place: int, known: int) -> bool:
     """Whether a later row with more known words is the header, and not a row of data."""
     header = filled[place]
-    if known == 1 and header.width <= filled[title].width:
+    # A header leaves its first cell blank above an index.
+    has_index = len(filled[title].cells) == len(header.cells) > 2 and not filled[title].cells[0]
+    if known == 1 and header.width <= filled[title].width + has_index:
         return False
     below = [record.cells for record in filled[place + 1 :] if record.cells != header.cells]
     shapes = [set(map(_shape, filter(None, column))) for column in zip_longest(*below)]
