@@ -55,6 +55,11 @@ class Call:
         """The SHA-256 of each file that was read."""
         return {} if self._reader is None else self._reader.digests
 
+    @property
+    def finds_grades(self) -> bool:
+        """Whether the files decide what is scored, since no option does."""
+        return not (self.columns.score or self.scoring.metric)
+
     def refuse(self, names: Sequence[str], reason: str) -> None:
         groups = (self.sources, self.columns, self.design, self.scoring, self.inference)
         for settings in (*groups, self.gating, self.planning, self.search, self.checking):
@@ -102,7 +107,14 @@ class Call:
         self._reader = Reader(selection, self._opened)
         only_one = self.command if one_metric else None
         loaded = Loaded(
-            inputs, self._reader, self.sources, self.columns, self.scoring, self.design, only_one
+            inputs,
+            self._reader,
+            self.sources,
+            self.columns,
+            self.scoring,
+            self.design,
+            only_one,
+            needs,
         )
         self._ledgers = [table.ledger for table in loaded.tables]
         if self.gating.is_set and not self.design.uneven:

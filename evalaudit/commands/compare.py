@@ -17,7 +17,14 @@ from evalaudit.settings.analysis import ComparisonRule, Margin
 
 
 def run(call: Call) -> Result:
-    loaded, gating = call.load_or_count(Needs()), call.gating
+    gating = call.gating
+    # Margins that name some of a file's grades say which of them the gate covers.
+    is_named = (
+        call.finds_grades
+        and gating.gate == "no-worse"
+        and amounts.are_all_named([*gating.margin, *gating.relative_margin])
+    )
+    loaded = call.load_or_count(Needs(two_models=True, every_grade=is_named or not gating.gate))
     if len(loaded.models) < 2:
         raise InputError(
             f"compare needs two models, and {call.inputs[0].path or 'the table'} has one. Give a "
@@ -35,7 +42,7 @@ def run(call: Call) -> Result:
         margin = margins.get(evidence.metric.name)
         own = study.compare(place, matches, margin, families)
         comparisons += own
-        if gating.gate:
+        if gating.gate and not (is_named and margin is None):
             gain = _gain(gating.gate, evidence.metric, margin)
             compared = dict(zip(matches, own, strict=True))
             trials += gate_trials.of_comparisons(study, place, compared, gain, families)
@@ -53,7 +60,14 @@ def run(call: Call) -> Result:
         notes = [f"intervals and p-values are adjusted for all {count:,} comparisons (sidak)"]
     gate = None
     if gating.gate:
-        trials += gate_trials.of_worse_groups(groups, {own.name: own for own in units})
+        notes += amounts.gate_note(margins, study.metrics) if is_named else []
+        covered = [
+            group._replace(comparisons=[p for p in group.comparisons if p.metric in margins])
+            for group in groups
+        ]
+        trials += gate_trials.of_worse_groups(
+            covered if is_named else groups, {own.name: own for own in units}
+        )
         gate = gates.decide(gating.gate, trials, gating.allow_inconclusive)
     summary += sentences.of_flaky(comparisons)
     is_trained = not {"prediction", "probability"}.isdisjoint(source.columns())

@@ -24,8 +24,10 @@ from evalaudit.io.log import Log
 T = TypeVar("T")
 INDEX = "(unnamed first column)"
 FILE = "(which file)"
+SECTION = "(section)"
 SEGMENT = "(each line)"
 PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\ufeff"
+MOST_LISTED = 150
 _COPY = re.compile(r" \(copy \d+\)$")
 
 
@@ -85,6 +87,10 @@ class Table:
     def scores(self) -> Sequence[str]:
         """The columns that the tool which wrote the table offers as scores."""
         return () if self.log is None else self.log.scores
+
+    @property
+    def listed_columns(self) -> str:
+        return first_few(self.header, MOST_LISTED)
 
     def place(self, row: int) -> str:
         return self._locate(int(row if self.origin is None else self.origin[row]))
@@ -162,7 +168,7 @@ class Table:
     def lacks(self, wanted: str, flag: str) -> InputError:
         return InputError(
             f"{self.name} has no column {quote(wanted)} for {flag}. Its columns are "
-            f"{first_few(self.header, 20)}."
+            f"{self.listed_columns}."
         )
 
     def require(self, wanted: str, flag: str) -> str:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from evalaudit import limits
 from evalaudit.arrays import Floats, Ints, Mask
 from evalaudit.dataset import Groups
-from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.reading.conditions import NOT_SELECTED
@@ -155,11 +155,15 @@ class Aligned:
     def _check_filled(self, holder: Holder, blank: Mask, what: str) -> None:
         # A log has empty rows for the samples that never ran.
         if blank.any() and holder.member.table.log is None:
-            raise holder.member.table.error(
+            error = holder.member.table.error(
                 int(blank.argmax()),
                 f"the {what} in column {quote(holder.column)} is blank or not a value "
                 f"({counted(int(blank.sum()), 'row')} in all). Fill it in, or remove the row.",
             )
+            if what != "label":
+                raise error
+            left_out = reading("examples with no label are to be left out", missing="drop")
+            raise Doubt("blank labels", str(error), [left_out], is_fault=True)
 
     def _check_complete(self, holders: Sequence[Holder], unknown: Mask, what: str) -> None:
         if len(examples := np.flatnonzero(unknown)):

@@ -1,8 +1,8 @@
 """Margins, deltas and thresholds as users type them, in a metric's own units."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from evalaudit.errors import Doubt, InputError, quote, reading
+from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.metrics.base import Metric
 from evalaudit.metrics.registry import find_metric
 from evalaudit.settings.analysis import Gating, Margin
@@ -67,6 +67,17 @@ def for_each_metric(given: Sequence[str], flag: str, metrics: Sequence[Metric]) 
         )
     found = ((metric.name, texts.get(metric.name, texts.get(None))) for metric in metrics)
     return {name: text for name, text in found if text is not None}
+
+
+def are_all_named(given: Sequence[str]) -> bool:
+    """Whether the values of a flag are all of the form `METRIC=M`."""
+    return bool(given) and all("=" in item for item in given)
+
+
+def gate_note(covered: Collection[str], metrics: Sequence[Metric]) -> list[str]:
+    """Say so where a gate leaves out some of the grades that are reported."""
+    is_partial = 0 < len(covered) < len(metrics)
+    return [f"the gate covers only {first_few(covered, len(covered))}"] if is_partial else []
 
 
 def _with(texts: Mapping[str, str], metric: Metric, text: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from evalaudit.reading.draws import layouts_of
 from evalaudit.reading.grades import Grades
 from evalaudit.reading.label_checks import prediction_cautions
 from evalaudit.reading.labels import Labels
+from evalaudit.reading.patchy import are_patchy
+from evalaudit.reading.selection import Needs
 from evalaudit.reading.times import find_order
 from evalaudit.reading.written import WrittenExamples
 from evalaudit.settings.data import Design, Scoring
@@ -37,6 +40,7 @@ class Assembly:
         design: Design,
         only_one: str | None = None,
         rankings: Rankings | None = None,
+        needs: Needs | None = None,
     ) -> None:
         self.aligned, self.asked, self.scoring, self.design = (
             aligned,
@@ -49,7 +53,7 @@ class Assembly:
         self.labels = Labels(aligned, scoring)
         self.answers = AnswerReader(self.labels, rankings)
         self._check_shared_ids()
-        self.grades = Grades([member for member, _ in aligned.models], scoring)
+        self.grades = Grades([member for member, _ in aligned.models], scoring, needs)
         self.requests = choice.requests_for(chosen, self.grades, self.labels, only_one)
         responses = list(map(self.answers.read, self.requests))
         self._check_options_apply(responses)
@@ -57,7 +61,12 @@ class Assembly:
             ModelRows(member.name, example, layout.runs, layout.planned, layout.possible)
             for (member, example), layout in zip(aligned.models, self.layouts, strict=True)
         ]
-        if design.missing is None and (gaps := Gaps(aligned.n, models, responses)).exist:
+        may_part = needs is not None and needs.each_grade_apart and not chosen
+        self._are_apart = may_part and are_patchy(
+            self.grades, self.answers, models, responses, design
+        )
+        is_strict = design.missing is None and not self._are_apart
+        if is_strict and (gaps := Gaps(aligned.n, models, responses)).exist:
             raise self._missing_error(models, gaps)
         if aligned.pairs_rows and aligned.key is None and "label" not in self.answers.used:
             self.labels.check_agreement()
@@ -67,6 +76,13 @@ class Assembly:
             raise InputError(
                 "No example has a score from every model, so --missing drop leaves nothing."
             )
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        """The data, or the data of each grade where they cover different examples."""
+        if not self._are_apart:
+            return [self.data]
+        return [replace(self.data, responses=[own], missing="drop") for own in self.data.responses]
 
     def _dataset(self, models: Sequence[ModelRows], responses: Sequence[Responses]) -> Dataset:
         aligned, asked, labels = self.aligned, self.asked, self.labels
@@ -104,7 +120,7 @@ class Assembly:
             models=models,
             responses=responses,
             written=WrittenExamples(aligned, labels if "prediction" in self.answers.used else None),
-            missing=self.design.missing,
+            missing=None if self._are_apart else self.design.missing,
             clusters=clusters,
             crossed=self.clusters.use[1:],
             order=order,
@@ -217,7 +233,11 @@ class Assembly:
 
     def mark_rows(self) -> None:
         """Enter in each input's ledger which of its rows count."""
-        data, drops = self.data, self.design.missing == "drop"
+        for data in self.datasets:
+            self._mark_rows(data)
+
+    def _mark_rows(self, data: Dataset) -> None:
+        drops = data.missing == "drop"
         counts = np.zeros(data.n, bool)
         counts[data.kept] = True
         for model, (member, example) in enumerate(self.aligned.models):
@@ -279,6 +299,9 @@ class Assembly:
     def cautions(self) -> list[Caution]:
         found = [c for member, _ in self.aligned.everyone for c in member.table.cautions]
         lacking = zip(self.data.names, map(len, self.data.gaps.examples), strict=True)
+        if self._are_apart:
+            sizes = {own.responses[0].metric.name: own.n - len(own.kept) for own in self.datasets}
+            lacking = zip(sizes, sizes.values(), strict=True)
         if counts := {name: count for name, count in lacking if count}:
             listed = ", ".join(f"{count:,} for {name}" for name, count in list(counts.items())[:5])
             done = "given the worst score" if self.design.missing == "wrong" else "left out"

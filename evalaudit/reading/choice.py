@@ -11,12 +11,15 @@ from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.metrics.registry import Choice, find_metric
 from evalaudit.reading import names, rivals, scales
+from evalaudit.reading.candidates import check_no_candidates
 from evalaudit.reading.grades import Grade, Grades, named_grade
 from evalaudit.reading.labels import Labels, kind_of
 from evalaudit.reading.members import Member
 
 # Predictions are free text, not classes, when fewer than this share of them are labels.
 MOSTLY = 0.5
+# Of so many estimates of a whole number, no more than this share are exactly right.
+FEWEST_TO_TELL, SELDOM = 20, 0.15
 
 
 class Request(NamedTuple):
@@ -136,7 +139,13 @@ def _is_already_graded(grades: Grades, labels: Labels | None) -> bool:
         return True
     for model, (member, column) in enumerate(grade.pairs()):
         matched = labels.predicted(model) == labels.codes[labels.aligned.models[model].example]
-        if (differs := np.abs(values.numbers(member.table, column) - matched) > 0).any():
+        given = values.numbers(member.table, column)
+        if (differs := np.abs(given - matched) > 0).any():
+            # A grader that takes `B) Paris` for `B` is only more lenient than an exact match.
+            is_stray = labels.predicted(model)[differs] >= labels.first_stray
+            is_filled = ~arrow.is_blank(member.table.text(labels.need_prediction(member)))[differs]
+            if np.all(is_stray & is_filled & (given[differs] == 1)):
+                return True
             error = member.table.error(
                 int(differs.argmax()),
                 f"the column {quote(column)} disagrees with the label and prediction "
@@ -183,7 +192,8 @@ def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
         return _of_grades(grades.to_score(), grades)
     name = _from_answers(grades, labels)
     if name is None:
-        return _of_grades(grades.to_score(), grades)
+        own = grades.to_score()
+        return _of_grades([*own, *grades.spending(own)], grades)
     # A bare `score` beside predictions is their confidence. A named grade is a second opinion.
     others = [
         grade
@@ -218,9 +228,11 @@ def _from_answers(grades: Grades, labels: Labels) -> str | None:
     if is_graded and not labels.asked.prediction:
         if not labels.exist:
             _check_correct_is_a_grade(grades)
-        if [key(grade.name) for grade in grades.shared] == ["score"]:
+        if [key(grade.name) for grade in grades.shared] == ["score"] or _may_rank(grades, labels):
             _check_score_is_a_grade(grades, labels)
         return None
+    if not (labels.asked.prediction or labels.asked.probability):
+        check_no_candidates(grades.models)
     if labels.exist or roles.has("prediction") or has_probability or labels.asked.prediction:
         labels.need("scoring its predictions")
         for other, _ in labels.aligned.models:
@@ -230,9 +242,19 @@ def _from_answers(grades: Grades, labels: Labels) -> str | None:
             )
     raise InputError(
         f"{file} has no column that is named like a prediction or a score; its columns are "
-        f"{first_few(member.table.header, 20)}. Name them with --label and --prediction (or "
-        "--probability), or with --score. If the truth is in another file, give it with --answers."
+        f"{member.table.listed_columns}. Name them with --label and either --prediction or "
+        "--probability, or with --score. If the truth is in another file, give it with --answers."
     )
+
+
+def _may_rank(grades: Grades, labels: Labels) -> bool:
+    """Whether the one grade, such as `anomaly_score`, could be what ranks two classes."""
+    if len(grades.shared) != 1 or not labels.exist or not labels.are_plainly_named:
+        return False
+    grade, member = grades.shared[0], grades.models[0]
+    is_unknown = names.is_higher_better(grade.name) is None and not grade.is_binary
+    found = member.roles.candidates("label")
+    return is_unknown and len(found) == 1 and len(member.roles.contents[found[0]].classes) == 2
 
 
 def _check_score_is_a_grade(grades: Grades, labels: Labels) -> None:
@@ -295,6 +317,47 @@ def _by_metric(name: str, meaning: str) -> Reading:
     return reading(meaning, metric=[name])
 
 
+def _is_open_ended(grades: Grades, labels: Labels) -> bool:
+    """Whether an exact match would miss right answers, or a `score` has already judged them."""
+    member, truth = grades.models[0], labels.holders[0]
+    given, expected = (
+        member.roles.contents[labels.need_prediction(member)],
+        truth.member.roles.contents[truth.column],
+    )
+    if given.is_prose and not expected.is_prose and 0 < labels.share_in_labels(0) < MOSTLY:
+        return True
+    is_open = len(expected.classes) > max(len(expected.keys) / 2, FEWEST_TO_TELL / 2)
+    scores = [grade for grade in grades.shared if key(grade.name) == "score"]
+    return is_open and expected.numbers is None and bool(scores)
+
+
+def _are_written_alike(labels: Labels, columns: Sequence[str]) -> bool:
+    """Whether the texts share their case and punctuation, which would else count as errors."""
+    truth = labels.holders[0]
+    texts = [m.table.text(c) for (m, _), c in zip(labels.aligned.models, columns, strict=True)]
+    styles = {
+        tuple(
+            arrow.matches(text, mark).mean() > MOSTLY for mark in (r"\p{Lu}", r"\p{Ll}", "[.,?!]")
+        )
+        for text in (truth.text, *texts)
+    }
+    return len(styles) == 1
+
+
+def _for_whole_numbers(labels: Labels, columns: Sequence[str]) -> str | None:
+    """Answers to problems are often exactly right, and estimates of a quantity are near it."""
+    truth, member = labels.holders[0], labels.aligned.models[0].member
+    if truth.member is not member or member.table.rows < FEWEST_TO_TELL:
+        return None
+    cells = member.roles.contents
+    exact = np.mean(cells[truth.column].keys == cells[columns[0]].keys)
+    if "answer" in names.words(f"{truth.column} {columns[0]}"):
+        return "accuracy"
+    like = cells.likeness(truth.column, columns[0])
+    is_near = like is not None and like.kind == "numbers" and like.skill > 0
+    return "rmse" if is_near and exact < SELDOM else None
+
+
 def _for_predictions(grades: Grades, labels: Labels) -> str | None:
     models = grades.models
     file, truth = models[0].table.name, labels.kind
@@ -305,18 +368,32 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
     if truth == "sentences":
         if grades.shared and not labels.asked.prediction:
             return None
+        is_speech = names.is_about_speech(labels.holders[0].member.table.header)
+        if is_speech and _are_written_alike(labels, columns):
+            return "wer"
+        by_kind = [
+            _by_metric("chrf", "they are translations"),
+            _by_metric("wer", "they are transcripts"),
+        ]
         raise Doubt(
             "metric",
             f"{file} has sentences as its answers. Choose a metric for text (bleu, chrf or wer), "
             "or accuracy for exact matches.",
-            [
-                _by_metric("chrf", "they are translations"),
-                _by_metric("wer", "they are transcripts"),
-                exactly,
-            ],
+            [*(by_kind[::-1] if is_speech else by_kind), exactly],
             is_fault=True,
         )
-    given = kind_of(models[0], columns[0])
+    if truth == "classes" and not labels.asked.prediction and _is_open_ended(grades, labels):
+        if grades.shared:
+            return None
+        raise Doubt(
+            "metric",
+            f"{file}: the predictions are sentences and the labels are not, so few can match "
+            "exactly. Extract each answer, or give a column of grades with --score.",
+            [exactly],
+            is_fault=True,
+        )
+    kinds = list(map(kind_of, models, columns))
+    given = "real" if "real" in kinds else kinds[0]
     if truth == "classes" and len(labels.keys) <= 2 and any(map(is_probability, models, columns)):
         return "auc"
     pairs = (models[0], columns[0]), (labels.holders[0].member, labels.holders[0].column)
@@ -325,6 +402,8 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
     )
     if numeric and (truth != "classes" or len(labels.keys) > 2) and not labels.may_be_versions:
         return "rmse"
+    if truth == "integers" and (name := _for_whole_numbers(labels, columns)):
+        return name
     if truth != "classes" or given == "real":
         raise Doubt(
             "metric",

@@ -7,7 +7,7 @@ import numpy as np
 
 from evalaudit.arrays import Ints, renumber, split_by
 from evalaudit.dataset import Rows
-from evalaudit.errors import Doubt, InputError, counted, quote, reading
+from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.table import FILE
 from evalaudit.reading.aligned import Aligned, Placed
@@ -124,12 +124,13 @@ def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:
     are_named = any(not arrow.matches(table.text(name), r"^\d+$").all() for name in found)
     as_draws = reading("the rows with one id are repeated draws", repeats=True)
     readings.insert(int(are_named and not aligned.asked.model), as_draws)
+    apart = f"They differ in {first_few(found)}. " if found else ""
     error = table.error(
         second,
         f"the id {quote(aligned.ids(example[[first]])[0].as_py())} is also at "
         f"{table.place(first)} ({counted(len(set(example[repeated].tolist())), 'repeated id')} "
-        "in all). If these are repeated draws, use --repeats. Otherwise name the column that "
-        "tells them apart, with --model, --run, --sample or a second --id, or keep one set "
+        f"in all). {apart}If these are repeated draws, use --repeats. Otherwise name the column "
+        "that tells them apart, with --model, --run, --sample or a second --id, or keep one set "
         "with --where.",
     )
     raise Doubt("repeated ids", str(error), readings, is_fault=True)

@@ -14,7 +14,10 @@ from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.reading import names, rivals
+from evalaudit.reading.failures import failed_rows
+from evalaudit.reading.found_grades import grade_columns, spending_columns, with_neighbours
 from evalaudit.reading.members import Member
+from evalaudit.reading.selection import Needs
 from evalaudit.settings.data import Scoring
 
 MOST_RIVALS = 4
@@ -83,23 +86,29 @@ def offered_by(member: Member) -> list[str]:
         # In a folder, a score may belong only to tasks that --where has left out.
         present = [name for name in table.scores if name in table.columns]
         return [name for name in present if not arrow.is_blank(table.text(name)).all()] or present
-    plain = roles.candidates("score")
-    others = [name for name in table.columns if name not in plain and not roles.has_role(name)]
-    found = plain + [name for name in others if names.is_grade(name)]
-    found = found or [name for name in others if names.is_cost(name)]
-    numeric = [name for name in found if values.if_numbers(table, name) is not None]
-    return sorted(numeric or plain, key=lambda name: key(name) not in names.RIGHT_OR_WRONG)
+    if "score" in roles.fixed:
+        return [roles.fixed["score"]]
+    costs = (name for name in table.columns if names.is_cost(name) and not roles.has_role(name))
+    return grade_columns(roles) or [n for n in costs if values.if_numbers(table, n) is not None]
 
 
 class Grades:
-    def __init__(self, models: Sequence[Member], scoring: Scoring) -> None:
+    def __init__(
+        self, models: Sequence[Member], scoring: Scoring, needs: Needs | None = None
+    ) -> None:
+        self.needs = needs or Needs()
+        self.spent: list[str] = []
         self.models, self.asked, self.scoring = models, models[0].roles.asked, scoring
         self.are_named = bool(self.asked.score)
         self.remarks: list[str] = []
 
     @cached_property
     def _offered(self) -> list[list[str]]:
-        return list(map(offered_by, self.models))
+        offered = list(map(offered_by, self.models))
+        if not self.needs.every_grade or self.models[0].table.log is not None:
+            return offered
+        pairs = zip(self.models, offered, strict=True)
+        return [with_neighbours(member.roles, own) for member, own in pairs]
 
     @property
     def exist(self) -> bool:
@@ -147,6 +156,26 @@ class Grades:
         self.note_unused(grades)
         return grades
 
+    def spending(self, grades: Sequence[Grade]) -> list[Grade]:
+        """The costs and times to report after several grades, if every row has them."""
+        is_described = self.scoring.range or self.scoring.stated_direction is not None
+        if not self.needs.spending or self.are_named or is_described or len(grades) < 2:
+            return []
+
+        def is_whole(member: Member, name: str) -> bool:
+            if member.table.log is not None or name not in spending_columns(member.roles):
+                return False
+            numbers = values.parsed(member.table, name).numbers
+            return not (np.isnan(numbers).any() or any(failed_rows(member, name, numbers, False)))
+
+        self.spent = [
+            name
+            for name in spending_columns(self.models[0].roles)
+            if name not in (grade.name for grade in grades)
+            and all(is_whole(member, name) for member in self.models)
+        ]
+        return [Grade(self.models, [name] * len(self.models)) for name in self.spent]
+
     def note_unused(self, used: Sequence[Grade], others: Sequence[str] = ()) -> None:
         """Name what looks like a grade and is not scored. The `others` have another use."""
         of_metrics = [one.partition(":")[2] for one in self.scoring.metrics if isinstance(one, str)]
@@ -188,13 +217,31 @@ class Grades:
                 (is_status and not is_apart and any(other.constant is None for other in grades))
                 or (log is not None and name in log.refusals)
                 or (has_verdict and names.is_quantity(name))
-                or (outranks and not self.is_second_opinion(grade))
+                or (outranks and not (self.is_second_opinion(grade) or self._is_wanted(grade)))
+                or (self._is_unfilled(grade) and not all(map(self._is_unfilled, grades)))
                 or is_variant
                 or is_feature
-                or (not is_apart and any(map(grade.is_copy_of, kept)))
+                or (not is_apart and any(self._repeats(grade, other) for other in kept))
             ):
                 kept.append(grade)
         return kept or [first]
+
+    def _is_wanted(self, grade: Grade) -> bool:
+        """Whether a grade of unknown direction is to be reported beside right and wrong."""
+        is_named = names.is_grade(grade.name) or grade.is_binary
+        is_feature = key(grade.name) in names.GRADE_OR_FEATURE
+        return self.needs.every_grade and is_named and not is_feature
+
+    def _is_unfilled(self, grade: Grade) -> bool:
+        return self.needs.every_grade and not any(map(len, grade.known()))
+
+    def _repeats(self, first: Grade, second: Grade) -> bool:
+        """Two measures may agree on every row, while an equal `score` only repeats `correct`."""
+        is_bare = any(
+            key(grade.name) in names.ROLE_NAMES["score"] - {"accuracy"} for grade in (first, second)
+        )
+        may_repeat = is_bare or not self.needs.every_grade or self.models[0].table.log is not None
+        return may_repeat and first.is_copy_of(second)
 
     def is_second_opinion(self, grade: Grade) -> bool:
         """Whether a grade is to be scored even where right and wrong are already known."""
@@ -210,7 +257,7 @@ class Grades:
             if not own:
                 return InputError(
                     f"{member.table.name} has no score column, which this needs. Name one with "
-                    f"--score; its columns are {first_few(member.table.header, 20)}."
+                    f"--score; its columns are {member.table.listed_columns}."
                 )
         listed = "; ".join(
             f"{member.name} has {first_few(own)}"

@@ -94,7 +94,12 @@ class Labels:
     def are_plainly_named(self) -> bool:
         """Whether the column is surely the truth. One named `answer` may be the model's."""
         columns = (name for m, _ in self.aligned.everyone for name in m.roles.candidates("label"))
-        return bool(self.asked.label) or any(key(name) in ROLE_NAMES["label"] for name in columns)
+        is_found = any("label" in m.roles.fixed for m, _ in self.aligned.everyone)
+        return (
+            bool(self.asked.label)
+            or is_found
+            or any(key(name) in ROLE_NAMES["label"] for name in columns)
+        )
 
     def check_agreement(self) -> None:
         """Labels that the score does not need still show whether rows were paired rightly."""

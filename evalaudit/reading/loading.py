@@ -18,7 +18,9 @@ from evalaudit.reading import rankings
 from evalaudit.reading.agreement import check_pairing
 from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.assembly import Assembly
+from evalaudit.reading.grades import offered_by
 from evalaudit.reading.identifiers import with_found_ids
+from evalaudit.reading.inferred import Purpose
 from evalaudit.reading.members import Member, check_named, side_member, split_models
 from evalaudit.reading.metric_column import check_one_metric
 from evalaudit.reading.replicates import (
@@ -27,6 +29,7 @@ from evalaudit.reading.replicates import (
     has_one_score_a_replicate,
 )
 from evalaudit.reading.search_folds import by_fold
+from evalaudit.reading.selection import Needs
 from evalaudit.reading.several_files import joined_by_name, with_tasks
 from evalaudit.settings.data import Columns, Design, Scoring, Sources
 
@@ -39,6 +42,16 @@ def place_of_baseline(names: Sequence[str], wanted: str | None) -> int:
             f"--baseline {quote(wanted, 200)} is not one of the models: {first_few(names, 30)}."
         )
     return 0 if wanted is None else names.index(wanted)
+
+
+def _has_no_verdict(member: Member) -> bool:
+    """Whether its rows need their labels to be scored."""
+    cells, grades = member.roles.contents, offered_by(member)
+    has_answers = member.roles.has("prediction") or member.roles.has("probability")
+    is_open = any(cells[name].is_prose for name in member.roles.candidates("label"))
+    return not grades or (
+        has_answers and not is_open and not any(cells[n].is_binary for n in grades)
+    )
 
 
 class Loaded:
@@ -56,7 +69,9 @@ class Loaded:
         scoring: Scoring,
         design: Design,
         only_one: str | None = None,
+        needs: Needs | None = None,
     ) -> None:
+        self.needs = needs or Needs()
         self.inputs, self.reader, self.only_one = inputs, reader, only_one
         self.asked, self.scoring, self.design = asked, scoring, design
         self.chosen = list(dict.fromkeys(map(find_metric, scoring.metrics)))
@@ -76,8 +91,23 @@ class Loaded:
     @cached_property
     def models(self) -> list[Member]:
         tables = [by_fold(table, self.asked) for table in self.tables]
-        models = split_models(self.inputs, tables, self.asked)
+        needs = {one.kind.needs for one in self.chosen} - {"score", "grade"}
+        purpose = Purpose(
+            wants_answers=bool(
+                needs or self.design.per_class or self.scoring.threshold is not None
+            ),
+            has_key=self.key is not None,
+            needs_two=self.needs.two_models,
+            as_written=bool(self.scoring.match or self.scoring.positive),
+        )
+        models = split_models(self.inputs, tables, self.asked, purpose)
         check_one_metric(models)
+        if self.design.missing == "drop" and self.key is not None:
+            self.key = self.key.without_unlabelled()
+        elif self.design.missing == "drop" and (
+            purpose.wants_answers or _has_no_verdict(models[0])
+        ):
+            models = [member.without_unlabelled() for member in models]
         if not self.chosen and rankings.is_ranking(models[0], self.key):
             self.chosen = [find_metric("ndcg@10")]
         ranked = [metric.kind.needs == "ranking" for metric in self.chosen]
@@ -102,7 +132,13 @@ class Loaded:
 
     def assembled(self, aligned: Aligned) -> Assembly:
         return Assembly(
-            aligned, self.chosen, self.scoring, self.design, self.only_one, self._rankings
+            aligned,
+            self.chosen,
+            self.scoring,
+            self.design,
+            self.only_one,
+            self._rankings,
+            self.needs,
         )
 
     def source(self, models: Sequence[Member] | None = None) -> Source:
@@ -112,7 +148,9 @@ class Loaded:
             return self.assembled(self.align(models))
         if self.metadata is not None:
             raise InputError(f"--metadata cannot be used {NEEDS_EXAMPLES}.")
-        return ReplicateTable(models, self.chosen, self.scoring, self.design, self.only_one)
+        return ReplicateTable(
+            models, self.chosen, self.scoring, self.design, self.only_one, self.needs
+        )
 
     def examples(self, command: str) -> Assembly:
         if not isinstance(source := self.source(), Assembly):

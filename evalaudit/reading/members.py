@@ -25,6 +25,8 @@ from evalaudit.reading.conditions import (
     check_unpooled,
     matching_rows,
 )
+from evalaudit.reading.found_answers import Found
+from evalaudit.reading.inferred import Purpose, inferred_roles
 from evalaudit.reading.roles import ANSWER_ROLES, Roles
 from evalaudit.settings.data import Columns
 
@@ -67,6 +69,20 @@ class Member:
         member.origin = self.origin
         return member
 
+    def without_unlabelled(self) -> Member:
+        """With the rows that have no label left out, as if by --where."""
+        if len(labels := self.roles.candidates("label")) != 1:
+            return self
+        blank = arrow.is_blank(self.table.text(labels[0]))
+        if self.roles.contents[labels[0]].is_real:
+            found = values.parsed(self.table, labels[0])
+            blank = np.isnan(found.numbers) & ~found.unreadable
+        if not blank.any():
+            return self
+        remark = f"{self.table.name}: rows with no label are not selected"
+        self.table.remarks += [remark] * (remark not in self.table.remarks)
+        return self._with(self.table, {}, ~blank if self.keep is None else self.keep & ~blank)
+
     def filtered(self) -> Member:
         if self.keep is None:
             return self
@@ -76,7 +92,9 @@ class Member:
     def ids(self) -> Column | None:
         parts = [arrow.composed(self.table.text(name)) for name in self.roles.ids]
         for name, part in zip(self.roles.ids, parts, strict=True):
-            if (blank := arrow.is_blank(part)).any():
+            blank = arrow.is_blank(part)
+            # A row that --where leaves out needs no id.
+            if (blank := blank if self.keep is None else blank & self.keep).any():
                 problem = f"the id in column {quote(name)} is blank. Fill it in, or remove the row."
                 raise self.table.error(int(blank.argmax()), problem)
         return arrow.concatenated(parts) if parts else None
@@ -116,7 +134,9 @@ def side_member(table: Table | None, asked: Columns) -> Member | None:
     return Member(table.name, table, asked, keep=matching_rows(table, asked))
 
 
-def split_models(inputs: Sequence[Input], tables: Sequence[Table], asked: Columns) -> list[Member]:
+def split_models(
+    inputs: Sequence[Input], tables: Sequence[Table], asked: Columns, purpose: Purpose | None = None
+) -> list[Member]:
     for name in asked.ignore:
         if not any(key(name) in map(key, table.header) or table.find(name) for table in tables):
             raise tables[0].lacks(name, "--ignore")
@@ -126,8 +146,10 @@ def split_models(inputs: Sequence[Input], tables: Sequence[Table], asked: Column
     if len(wide) > 1:
         raise InputError(f"Repeat only one of --{wide[0]} and --{wide[1]}: each column is a model.")
     models, fallbacks = [], []
-    for given, table, short in zip(inputs, tables, _short_names(inputs), strict=True):
-        found = list(_models_in(table.without(map(table.find, asked.ignore)), asked, wide))
+    tables = [table.without(map(table.find, asked.ignore)) for table in tables]
+    layouts = inferred_roles(tables, asked, purpose or Purpose())
+    for given, (table, layout), short in zip(inputs, layouts, _short_names(inputs), strict=True):
+        found = list(_models_in(table, asked, wide, layout))
         if not found and given.folder is None:
             raise InputError(
                 f"No row of {table.name} passes every --where condition. Loosen one, or leave "
@@ -150,8 +172,8 @@ def split_models(inputs: Sequence[Input], tables: Sequence[Table], asked: Column
     return models
 
 
-def _models_in(table: Table, asked: Columns, wide: list[str]) -> Iterator[Member]:
-    keep, roles = matching_rows(table, asked), Roles(table, asked)
+def _models_in(table: Table, asked: Columns, wide: list[str], found: Found) -> Iterator[Member]:
+    keep, roles = matching_rows(table, asked), Roles(table, asked, dict(found.fixed))
     check_unpooled(table, keep, asked)
     if asked.id and not roles.ids:
         for name in asked.id:
@@ -168,25 +190,28 @@ def _models_in(table: Table, asked: Columns, wide: list[str]) -> Iterator[Member
         _check_spellings(table, labels, codes)
         several = len(labels) > 1
         groups = list(zip(labels, split_by(codes, len(labels)) if several else [None], strict=True))
-    fixed: dict[str, str] = {}
+    fixed = dict(found.fixed)
     if INDEX in roles.ids and (len(groups) > 1 or roles.has("run") or roles.has("sample")):
         # An index that runs on across models or runs numbers rows, not examples.
         is_row_number = len(arrow.encode([table.columns[INDEX]])[1]) == table.rows
-        divided = len(groups) > 1 or any(map(Member("", table, asked).grouping, ("run", "sample")))
+        divided = len(groups) > 1 or any(
+            map(Member("", table, asked, fixed).grouping, ("run", "sample"))
+        )
         fixed |= {"id": ""} if is_row_number and divided else {}
     if wide and not roles.has(wide[0]):
         raise table.lacks(roles.flagged(wide[0])[0], f"--{wide[0]}")
+    role, each = (wide[0], roles.candidates(wide[0])) if wide else (found.role, found.each)
     for label, rows in groups:
         kept = keep if keep is None or rows is None else keep[rows]
         part = table if rows is None else table.take(rows)
         if kept is not None and not kept.any():
             part.leave_out(np.arange(part.rows), "models of which no row is selected")
             continue
-        if not wide:
+        if not each:
             yield Member(label, part, asked, fixed, kept)
-        for name in roles.candidates(wide[0]) if wide else ():
+        for name in each:
             title = f"{label}/{name}" if len(groups) > 1 else name
-            yield Member(title, part, asked, {**fixed, wide[0]: name}, kept)
+            yield Member(title, part, asked, {**fixed, role: name}, kept)
 
 
 def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:

@@ -28,6 +28,8 @@ def _metrics_in(member: Member, column: str) -> list[str]:
 
 def measured(member: Member, score: str) -> list[str]:
     """The names of what a score column measures: its own, unless a `metric` column has them."""
+    if "measure" in member.roles.fixed:
+        return [member.roles.fixed["measure"]]
     column = _metric_column(member) if key(score) in names.BARE_SCORE else None
     return (_metrics_in(member, column) if column else []) or [score]
 

@@ -139,6 +139,7 @@ _EVALUATION_WORDS = _keys(
     "judge grader grading scorer scoring eval evaluation evaluator api request server connection "
     "provider infra parse parsing timeout timed limit quota"
 )
+_SPEECH_WORDS = _keys("audio wav asr transcript transcription")
 _BOX_NAMES = _keys("bbox box boxes bounding_box segmentation keypoints xmin xmax")
 _BOX_PLACES = list(map(_keys, ["x y", "x1 y1", "cx cy", "xc yc", "x_center y_center", "left top"]))
 
@@ -275,6 +276,11 @@ def is_evaluation_success(name: str) -> bool:
 
 def is_status(name: str) -> bool:
     return words(name)[-1:] in (["status"], ["state"], ["outcome"])
+
+
+def is_about_speech(header: list[str]) -> bool:
+    own = {word for name in header for word in words(name)}
+    return bool(own & _SPEECH_WORDS) and "translation" not in own
 
 
 def has_boxes(header: list[str]) -> bool:

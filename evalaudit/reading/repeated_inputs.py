@@ -10,6 +10,7 @@ from evalaudit.reading import names
 from evalaudit.reading.aligned import Placed
 from evalaudit.reading.identifiers import MOSTLY, is_counter
 from evalaudit.reading.members import Member
+from evalaudit.reading.titles import title
 
 MOST_SEPARATORS = 2
 ROWS_SAMPLED = 50
@@ -23,7 +24,9 @@ def separators(member: Member, group: Ints, share: float = 1) -> dict[str, int]:
     """The unused columns that tell this share of each group's rows apart, with their sizes."""
     found = {}
     for name, cells in member.table.columns.items():
-        if not member.roles.is_claimed(name) and name not in (FILE, INDEX):
+        # What the model made, or what it spent, differs between repeats without explaining them.
+        is_outcome = title(name).is_firm or names.is_quantity(name)
+        if not (member.roles.is_claimed(name) or is_outcome) and name not in (FILE, INDEX):
             (codes,), distinct = arrow.encode([cells])
             pairs = group.astype(np.int64) * len(distinct) + codes
             if len(distinct) < len(group) and len(np.unique(pairs)) >= share * len(group):

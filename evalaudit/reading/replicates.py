@@ -17,6 +17,7 @@ from evalaudit.reading.answers import graded
 from evalaudit.reading.grades import Grades
 from evalaudit.reading.members import Member
 from evalaudit.reading.run_tables import check_repeats
+from evalaudit.reading.selection import Needs
 from evalaudit.settings.data import Design, Scoring
 
 _ROLES = ("run", "sample", "fold")
@@ -70,6 +71,7 @@ class ReplicateTable:
         scoring: Scoring,
         design: Design,
         only_one: str | None,
+        needs: Needs,
     ) -> None:
         for settings in (models[0].roles.asked, design, scoring):
             names = ["by", "macro", "weight", "cluster", "time", "per_class", "threshold"]
@@ -85,7 +87,10 @@ class ReplicateTable:
             )
         cells = [_cells(member) for member in models]
         self.folds = len(cells[0][1]["fold"]) if "fold" in cells[0][1] else None
-        self._grades, self._columns = Grades(models, scoring), dict[str, list[str]](score=[])
+        self._grades, self._columns = (
+            Grades(models, scoring, needs._replace(spending=False)),
+            dict[str, list[str]](score=[]),
+        )
         for member, (cell, labels) in zip(models, cells, strict=True):
             self._columns |= {role: [member.roles.need(role, "this")] for role in labels}
             if len(np.unique(cell)) < len(cell):

@@ -10,9 +10,12 @@ from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import values
 from evalaudit.io.table import INDEX, SEGMENT, Table, key, leaf
 from evalaudit.reading import names
+from evalaudit.reading.contents import Contents
 from evalaudit.settings.data import Columns
 
 ANSWER_ROLES = ("prediction", "probability", "score")
+# Among the fixed columns, this and a class name the column of that class's probability.
+CLASS_PREFIX = "probability of "
 ROWS_SAMPLED, SOME_IN_COMMON = 500, 0.1
 INDEPENDENT = reading("the examples are independent", no_cluster=True)
 
@@ -23,12 +26,16 @@ class Roles:
     def __init__(self, table: Table, asked: Columns, fixed: dict[str, str] | None = None) -> None:
         self.table, self.asked, self.fixed = table, asked, fixed or {}
 
+    @cached_property
+    def contents(self) -> Contents:
+        return Contents(self.table)
+
     def flagged(self, role: str) -> list[str]:
         given = getattr(self.asked, role)
         return list(given) if isinstance(given, tuple) else [given] * (given is not None)
 
     @cached_property
-    def _taken(self) -> set[str | None]:
+    def taken(self) -> set[str | None]:
         """Columns that a flag has claimed, which no name can then give another part."""
         roles = [*names.ROLE_NAMES, "weight", "text", "time"]
         return {self.table.find(name) for role in roles for name in self.flagged(role)}
@@ -39,7 +46,8 @@ class Roles:
             return [self.fixed[role]]
         if flagged := self.flagged(role):
             return list(filter(None, map(table.find, flagged)))
-        free = [name for name in table.columns if name not in self._taken]
+        taken = {*self.taken, *self.fixed.values()}
+        free = [name for name in table.columns if name not in taken]
         if role == "cluster" and not (table.log and "cluster" in table.log.roles):
             return [name for name in free if self._is_cluster(name)]
         if table.log is not None:
@@ -74,9 +82,7 @@ class Roles:
         return rivals or second
 
     def _named(self, *keys: str) -> list[str]:
-        return [
-            name for name in self.table.columns if key(name) in keys and name not in self._taken
-        ]
+        return [name for name in self.table.columns if key(name) in keys and name not in self.taken]
 
     def _is_cluster(self, name: str) -> bool:
         if name in self.ids or name in self.table.scores:
@@ -86,13 +92,13 @@ class Roles:
     @cached_property
     def _used(self) -> set[str]:
         found = (name for role in names.ROLE_NAMES for name in self.candidates(role))
-        return {*self.ids, SEGMENT, *found}
+        return {*self.ids, SEGMENT, *found, *self.fixed.values()}
 
     def is_used(self, name: str) -> bool:
         return name in self._used
 
     def has_role(self, name: str) -> bool:
-        return name in self._taken or self.is_used(name)
+        return name in self.taken or self.is_used(name)
 
     def is_claimed(self, name: str) -> bool:
         """Whether a flag, a role or a grade's name has a use for this column."""
@@ -125,7 +131,7 @@ class Roles:
             raise self.table.lacks(flagged[0], f"--{role}")
         raise InputError(
             f"{self.table.name} has no {role} column, which {purpose} needs. Name one with "
-            f"--{role}; its columns are {first_few(self.table.header, 20)}."
+            f"--{role}; its columns are {self.table.listed_columns}."
         )
 
     def optional(self, role: str) -> str | None:
@@ -144,6 +150,10 @@ class Roles:
     @cached_property
     def class_probabilities(self) -> dict[str, str]:
         """The columns named like `prob_cat`, by class."""
+        fixed = {role.removeprefix(CLASS_PREFIX): name for role, name in self.fixed.items()}
+        found = {role: name for role, name in fixed.items() if role not in self.fixed}
+        if found or "probability" in self.fixed:
+            return found
         pairs = ((names.class_in_name(name), name) for name in self.table.columns)
         return {found: name for found, name in pairs if found and self.table.log is None}
 

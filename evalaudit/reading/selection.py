@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from evalaudit import limits
-from evalaudit.io.table import INDEX, key, leaf
+from evalaudit.io.table import INDEX, SECTION, key, leaf
 from evalaudit.io.tools.registry import needed_columns
-from evalaudit.reading import names
+from evalaudit.reading import grade_names, names, titles
 from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
 from evalaudit.settings.data import Columns, Scoring, Sources
 
@@ -24,12 +24,20 @@ class Needs(NamedTuple):
         text: Long text, even beside ids.
         answers: A model's answers, even beside a grade.
         trials: The columns of a table of trials.
+        two_models: At least two models, which may be the columns of one file.
+        every_grade: The lesser grades too, which no gate is to cover unasked.
+        spending: The costs and times, beside several grades.
+        each_grade_apart: Each of several grades on the examples that have it.
     """
 
     pairing: bool = True
     text: bool = False
     answers: bool = False
     trials: bool = False
+    two_models: bool = False
+    every_grade: bool = False
+    spending: bool = False
+    each_grade_apart: bool = False
 
 
 class ColumnSelection:
@@ -54,7 +62,7 @@ class ColumnSelection:
             names.METRIC,
             names.FULL_MARKS,
             names.SAMPLING,
-            [key(INDEX)],
+            [key(INDEX), key(SECTION)],
             names.CONFIGURATION if needs.trials else (),
         )
 
@@ -65,8 +73,19 @@ class ColumnSelection:
         return len(self.known.intersection(key(cell) for cell in cells if len(cell) < LONGEST_NAME))
 
     def is_telling(self, name: str) -> bool:
-        tests = names.is_search_score, names.is_grade, names.is_cost, names.is_id, names.is_failure
-        return any(test(name) for test in tests) or names.ends_in_grade(name)
+        return _has_a_known_name(name) or grade_names.may_judge(name)
+
+    def may_be_scored(self, name: str) -> bool:
+        is_usual = any(key(name) in ROLE_NAMES[role] for role in ("label", "score"))
+        is_grade = names.is_grade(name) or grade_names.may_judge(name)
+        return is_usual or is_grade or titles.title(name).is_firm or key(name) in self.named
+
+    def _has_a_telling_word(self, name: str, seeks_answers: bool) -> bool:
+        return (
+            grade_names.may_judge(name)
+            or (self.needs.spending and grade_names.is_spending(name))
+            or (seeks_answers and titles.title(name).side is not None)
+        )
 
     def _kept_from(self, present: set[str], is_doubted: bool) -> frozenset[str]:
         kept = self.kept
@@ -104,6 +123,12 @@ class ColumnSelection:
         # Without ids, only the text shows that an example comes twice.
         wants_inputs = self.needs.pairing or lacks_ids
         of_a_tool = needed_columns(header)
+        has_verdict = bool(present & names.RIGHT_OR_WRONG or self.asked.score)
+        seeks_answers = self.needs.answers or not has_verdict
+        has_pair = all(present & ROLE_NAMES[role] for role in ("label", "prediction"))
+        # Where the usual names find nothing to score, any number may be an answer or a grade.
+        has_guess = any(titles.title(name).is_firmly("prediction") for name in header)
+        is_open = not (has_pair or has_verdict or (grades and not has_guess))
         chosen = [
             place
             for place, name in enumerate(header)
@@ -111,15 +136,26 @@ class ColumnSelection:
             or name in of_a_tool
             or leaf(name) in by_leaf
             or names.class_in_name(name)
-            or self.is_telling(name)
+            or _has_a_known_name(name)
             or (wants_inputs and names.is_input_or_prompt(name))
+        ]
+        chosen += [
+            place
+            for place, name in enumerate(header)
+            if place not in chosen
+            and self._has_a_telling_word(name, seeks_answers)
+            # Long text is no grade, and beside a grade it is no answer to be scored.
+            and (_kind(preview(place)) != "text" or (not grades and titles.title(name).side))
         ]
         # Without ids, the other columns are the only evidence that rows line up.
         is_numbered = self.needs.pairing and any(counts_rows(preview(place)) for place in ids)
         is_evidence = self.needs.pairing and (lacks_ids or self.needs.text)
+        has_neighbours = self.needs.every_grade and not (has_pair or has_verdict)
         room = {
             "short": MOST_SHORT,
-            "fractions": MOST_FRACTIONS if is_evidence or is_numbered or is_doubted else 0,
+            "fractions": MOST_SHORT
+            if is_open
+            else MOST_FRACTIONS * (is_evidence or is_numbered or is_doubted or has_neighbours),
             "rivals": MOST_RIVALS if self.needs.pairing and not self.asked.score else 0,
             "text": MOST_TEXTS if is_evidence else 0,
         }
@@ -134,6 +170,11 @@ class ColumnSelection:
                 room[kind] -= 1
                 chosen.append(place)
         return sorted(chosen) or [0]
+
+
+def _has_a_known_name(name: str) -> bool:
+    tests = names.is_search_score, names.is_grade, names.is_cost, names.is_id, names.is_failure
+    return any(test(name) for test in tests) or names.ends_in_grade(name)
 
 
 def counts_rows(ids: Sequence[str]) -> bool:

@@ -27,8 +27,8 @@ def test_readings_that_agree_need_no_question():
 
 
 def test_a_reading_that_fails_is_not_offered_and_does_not_hand_the_other_a_win():
-    table = frame(label=list("abab"), gold=["a", "", "a", "b"], pred=list("abaa"))
-    assert asked(evalaudit.summarize, table) == [{"label": "label"}]
+    table = frame(label=list("1212"), gold=list("1x12"), pred=list("1211"))
+    assert asked(evalaudit.summarize, table, metric="rmse") == [{"label": "label"}]
 
 
 def test_standard_input_is_read_once_for_all_readings(cli):

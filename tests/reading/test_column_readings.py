@@ -223,14 +223,20 @@ def test_a_grade_that_one_model_leaves_blank_is_missing_data(write, beside):
 
 
 @pytest.mark.parametrize("cost", ["latency_ms", "cost"])
-@pytest.mark.parametrize("cells", [[1, 0], ["PASS", "FAIL"], [0.75, 0.25]])
+@pytest.mark.parametrize("cells", [[1, 0], ["yes", "no"], [0.75, 0.25]])
 def test_a_cost_is_not_the_grade_while_another_column_could_be(write, cost, cells):
     old, new = (
-        write(f"{right}.csv", frame(hit=np.repeat(cells, [right, 20 - right]), **{cost: SCORES}))
+        write(f"{right}.csv", frame(mine=np.repeat(cells, [right, 20 - right]), **{cost: SCORES}))
         for right in (18, 10)
     )
     for command, inputs in ((evalaudit.compare, [old, new]), (evalaudit.summarize, [old])):
-        assert asked(command, *inputs) == [{"score": ["hit"]}, {"score": [cost]}]
+        assert asked(command, *inputs) == [{"score": ["mine"]}, {"score": [cost]}]
+
+
+@pytest.mark.parametrize(("name", "cells"), [("hit", [1, 0]), ("mine", ["PASS", "FAIL"])])
+def test_a_cost_gives_way_to_a_plain_verdict(name, cells):
+    pair = [frame(**{name: np.repeat(cells, [k, 20 - k])}, cost=SCORES) for k in (18, 10)]
+    assert estimates(evalaudit.compare(*pair)) == [0.9, 0.5]
 
 
 def test_a_cost_beside_facts_about_the_examples_is_the_grade():

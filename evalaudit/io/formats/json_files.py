@@ -1,16 +1,17 @@
 """JSON and JSON Lines: plain rows, or the log of a tool that is known by its fields."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.json
 
-from evalaudit.errors import InputError, first_few
+from evalaudit.errors import InputError
 from evalaudit.io import arrow
 from evalaudit.io.formats.columnar import flattened
+from evalaudit.io.formats.documents import rows_within, unnested, with_named_scores
 from evalaudit.io.formats.records import Record, choose_fields, flatten, from_records
 from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import Source
@@ -66,6 +67,7 @@ def _read(source: Source, selection: Selection) -> Table:
         return _read_lines(source, selection)
     with source.text() as stream:
         document = _parse(stream.read(), source.name)
+    remarks: Sequence[str] = ()
     if isinstance(document, dict):
         for tool in registry.suggested_by(document):
             if table := tool.read_document(source, document, selection):
@@ -74,33 +76,21 @@ def _read(source: Source, selection: Selection) -> Table:
         alone = Rows(source, document, [document], by_number(source.name, "item"))
         if table := _of_a_tool(alone, selection):
             return table
-        document = _rows_within(document, source.name)
+        document, remarks = rows_within(document, source.name, selection)
     if not isinstance(document, list) or not all(isinstance(item, dict) for item in document):
         raise InputError(f"{source.name} must hold a list of JSON objects, one for each example.")
     locate = by_number(source.name, "item")
     if document and (table := _of_a_tool(Rows(source, document[0], document, locate), selection)):
         return table
-    return from_records(source.name, map(flatten, document), locate, selection)
+    rows = map(flatten, unnested(document, selection))
+    table = from_records(source.name, rows, locate, selection)
+    table.remarks += remarks
+    return table
 
 
 def _of_a_tool(rows: Rows, selection: Selection) -> Table | None:
     found = (tool.read_rows(rows, selection) for tool in registry.suggested_by(rows.first))
     return next(filter(None, found), None)
-
-
-def _rows_within(document: Record, name: str) -> list[Any]:
-    """A list of rows under one key, a list or mapping for each column, or a single row."""
-    lists = [k for k, v in document.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    if len(lists) > 1:
-        raise InputError(f"{name} has several lists of rows: {first_few(lists)}. Save just one.")
-    if lists:
-        return list(document[lists[0]])
-    columns = list(document.values())
-    if all(isinstance(c, list) and len(c) == len(columns[0]) for c in columns):
-        return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
-    if all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
-        return [{field: c[row] for field, c in document.items()} for row in columns[0]]
-    return [document]
 
 
 def _read_lines(source: Source, selection: Selection) -> Table:
@@ -111,11 +101,12 @@ def _read_lines(source: Source, selection: Selection) -> Table:
     head = list(islice(objects, PREVIEW_ROWS))
     if table := _of_a_tool(Rows(source, head[0], chain(head, objects), locate), selection):
         return table
-    if len(head) == PREVIEW_ROWS:
+    rows = with_named_scores(every := chain(head, objects), head)
+    if len(head) == PREVIEW_ROWS and rows is every:
         names, kept = choose_fields(source.name, list(map(flatten, head)), selection)
         if (columns := _read_uniform(source, head, kept)) is not None:
             return Table(source.name, {n: columns[n] for n in kept}, len(columns), locate, names)
-    return from_records(source.name, map(flatten, chain(head, objects)), locate, selection)
+    return from_records(source.name, map(flatten, rows), locate, selection)
 
 
 def _read_uniform(source: Source, head: list[Record], kept: list[str]) -> pa.Table | None:

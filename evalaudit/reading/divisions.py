@@ -1,0 +1,251 @@
+"""The columns that divide a long file: into models, draws, test sets, or training and test rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evalaudit.arrays import Ints, renumber
+from evalaudit.errors import Doubt, first_few, quote, reading
+from evalaudit.io import arrow
+from evalaudit.io.table import FILE, INDEX, SECTION, Table, key
+from evalaudit.reading import grade_names, names, titles
+from evalaudit.reading.found_grades import grade_columns
+from evalaudit.reading.roles import Roles
+from evalaudit.reading.titles import parts, word_set
+
+# These name a system even where its rows have no ids.
+_SYSTEM_WORDS = word_set(
+    "model llm method algorithm algo classifier estimator arm approach settings modelo modele"
+)
+_VARIANT_WORDS = _SYSTEM_WORDS | word_set(
+    "system variant strategy agent engine pipeline condition config configuration setting setup "
+    "prompt style template architecture arch backbone baseline technique policy solver retriever "
+    "backend version experiment checkpoint mode treatment framework"
+)
+_DRAW_WORDS = word_set(
+    "trial rep reps repeat repetition replicate replication sample draw rollout run"
+)
+_TEST_SET_WORDS = word_set("dataset benchmark suite subject domain database db")
+_FILLERS = word_set("name id idx index no num number type label key n i")
+_OTHER_PARTS = word_set("judge grader evaluator eval scorer embedding payment")
+_TRAINING = r"(?i)^train(ing)?([ _-]?(set|data))?$"
+_HELD_OUT = r"(?i)^(test(ing)?|val(id(ation)?)?|dev|eval|hold.?out)([ _-]?(set|data))?$"
+MOST_MODELS, MOST_COMBINED, EXAMPLES_SAMPLED = 100, 6, 300
+# Systems were given the same examples if they fill this share of the grid of the two.
+MOSTLY = 0.6
+
+Division = dict[str, list[str]]
+
+
+def _last_word(name: str) -> str:
+    words = [word for word in parts(name) if word not in _FILLERS]
+    return words[-1] if words and _OTHER_PARTS.isdisjoint(words) else ""
+
+
+def _groups(table: Table, columns: Sequence[str]) -> Ints:
+    """One code for the rows that agree in these columns."""
+    group: Ints = np.zeros(table.rows, np.int64)
+    for name in columns:
+        (codes,), distinct = arrow.encode([table.columns[name]])
+        group = renumber(group.astype(np.int64) * len(distinct) + codes)[1]
+    return group
+
+
+def _count(table: Table, columns: Sequence[str]) -> int:
+    return int(_groups(table, columns).max()) + 1
+
+
+def _recurs(table: Table, column: str) -> bool:
+    """A quick test of the first and last values, which spares a long file of distinct ids."""
+    cells = table.columns[column]
+    ends = (pc.equal(cells, cells[row]).true_count for row in (0, table.rows - 1))
+    return table.rows <= 20 * EXAMPLES_SAMPLED or any(count > 1 for count in ends)
+
+
+def _some_examples(table: Table, column: str) -> Table:
+    """All the rows of a few examples, which show how every example's rows divide."""
+    if table.rows <= 20 * EXAMPLES_SAMPLED:
+        return table
+    cells = table.text(column)
+    some = arrow.take(cells, np.linspace(0, table.rows - 1, EXAMPLES_SAMPLED).astype(np.intp))
+    return table.take(np.flatnonzero(arrow.is_in(cells, some)))
+
+
+class DivisionFinder:
+    def __init__(self, roles: Roles) -> None:
+        self.roles, self.table, self.asked, self.cells = (
+            roles,
+            roles.table,
+            roles.asked,
+            roles.contents,
+        )
+        grouped = {self.table.find(name) for name in (self.asked.by, self.asked.macro) if name}
+        self.free = [
+            name
+            for name in self.table.columns
+            if name not in (INDEX, FILE, *grouped)
+            and not (roles.has_role(name) or names.is_grade(name))
+            and self.cells[name].filled.all()
+        ]
+        parting = ("model", "run", "sample", "fold")
+        self.given = [name for role in parting for name in roles.candidates(role)]
+        self.variants = [] if self.asked.model else list(filter(self._may_name_systems, self.free))
+
+    def find(self) -> Division:
+        """The columns, by role, that tell apart the rows of one example."""
+        found = {} if self.asked.repeats else self._of_examples() or self._of_runs()
+        found = found or self._by_name_alone()
+        if not found:
+            self._check_sections()
+        return found
+
+    def _holds_systems(self, name: str) -> bool:
+        cells = self.cells[name]
+        if titles.title(name).is_firm or _OTHER_PARTS.intersection(parts(name)):
+            return False
+        if cells.numbers is not None or cells.is_prose or not cells.is_closed:
+            return False
+        return sum(map(titles.names_a_system, cells.classes)) > len(cells.classes) / 2
+
+    def _may_name_systems(self, name: str) -> bool:
+        if not (name == SECTION or _last_word(name) in _VARIANT_WORDS or self._holds_systems(name)):
+            return False
+        cells = self.cells[name]
+        is_input = names.is_input_or_prompt(name) and cells.is_prose
+        return not is_input and 1 < len(cells.classes) <= min(MOST_MODELS, len(cells.keys) / 2)
+
+    def _tries(self) -> Iterator[Division]:
+        """The fewest columns first."""
+        draws = [n for n in self.free if _last_word(n) in _DRAW_WORDS and len(self.cells[n].known)]
+        if not self.roles.has_own_ids and not self._like_ids():
+            # Over data sets, an iteration is a rerun. Over examples it may be a checkpoint.
+            draws += [name for name in self.free if _last_word(name) == "iteration"]
+        draws = [] if self.roles.has("sample") else draws
+        systems = [
+            list(own)
+            for size in (1, 2)
+            for own in combinations(self.variants[:MOST_COMBINED], size)
+        ]
+        yield from ({"sample": [name]} for name in draws)
+        for own in systems:
+            yield {"model": own}
+            yield from ({"model": own, "sample": [name]} for name in draws)
+        if self.roles.has_own_ids and not self.asked.id:
+            sets = (name for name in self.free if _last_word(name) in _TEST_SET_WORDS)
+            yield from ({"id": [name, *self.roles.ids]} for name in sets)
+
+    def _like_ids(self) -> list[str]:
+        found = (n for n in self.free if names.is_id(n) or names.is_input_or_prompt(n))
+        return [n for n in found if n not in self.variants and _last_word(n) not in _DRAW_WORDS]
+
+    def _of_examples(self) -> Division:
+        roles, tries = self.roles, list(self._tries())
+        ids = [roles.ids] if roles.has_own_ids else [[name] for name in self._like_ids()]
+        if not (ids or roles.has("run") or roles.has("fold")):
+            ids = [[name] for name in self.free if _last_word(name) == "dataset"]
+        for own in ids if tries else ():
+            if not _recurs(self.table, own[-1]):
+                continue
+            table = _some_examples(self.table, own[-1])
+            if (examples := _count(table, [*own, *self.given])) == table.rows:
+                continue
+            for found in tries:
+                added = [name for columns in found.values() for name in columns]
+                if _count(table, [*own, *self.given, *added]) < table.rows:
+                    continue
+                is_crossed = table.rows >= MOSTLY * examples * _count(table, added)
+                if "id" in found or (
+                    examples <= MOSTLY * table.rows and (is_crossed or roles.has_own_ids)
+                ):
+                    return (
+                        found if roles.has_own_ids or "sample" not in found else found | {"id": own}
+                    )
+        return {}
+
+    def _of_runs(self) -> Division:
+        """In a table of runs or folds, whatever parts two scores of one fold is a setting."""
+        roles, table = self.roles, self.table
+        if roles.has_own_ids or roles.has("label") or not (roles.has("run") or roles.has("fold")):
+            return {}
+        grades = grade_columns(roles)
+        if self.asked.model or not grades or any(self.cells[name].is_binary for name in grades):
+            return {}
+        if not _count(table, self.given) < table.rows <= MOST_MODELS * _count(table, self.given):
+            return {}
+        settings = [
+            name
+            for name in self.free
+            if name not in (*grades, *self._like_ids())
+            and not grade_names.is_spending(name)
+            and 1 < len(self.cells[name].classes) <= table.rows / 2
+        ]
+        settings.sort(key=lambda name: (name not in self.variants, len(self.cells[name].known) > 0))
+        for size in (1, 2, 3):
+            for own in combinations(settings[:MOST_COMBINED], size):
+                if _count(table, [*self.given, *own]) == table.rows:
+                    return {"model": list(own)}
+        return {}
+
+    def _by_name_alone(self) -> Division:
+        """Without ids, equal numbers of rows show that each system was given the same examples."""
+        roles = self.roles
+        named = [
+            n for n in self.variants if _last_word(n) in _SYSTEM_WORDS or self._holds_systems(n)
+        ]
+        if len(named) != 1 or roles.has("model") or self.asked.repeats:
+            return {}
+        is_even = not np.ptp(np.bincount(_groups(self.table, named)))
+        is_plain = _last_word(named[0]) in ("model", "llm") or self._holds_systems(named[0])
+        if roles.has_own_ids and is_plain and not self.asked.id:
+            return {"model": named} if is_even and not _is_about_the_example(named[0]) else {}
+        return {"model": named} if is_even and not roles.has_own_ids else {}
+
+    def _check_sections(self) -> None:
+        """Several lists of one document, which nothing shows to be several models."""
+        roles, table = self.roles, self.table
+        if SECTION not in table.columns or SECTION in map(table.find, self.asked.named):
+            return
+        if roles.has("model") or (roles.has_own_ids and _count(table, roles.ids) == table.rows):
+            return
+        lists = arrow.encode([table.text(SECTION)])[1].to_pylist()
+        raise Doubt(
+            "sections",
+            f"{table.name} has several lists of rows ({first_few(lists)}).",
+            [
+                reading("each list is a model's", model=key(SECTION)),
+                reading("they are parts of one test set", ignore=[key(SECTION)]),
+            ],
+        )
+
+
+def _is_about_the_example(name: str) -> bool:
+    """In `source_model`, a model wrote the example and is not being scored."""
+    return len([word for word in parts(name) if word not in _FILLERS]) > 1 or name == "source"
+
+
+def check_one_split(roles: Roles) -> None:
+    """Rows that a model was trained on must not be pooled with the rest."""
+    table, asked = roles.table, roles.asked
+    chosen = {table.find(name) for name in asked.named}
+    for name in table.columns:
+        is_split = key(name) in ("split", "set", "subset", "dataset", "partition", "phase", "type")
+        if name in chosen or not (is_split or name == SECTION or "split" in parts(name)):
+            continue
+        _, distinct = arrow.encode([table.text(name)])
+        held_out = arrow.take(distinct, np.flatnonzero(arrow.matches(distinct, _HELD_OUT)))
+        if len(held_out) and arrow.matches(distinct, _TRAINING).any():
+            splits = sorted(held_out.to_pylist(), key=lambda split: "test" not in split.lower())
+            raise Doubt(
+                "split",
+                f"{table.name}: the column {quote(name)} marks some rows as training data, on "
+                "which a model scores too well.",
+                [
+                    *(reading(f"{quote(s)} is meant", where=[f"{name}={s}"]) for s in splits),
+                    reading("all the rows are to be scored", ignore=[name]),
+                ],
+                is_fault=True,
+            )

@@ -1,0 +1,91 @@
+"""The roles that no flag or usual name gives, worked out for all the inputs together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evalaudit.errors import Doubt
+from evalaudit.io import arrow
+from evalaudit.io.table import Table
+from evalaudit.reading.divisions import DivisionFinder, check_one_split
+from evalaudit.reading.found_answers import AnswerFinder, Found
+from evalaudit.reading.roles import Roles
+from evalaudit.reading.wide import wide_grades
+from evalaudit.reading.yes_and_no import with_classes_alike
+from evalaudit.settings.data import Columns
+
+
+class Purpose(NamedTuple):
+    """What the call is after.
+
+    Attributes:
+        wants_answers: Its metric needs labels and predictions, even beside a grade.
+        has_key: The truth is in another file.
+        needs_two: It compares models.
+        as_written: An option speaks of the classes as the file spells them.
+    """
+
+    wants_answers: bool = False
+    has_key: bool = False
+    needs_two: bool = False
+    as_written: bool = False
+
+
+def inferred_roles(
+    tables: Sequence[Table], asked: Columns, purpose: Purpose
+) -> list[tuple[Table, Found]]:
+    """Each table, with what its names and contents show."""
+    divided = [_divided(Roles(table, asked), purpose.as_written) for table in tables]
+    outcomes: list[Found | Doubt] = []
+    for roles in divided:
+        try:
+            outcomes.append(_answers(roles, purpose, is_alone=len(tables) == 1))
+        except Doubt as doubt:
+            outcomes.append(doubt)
+    clear = [found for found in outcomes if isinstance(found, Found) and found.columns]
+    results = []
+    for roles, found in zip(divided, outcomes, strict=True):
+        if isinstance(found, Doubt) or not found.columns:
+            # A poor model's answers show little, but its file has the same columns as a good one's.
+            alike = (own for own in clear if roles.table.columns.keys() >= set(own.columns))
+            found = next(alike, found)
+        if isinstance(found, Doubt):
+            raise found
+        results.append((roles.table, found._replace(fixed={**roles.fixed, **found.fixed})))
+    return results
+
+
+def _is_plain(table: Table) -> bool:
+    """Whether it is a table of the user's own making, whose columns no format or tool explains."""
+    return table.log is None and table.format == "table"
+
+
+def _divided(roles: Roles, as_written: bool) -> Roles:
+    table = roles.table
+    if not _is_plain(table):
+        return roles
+    check_one_split(roles)
+    if not as_written and (table := with_classes_alike(roles)) is not roles.table:
+        roles = Roles(table, roles.asked)
+    fixed = {}
+    for role, columns in DivisionFinder(roles).find().items():
+        # Each variant of each model is a system of its own.
+        columns = [*roles.candidates(role)[:1], *columns] if role == "model" else columns
+        fixed[role] = " + ".join(columns)
+        if columns[1:]:
+            joined = arrow.concatenated(list(map(table.text, columns)))
+            table = table.with_columns({fixed[role]: joined})
+    return Roles(table, roles.asked, fixed) if fixed else roles
+
+
+def _answers(roles: Roles, purpose: Purpose, is_alone: bool) -> Found:
+    if not _is_plain(roles.table) or roles.asked.score:
+        return Found()
+    finder = AnswerFinder(roles, purpose.wants_answers)
+    if purpose.has_key:
+        return finder.beside_a_key()
+    found = finder.find()
+    if found.columns or not is_alone or roles.has("model") or not finder.grades:
+        return found
+    return wide_grades(roles, finder.grades, purpose.needs_two)

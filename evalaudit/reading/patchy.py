@@ -1,0 +1,49 @@
+"""Several grades of which some rows lack a few, as where a judge gave none or none applies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalaudit.dataset import Gaps, ModelRows, Responses
+from evalaudit.io.table import key
+from evalaudit.reading import names
+from evalaudit.reading.answers import AnswerReader
+from evalaudit.reading.grades import Grades
+from evalaudit.settings.data import Design
+
+
+def are_patchy(
+    grades: Grades,
+    answers: AnswerReader,
+    models: Sequence[ModelRows],
+    responses: Sequence[Responses],
+    design: Design,
+) -> bool:
+    """Whether each grade is to be scored on the examples that have it.
+
+    A row with no grade at all, or with no verdict, may be the model's own failure. Only --missing
+    can say what becomes of that.
+    """
+    n, columns = answers.labels.aligned.n, [own.metric.column for own in responses]
+    if grades.are_named or design.missing == "wrong" or grades.models[0].table.log is not None:
+        return False
+    blanks = {
+        name: np.concatenate(own.blank)
+        for name, own in zip(columns, responses, strict=True)
+        if name
+    }
+    if len(blanks) < max(2, len(responses)) or not any(blank.any() for blank in blanks.values()):
+        return False
+    for own in responses:
+        filled = (
+            model.draws(slice(None), n, ~b) > 0 for model, b in zip(models, own.blank, strict=True)
+        )
+        if not np.all(list(filled), axis=0).any():
+            return False
+    if design.missing == "drop":
+        return True
+    judged = [blank for name, blank in blanks.items() if name not in grades.spent]
+    lacks_verdict = any(key(n) in names.RIGHT_OR_WRONG and b.any() for n, b in blanks.items())
+    as_filled = responses[0]._replace(blank=[np.zeros_like(own) for own in responses[0].blank])
+    lacks_rows = Gaps(n, models, [as_filled]).exist
+    return not (lacks_verdict or lacks_rows or answers.failure_columns or np.all(judged, 0).any())
