@@ -233,7 +233,9 @@ class Grades:
         return self.needs.every_grade and is_named and not is_feature
 
     def _is_unfilled(self, grade: Grade) -> bool:
-        return self.needs.every_grade and not any(map(len, grade.known()))
+        """Whether a lesser grade is blank throughout, as one that was never worked out is."""
+        is_lesser = self.models[0].table.log is None and key(grade.name) not in names.RIGHT_OR_WRONG
+        return self.needs.every_grade and is_lesser and not any(map(len, grade.known()))
 
     def _repeats(self, first: Grade, second: Grade) -> bool:
         """Two measures may agree on every row, while an equal `score` only repeats `correct`."""
