@@ -25,7 +25,10 @@ def are_patchy(
     can say what becomes of that.
     """
     n, columns = answers.labels.aligned.n, [own.metric.column for own in responses]
-    if grades.are_named or design.missing == "wrong" or grades.models[0].table.log is not None:
+    table = grades.models[0].table
+    # A tool's blank is an error of its run, except among the judges' scores of ragas.
+    is_of_a_tool = table.log is not None and "retrieved_contexts" not in table.header
+    if grades.are_named or design.missing == "wrong" or is_of_a_tool:
         return False
     blanks = {
         name: np.concatenate(own.blank)
