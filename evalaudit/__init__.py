@@ -4,7 +4,15 @@ Each command is a function: summarize, compare, power, cluster_bootstrap, sweep_
 They take paths, DataFrames or arrays, and return a result that prints as its report.
 """
 
-from evalaudit.api import check, cluster_bootstrap, compare, power, summarize, sweep_correct
+from evalaudit.api import (
+    check,
+    cluster_bootstrap,
+    compare,
+    power,
+    summarize,
+    sweep_correct,
+    to_label,
+)
 from evalaudit.cautions import Caution
 from evalaudit.errors import InputError
 from evalaudit.results.types import (
@@ -24,6 +32,7 @@ from evalaudit.results.types import (
     PowerResult,
     Result,
     Rule,
+    SheetResult,
     Status,
     SweepResult,
     Units,
@@ -51,6 +60,7 @@ __all__ = [
     "PowerResult",
     "Result",
     "Rule",
+    "SheetResult",
     "Status",
     "SweepResult",
     "Units",
@@ -62,4 +72,5 @@ __all__ = [
     "power",
     "summarize",
     "sweep_correct",
+    "to_label",
 ]

@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol, TypeVar, cast
 
 from evalaudit.errors import InputError
 from evalaudit.keywords import respell
-from evalaudit.results.types import CheckResult, PowerResult, Result, SweepResult
+from evalaudit.results.types import CheckResult, PowerResult, Result, SheetResult, SweepResult
 from evalaudit.settings import OPTIONS
 from evalaudit.settings.analysis import ComparisonRule, Correction, Method
 from evalaudit.settings.data import MetricFunction, Missing
@@ -108,6 +108,7 @@ def summarize(
     prediction: Column | None = None,
     probability: Column | None = None,
     score: Column | None = None,
+    human: Column | None = None,
     model: Column | None = None,
     cluster: Column | None = None,
     no_cluster: bool = False,
@@ -178,6 +179,7 @@ def compare(
     prediction: Column | None = None,
     probability: Column | None = None,
     score: Column | None = None,
+    human: Column | None = None,
     model: Column | None = None,
     cluster: Column | None = None,
     no_cluster: bool = False,
@@ -256,6 +258,7 @@ def power(
     prediction: Column | None = None,
     probability: Column | None = None,
     score: Column | None = None,
+    human: Column | None = None,
     model: Column | None = None,
     cluster: Column | None = None,
     no_cluster: bool = False,
@@ -488,3 +491,40 @@ def check(
         ['duplicates']
     """
     return cast(CheckResult, _execute("check", locals()))
+
+
+@_documented
+def to_label(
+    *inputs: Input,
+    n: int | None = None,
+    show: str | Sequence[str] | None = None,
+    metadata: Table | None = None,
+    sheet: str | None = None,
+    id: Column | None = None,
+    model: Column | None = None,
+    repeats: bool = False,
+    run: Column | None = None,
+    where: Conditions | None = None,
+    ignore: str | Sequence[str] | None = None,
+    seed: int = 0,
+    output: Paths | None = None,
+    config: Path | None = None,
+) -> SheetResult:
+    """A sheet of answers for people to grade, drawn at random. `metadata` brings it back.
+
+    Args:
+        *inputs: One input for each model, or one that holds several.
+
+    Returns:
+        A SheetResult, whose `to_frame()` is the sheet.
+
+    Raises:
+        InputError: The input is faulty, or has no text that a person could grade.
+
+    Example:
+        >>> import pandas as pd
+        >>> answers = pd.DataFrame({"id": range(50), "response": "Paris", "judge_score": 1})
+        >>> list(evalaudit.to_label(answers, n=10).to_frame())
+        ['label_key', 'id', 'response', 'human']
+    """
+    return cast(SheetResult, _execute("to_label", locals()))

@@ -17,6 +17,7 @@ from evalaudit.reading.counts import CountTable, is_count
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.replicates import check_no_run_is_absent
 from evalaudit.reading.selection import ColumnSelection, Needs
+from evalaudit.reading.sheets import Sheet, read_sheet
 from evalaudit.results.types import Figures
 from evalaudit.results.units import Units
 from evalaudit.settings import OPTIONS
@@ -77,6 +78,13 @@ class Call:
             remarks += listing.remarks
         return inputs, remarks
 
+    @staticmethod
+    def has_content(path: str) -> bool:
+        return os.path.isfile(path) and os.path.getsize(path) > 0
+
+    def read_sheet(self, given: Any) -> Sheet | None:
+        return None if given is None else read_sheet(given, self.sources, self._opened)
+
     def load_or_count(self, needs: Needs) -> Loaded | CountTable:
         """For a command that can also work from counts such as 91/100."""
         if not any(map(is_count, self.inputs)):
@@ -103,6 +111,10 @@ class Call:
                 has_key or self.scoring.metric or self.columns.label or self.design.per_class
             ),
         )
+        sheet = self.read_sheet(self.sources.metadata)
+        if sheet is not None and not (needs.judged or needs.every_column):
+            raise InputError(f"{self.command} cannot use a sheet of human labels.")
+        needs = needs._replace(every_column=needs.every_column or sheet is not None)
         selection = ColumnSelection(self.columns, self.sources, self.scoring, needs)
         self._reader = Reader(selection, self._opened)
         only_one = self.command if one_metric else None
@@ -115,6 +127,7 @@ class Call:
             self.design,
             only_one,
             needs,
+            sheet=sheet,
         )
         self._ledgers = [table.ledger for table in loaded.tables]
         if self.gating.is_set and not self.design.uneven:

@@ -16,6 +16,7 @@ Code = Literal[
     "hidden-time-order",
     "holdout-overlap",
     "incomplete-run",
+    "labels-not-random",
     "low-effective-size",
     "mean-median-gap",
     "missing-data",

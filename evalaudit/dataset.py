@@ -96,6 +96,7 @@ class Dataset:
         per_class: Whether each class is to have its own precision, recall and F1.
         classes: Each example's true class, where that is plain.
         groupings: Unused columns whose groups the examples might depend on.
+        label_bias: Why people's labels are no random draw, where they plainly are not.
         is_filtered: Whether the user selected some of the examples.
     """
 
@@ -114,6 +115,7 @@ class Dataset:
     classes: Groups | None = None
     groupings: Sequence[Groups] = ()
     is_filtered: bool = False
+    label_bias: str | None = None
 
     @property
     def n(self) -> int:

@@ -10,13 +10,13 @@ from evalaudit.errors import InputError
 from evalaudit.render.formats import FORMAT_OF_SUFFIX, FORMATS, as_csv
 from evalaudit.results.types import Figures, Result
 from evalaudit.settings.analysis import Outputs
-from evalaudit.settings.base import Option
+from evalaudit.settings.base import EVERY_COMMAND, Option
 
 PRINTED_FORMATS = ("table", *(name for name, one in FORMATS.items() if not one.is_plot))
 # The command line's own options.
 PRINTING = [
-    Option("format", PRINTED_FORMATS, "", "What to print.", default="table"),
-    Option("json", "flag", "", "Short for --format json."),
+    Option("format", PRINTED_FORMATS, "", "What to print.", EVERY_COMMAND, "table"),
+    Option("json", "flag", "", "Short for --format json.", EVERY_COMMAND),
 ]
 FLIP_COLUMNS = [
     "id",

@@ -12,7 +12,7 @@ from evalaudit import __version__
 from evalaudit.outputs import PRINTING
 from evalaudit.settings import GROUPS
 from evalaudit.settings.analysis import Outputs
-from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP
+from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP, TO_LABEL
 
 Runner = Callable[[str, dict[str, Any]], int]
 
@@ -51,6 +51,11 @@ COMMANDS = {
         "Is this test set a fair sample at all?",
         "FILE...",
         "test.csv --train train.csv --text question",
+    ),
+    TO_LABEL: Command(
+        "Which answers should people grade, to correct a judge?",
+        "FILE...",
+        "a.csv b.csv --n 100 --output todo.csv",
     ),
 }
 

@@ -12,6 +12,7 @@ from evalaudit.metrics.base import Metric
 from evalaudit.reading import amounts
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
+from evalaudit.results.judge_sentences import of_judge
 from evalaudit.results.types import Result
 from evalaudit.settings.analysis import ComparisonRule, Margin
 
@@ -24,7 +25,9 @@ def run(call: Call) -> Result:
         and gating.gate == "no-worse"
         and amounts.are_all_named([*gating.margin, *gating.relative_margin])
     )
-    loaded = call.load_or_count(Needs(two_models=True, every_grade=is_named or not gating.gate))
+    loaded = call.load_or_count(
+        Needs(two_models=True, judged=True, every_grade=is_named or not gating.gate)
+    )
     if len(loaded.models) < 2:
         raise InputError(
             f"compare needs two models, and {call.inputs[0].path or 'the table'} has one. Give a "
@@ -37,7 +40,7 @@ def run(call: Call) -> Result:
     # Any one comparison can fail this gate, so they all share one error rate.
     is_one_family = gating.gate == "no-regression"
     families = len(study.evidence) * (2 if study.has_groups else 1) if is_one_family else 1
-    comparisons, summary, trials = [], [], list[gate_trials.Trial]()
+    models, comparisons, summary, trials = [], [], [], list[gate_trials.Trial]()
     for place, evidence in enumerate(study.evidence):
         margin = margins.get(evidence.metric.name)
         own = study.compare(place, matches, margin, families)
@@ -49,7 +52,8 @@ def run(call: Call) -> Result:
             # The gate gives its own count of the examples needed.
             own = [replace(pair, examples_needed=None) for pair in own]
         summary += sentences.of_comparisons(own, evidence.units, call.inference.confidence)
-    models = [model for evidence in study.evidence for model in evidence.models()]
+        models += (scores := evidence.models())
+        summary += of_judge(scores, own, evidence.units)
     groups, units, gaps = study.groups(matches, margins, is_one_family)
     units += [evidence.units for evidence in study.evidence]
     in_groups = [pair for group in groups for pair in group.comparisons]

@@ -15,6 +15,7 @@ from evalaudit.reading.counts import CountTable
 from evalaudit.reading.loading import Source
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
+from evalaudit.results.judge_sentences import of_judge
 from evalaudit.results.types import Group, Result
 
 
@@ -26,6 +27,7 @@ def run(call: Call) -> Result:
     loaded = call.load_or_count(
         Needs(
             pairing=holds_together,
+            judged=True,
             every_grade=is_broad,
             spending=is_broad and call.design.missing != "wrong",
             each_grade_apart=not gating.gate_at,
@@ -53,6 +55,8 @@ def run(call: Call) -> Result:
     summary = [sentences.of_model(model, by_name[model.metric], confidence) for model in models]
     if len(summary) > sentences.MOST_SENTENCES:
         summary = []
+    for name, own in by_name.items():
+        summary += of_judge([model for model in models if model.metric == name], [], own)
     if len(loaded.models) > 1:
         summary.append(
             "To tell whether two models differ, use compare: intervals may overlap even so."

@@ -90,7 +90,7 @@ def compare_pairs(
                 verdict=verdict,
                 fixed=fixed,
                 broken=broken,
-                **evidence.steadiness(model, baseline),
+                **evidence.particulars(model, baseline),
                 **figure,
             )
         )

@@ -53,8 +53,8 @@ class Evidence(ABC):
         """How many examples the model fixed, and how many it broke."""
         return None, None
 
-    def steadiness(self, model: int, baseline: int) -> dict[str, Any]:
-        """With several draws: how many examples are `flaky`, and how many `newly_broken`."""
+    def particulars(self, model: int, baseline: int) -> dict[str, Any]:
+        """A comparison's fields that only this kind of evidence has."""
         return {}
 
     def is_unchanged(self, model: int, baseline: int) -> bool:

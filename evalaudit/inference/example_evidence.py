@@ -59,7 +59,7 @@ class ExampleEvidence(Evidence):
         return found and cls(responses.metric, dataset.names, *found, inference)
 
     def _with(self, profiles: list[Profile], examples: Ints) -> ExampleEvidence:
-        return ExampleEvidence(self.metric, self.names, profiles, examples, self.inference)
+        return type(self)(self.metric, self.names, profiles, examples, self.inference)
 
     def subset(self, wanted: np.ndarray) -> ExampleEvidence | None:
         """Of the dataset's examples that `wanted` marks, if there are any."""
@@ -300,7 +300,7 @@ class ExampleEvidence(Evidence):
         scores = np.asarray(self.scores(baseline))
         return (scores > 0) & (scores < 1)
 
-    def steadiness(self, model: int, baseline: int) -> Figures:
+    def particulars(self, model: int, baseline: int) -> Figures:
         flaky = self.flaky(model, baseline)
         if flaky is None or (gains := self.gains(model, baseline)) is None:
             return {}
@@ -336,8 +336,13 @@ class ExampleEvidence(Evidence):
         return fields
 
 
-def evidence_of(dataset: Dataset, responses: Responses, inference: Inference) -> ExampleEvidence:
-    if (evidence := ExampleEvidence.of(dataset, responses, inference)) is None:
+def evidence_of(
+    dataset: Dataset,
+    responses: Responses,
+    inference: Inference,
+    kind: type[ExampleEvidence] = ExampleEvidence,
+) -> ExampleEvidence:
+    if (evidence := kind.of(dataset, responses, inference)) is None:
         raise InputError(
             f"{flag('missing', 'wrong')} needs a worst score, and this {responses.metric.name} has "
             f"none. For a score column, give its {flag('range')} and its direction. Otherwise use "

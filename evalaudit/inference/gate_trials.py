@@ -60,6 +60,7 @@ class Trial(NamedTuple):
     is_tied: bool = False
     floor_remark: str | None = None
     blind_spot: str | None = None
+    veto: str | None = None
 
 
 def _with_doubts(
@@ -67,7 +68,9 @@ def _with_doubts(
 ) -> Trial:
     """With what the test set could miss, and what would settle a trial that is open."""
     evidence = study.evidence[place]
-    trial = trial._replace(has_gaps=study.is_partial, blind_spot=evidence.blind_spot(*subject))
+    trial = trial._replace(
+        has_gaps=study.is_partial, veto=study.veto, blind_spot=evidence.blind_spot(*subject)
+    )
     if outcome_of(trial.span, trial.units, trial.bar) != "inconclusive":
         return trial
     bar = trial.bar * abs(trial.baseline_value or 0) if trial.is_relative else trial.bar

@@ -36,6 +36,8 @@ def _judge(trial: Trial, rule: GateRule) -> _Judgment:
     good, bad = ("above", "below")[:: units.sign]
     if outcome == "fail":
         return _Judgment("fail", f"{start} lies wholly {bad} {bar}.")
+    if trial.veto:
+        return _Judgment("inconclusive", f"{subject}: {trial.veto}", excusable=False)
     worst = trial.worst_case and outcome_of(trial.worst_case, units, trial.bar)
     # A gate that blocks only what is worse minds missing examples only if they could be that.
     must_pass = outcome == "pass" and rule != "no-regression"
@@ -109,7 +111,7 @@ def decide(rule: GateRule, trials: Sequence[Trial], allow_inconclusive: bool) ->
     deciding = [place for place, own in enumerate(rules) if own.outcome == outcome]
     reasons = [rules[place].reason for place in deciding]
     counts = [trials[place].examples_needed or 0 for place in deciding]
-    is_open = outcome == "inconclusive" and rule != "no-regression"
+    is_open = outcome == "inconclusive" and rule != "no-regression" and not trials[0].veto
     needed = max(counts) if is_open and all(counts) else None
     if needed:
         reasons.append(f"It would take {about(needed)} examples to settle the gate.")

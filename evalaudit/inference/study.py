@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from evalaudit.cautions import Caution
-from evalaudit.dataset import Counts, Dataset, Replicates
+from evalaudit.cautions import Caution, caution
+from evalaudit.dataset import Counts, Dataset, Replicates, Responses
 from evalaudit.errors import InputError, flag
 from evalaudit.inference import diagnostics, flips
 from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
@@ -16,9 +16,11 @@ from evalaudit.inference.evidence import Evidence, ReplicateEvidence
 from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
 from evalaudit.inference.groups import Grouped, Margins, group_results
 from evalaudit.inference.hidden_clusters import hidden_clustering
+from evalaudit.inference.judged_evidence import JudgedEvidence
 from evalaudit.inference.scoring import Fill
 from evalaudit.inference.time_order import time_order
 from evalaudit.metrics.base import Metric
+from evalaudit.metrics.judged import Corrected
 from evalaudit.results.types import BrokenExample, Comparison, Figures
 from evalaudit.settings.analysis import Inference, Margin
 
@@ -28,6 +30,7 @@ class Study(ABC):
 
     evidence: Sequence[Evidence]
     is_partial: bool
+    veto: str | None = None  # why no gate may pass
 
     @property
     def metrics(self) -> list[Metric]:
@@ -76,12 +79,19 @@ class Study(ABC):
         """`models` limits the warnings about single models to some of them."""
 
 
+def _kind(responses: Responses) -> type[ExampleEvidence]:
+    return JudgedEvidence if isinstance(responses.metric, Corrected) else ExampleEvidence
+
+
 class ExampleStudy(Study):
     evidence: Sequence[ExampleEvidence]
 
     def __init__(self, dataset: Dataset, inference: Inference) -> None:
         self.dataset, self.inference, self.is_partial = dataset, inference, dataset.is_partial
-        self.evidence = [evidence_of(dataset, own, inference) for own in dataset.responses]
+        self.evidence = [
+            evidence_of(dataset, own, inference, _kind(own)) for own in dataset.responses
+        ]
+        self.veto = dataset.label_bias
 
     def _first_broken(self, place: int, model: int, baseline: int) -> list[BrokenExample] | None:
         return flips.first_broken(self.dataset.written, self.evidence[place], model, baseline)
@@ -91,7 +101,7 @@ class ExampleStudy(Study):
             return None
         models = range(len(self.dataset.models))
         fills: list[Fill] = ["best" if model in baselines else "worst" for model in models]
-        return ExampleEvidence.of(
+        return type(self.evidence[place]).of(
             self.dataset, self.dataset.responses[place], self.inference, fills
         )
 
@@ -111,6 +121,8 @@ class ExampleStudy(Study):
         self, matches: Matches = (), models: Sequence[int] | None = None, lists_flips: bool = False
     ) -> list[Caution]:
         dataset, found = self.dataset, list[Caution]()
+        if self.veto:
+            found.append(caution("labels-not-random", self.veto))
         shown = range(len(dataset.models)) if models is None else models
         for evidence in self.evidence:
             found += diagnostics.of_estimates(evidence, shown, matches)

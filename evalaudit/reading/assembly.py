@@ -19,6 +19,8 @@ from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.answers import AnswerReader
 from evalaudit.reading.draws import layouts_of
 from evalaudit.reading.grades import Grades
+from evalaudit.reading.human import Correction, People
+from evalaudit.reading.label_bias import label_bias
 from evalaudit.reading.label_checks import prediction_cautions
 from evalaudit.reading.labels import Labels
 from evalaudit.reading.patchy import are_patchy
@@ -41,6 +43,7 @@ class Assembly:
         only_one: str | None = None,
         rankings: Rankings | None = None,
         needs: Needs | None = None,
+        people: People | None = None,
     ) -> None:
         self.aligned, self.asked, self.scoring, self.design = (
             aligned,
@@ -70,7 +73,13 @@ class Assembly:
             raise self._missing_error(models, gaps)
         if aligned.pairs_rows and aligned.key is None and "label" not in self.answers.used:
             self.labels.check_agreement()
-        self.data = self._dataset(models, responses)
+        correction = people and Correction(people, aligned, models, self.requests, responses)
+        self.data = self._dataset(models, correction.responses if correction else responses)
+        if correction and correction.place is not None:
+            bias = correction.problem or label_bias(self.data, correction.place)
+            self.data = replace(self.data, label_bias=bias)
+            self.answers.used["human"] = list(correction.people.columns)
+            self.answers.remarks.append("scores are what people would say, going by their labels")
         kept = self.data.kept
         if not len(kept) or any(r.scope is not None and not r.scope[kept].any() for r in responses):
             raise InputError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +20,7 @@ from evalaudit.reading.agreement import check_pairing
 from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.assembly import Assembly
 from evalaudit.reading.grades import offered_by
+from evalaudit.reading.human import find_people
 from evalaudit.reading.identifiers import with_found_ids
 from evalaudit.reading.inferred import Purpose
 from evalaudit.reading.members import Member, check_named, side_member, split_models
@@ -31,6 +33,7 @@ from evalaudit.reading.replicates import (
 from evalaudit.reading.search_folds import by_fold
 from evalaudit.reading.selection import Needs
 from evalaudit.reading.several_files import joined_by_name, with_tasks
+from evalaudit.reading.sheets import Sheet
 from evalaudit.settings.data import Columns, Design, Scoring, Sources
 
 Source = Assembly | ReplicateTable
@@ -70,6 +73,7 @@ class Loaded:
         design: Design,
         only_one: str | None = None,
         needs: Needs | None = None,
+        sheet: Sheet | None = None,
     ) -> None:
         self.needs = needs or Needs()
         self.inputs, self.reader, self.only_one = inputs, reader, only_one
@@ -85,6 +89,13 @@ class Loaded:
             reader.read_side(sources.metadata, "metadata"),
         ]
         sides = [side and with_tasks(side, asked) for side in sides]
+        if sheet is not None:
+            sides[1] = None  # its rows are found by their keys, and not by pairing
+        self.people = None
+        if self.needs.judged:
+            self.people = find_people([*self.tables, *filter(None, sides)], asked, sheet)
+        if self.people is not None:
+            self.asked = asked = replace(asked, human=self.people.columns)
         check_named([*self.tables, *filter(None, sides)], asked, scoring.directions)
         self.key, self.metadata = (side_member(table, asked) for table in sides)
 
@@ -139,6 +150,7 @@ class Loaded:
             self.only_one,
             self._rankings,
             self.needs,
+            people=self.people,
         )
 
     def source(self, models: Sequence[Member] | None = None) -> Source:
@@ -146,6 +158,8 @@ class Loaded:
         models = models or self.models
         if self.key is not None or not any(map(has_one_score_a_replicate, models)):
             return self.assembled(self.align(models))
+        if self.people is not None and not self.people.is_found:
+            raise InputError(f"--human cannot be used {NEEDS_EXAMPLES}.")
         if self.metadata is not None:
             raise InputError(f"--metadata cannot be used {NEEDS_EXAMPLES}.")
         return ReplicateTable(

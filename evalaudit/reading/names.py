@@ -301,3 +301,20 @@ def class_in_name(name: str) -> str | None:
 def is_search_score(name: str) -> bool:
     """Whether this is a score in scikit-learn's `cv_results_`."""
     return name.startswith("mean_test_")
+
+
+_PEOPLE_WORDS = _keys("human humans annotator expert manual")
+_GRADING_WORDS = _VERDICT_WORDS | _keys(
+    "label labels score scores eval evaluation correct pass passed is annotation preference winner"
+)
+
+
+def is_human_grade(name: str) -> bool:
+    """Whether the name is like `human` or `expert_score`, and not like `human_answer`."""
+    own = set(words(name))
+    return bool(own & _PEOPLE_WORDS) and own <= _PEOPLE_WORDS | _GRADING_WORDS
+
+
+def is_judges(name: str) -> bool:
+    """Whether a judge wrote this column, be it a grade or its reasons."""
+    return not _keys("judge grader evaluator autorater").isdisjoint(words(name))

@@ -37,7 +37,7 @@ class Roles:
     @cached_property
     def taken(self) -> set[str | None]:
         """Columns that a flag has claimed, which no name can then give another part."""
-        roles = [*names.ROLE_NAMES, "weight", "text", "time"]
+        roles = [*names.ROLE_NAMES, "weight", "text", "time", "human"]
         return {self.table.find(name) for role in roles for name in self.flagged(role)}
 
     def candidates(self, role: str) -> list[str]:

@@ -28,6 +28,8 @@ class Needs(NamedTuple):
         every_grade: The lesser grades too, which no gate is to cover unasked.
         spending: The costs and times, beside several grades.
         each_grade_apart: Each of several grades on the examples that have it.
+        judged: People's grades, which correct a judge's.
+        every_column: All the columns, which people may have to read.
     """
 
     pairing: bool = True
@@ -38,6 +40,8 @@ class Needs(NamedTuple):
     every_grade: bool = False
     spending: bool = False
     each_grade_apart: bool = False
+    judged: bool = False
+    every_column: bool = False
 
 
 class ColumnSelection:
@@ -101,7 +105,7 @@ class ColumnSelection:
         self, header: Sequence[str], preview: Callable[[int], list[str]], file: str
     ) -> list[int]:
         limits.COLUMNS.check(len(header), "Remove the columns that are not needed.", file)
-        if len(header) <= 2:
+        if len(header) <= 2 or self.needs.every_column:
             return list(range(len(header)))
         present = set(map(key, header))
         grades = [place for place, name in enumerate(header) if names.is_grade(name)]
@@ -137,6 +141,7 @@ class ColumnSelection:
             or leaf(name) in by_leaf
             or names.class_in_name(name)
             or _has_a_known_name(name)
+            or (self.needs.judged and (names.is_human_grade(name) or names.is_judges(name)))
             or (wants_inputs and names.is_input_or_prompt(name))
         ]
         chosen += [

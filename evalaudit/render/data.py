@@ -15,7 +15,9 @@ def as_json(result: Result) -> str:
 
 
 def result_as_csv(result: Result) -> str:
-    return as_csv(result.to_rows())
+    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+    start = "\ufeff" if result.command == "to-label" else ""
+    return start + as_csv(result.to_rows())
 
 
 def as_csv(rows: Sequence[Figures], first_columns: Iterable[str] = ()) -> str:

@@ -20,6 +20,7 @@ from evalaudit.render.grids import (
     title_of,
     usual_digits,
 )
+from evalaudit.render.judge_table import judge_grids
 from evalaudit.results.types import (
     CheckResult,
     Figure,
@@ -90,6 +91,7 @@ def _metric(result: Result, units: Units) -> Iterator[Grid]:
         yield model_grid(
             result, title_of(units), "model", [(model.name, model) for model in models], units
         )
+    yield from judge_grids(models, units)
     yield from detail_grids("across examples", models, lambda model: _spread(model, units), units)
     yield from detail_grids("across training runs", models, lambda model: model.across_runs, units)
     yield from detail_grids("across folds", models, lambda model: model.across_folds, units)
@@ -192,7 +194,7 @@ def _power(result: PowerResult) -> Iterator[Grid]:
 
     chance = "power" if answer.margin is None else "passes gate"
     header = [
-        "examples",
+        "examples" if answer.more_labels is None else "labelled examples",
         "clusters",
         f"half-width of {answer.half_width_of}",
         "detectable difference",

@@ -6,7 +6,7 @@ None stands for a number that the data cannot give.
 from typing import Any, Literal, NotRequired, TypedDict
 
 CommandName = Literal[
-    "summarize", "compare", "power", "cluster-bootstrap", "sweep-correct", "check"
+    "summarize", "compare", "power", "cluster-bootstrap", "sweep-correct", "check", "to-label"
 ]
 # A metric with no direction is "higher" or "lower". A bare p-value is "significant".
 Verdict = Literal["better", "worse", "higher", "lower", "equivalent", "inconclusive", "significant"]
@@ -130,6 +130,50 @@ class SquaredError(TypedDict):
     mse: float
     run_variance: float
     bias2_plus_noise: float
+
+
+class JudgeQuality(TypedDict):
+    """The judge's own `estimate`, from `low` to `high`, and how it does on the `labelled` rows.
+
+    `agreement` is how often it gives people's grade, and `kappa` is Cohen's. `false_passes` is the
+    share of people's fails that it passes, and `false_fails` the reverse. Their intervals are
+    `agreement_low` to `agreement_high`, `kappa_low` to `kappa_high`, `false_passes_low` to
+    `false_passes_high` and `false_fails_low` to `false_fails_high`. The corrected score is `worth`
+    so many labels with no judge. The judge `adds_nothing` if that is hardly more than there are.
+    """
+
+    estimate: float | None
+    low: float | None
+    high: float | None
+    labelled: int
+    agreement: float | None
+    agreement_low: float | None
+    agreement_high: float | None
+    kappa: float | None
+    kappa_low: float | None
+    kappa_high: float | None
+    false_passes: float | None
+    false_passes_low: float | None
+    false_passes_high: float | None
+    false_fails: float | None
+    false_fails_low: float | None
+    false_fails_high: float | None
+    worth: int | None
+    adds_nothing: bool
+
+
+class JudgeDifference(TypedDict):
+    """The difference that the judge alone finds: its `estimate`, from `low` to `high`.
+
+    `favour` is how far that exceeds what people would find, from `favour_low` to `favour_high`.
+    """
+
+    estimate: float | None
+    low: float | None
+    high: float | None
+    favour: float | None
+    favour_low: float | None
+    favour_high: float | None
 
 
 class BrokenExample(TypedDict):

@@ -14,6 +14,8 @@ from evalaudit.results.details import (
     HalfWidthOf,
     InfluentialCluster,
     Interval,
+    JudgeDifference,
+    JudgeQuality,
     Outcome,
     PowerPoint,
     PowerRow,
@@ -77,6 +79,7 @@ class Model(Figure):
         across_folds: How the score varies between the folds of a cross-validation.
         squared_error: The parts of the squared error, for regression with several runs.
         signature: The settings that reproduce a text metric, such as BLEU.
+        judge: What a judge says and how good it is, where people's labels corrected it.
     """
 
     name: str
@@ -88,6 +91,7 @@ class Model(Figure):
     across_folds: AcrossRuns | None = field(default=None, metadata=OPTIONAL)
     squared_error: SquaredError | None = field(default=None, metadata=OPTIONAL)
     signature: str | None = field(default=None, metadata=OPTIONAL)
+    judge: JudgeQuality | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +110,7 @@ class Comparison(Figure):
         relative: The difference as such a share, where the margin is one.
         flaky: With several draws, how many examples the baseline both passes and fails.
         newly_broken: How many of the broken examples the baseline passed in every draw.
+        judge: What a judge says, where people's labels corrected it.
         p_unadjusted: The p-value before the adjustment.
         adjustment: The correction for making several comparisons.
         interval_adjusted: Whether that correction also widened the interval.
@@ -124,6 +129,7 @@ class Comparison(Figure):
     relative: RelativeChange | None = field(default=None, metadata=OPTIONAL)
     flaky: int | None = field(default=None, metadata=OPTIONAL)
     newly_broken: int | None = field(default=None, metadata=OPTIONAL)
+    judge: JudgeDifference | None = field(default=None, metadata=OPTIONAL)
     p_unadjusted: float | None = field(default=None, metadata=OPTIONAL)
     adjustment: Adjustment | None = field(default=None, metadata=OPTIONAL)
     interval_adjusted: bool | None = field(default=None, metadata=OPTIONAL)
@@ -213,7 +219,7 @@ class Power(NamedTuple):
     """The size of a test set, and what it can detect.
 
     Attributes:
-        n: The number of examples.
+        n: The number of examples or, with human labels, of the labelled ones.
         clusters: The number of clusters that they come in.
         delta: The true difference between the models.
         power: The chance of detecting it or, with a margin, of passing the no-worse gate.
@@ -226,6 +232,7 @@ class Power(NamedTuple):
         table: The answer at a few sizes.
         sensitivity: The answer at other correlations, where the correlation was assumed.
         curve: The points that the plot draws.
+        more_labels: With human labels, how many more examples need them to reach `n`.
     """
 
     n: int | None
@@ -241,6 +248,7 @@ class Power(NamedTuple):
     table: list[PowerRow]
     sensitivity: list[SensitivityRow]
     curve: list[PowerPoint]
+    more_labels: int | None = None
 
 
 class Winner(NamedTuple):

@@ -23,6 +23,8 @@ from evalaudit.results.details import (
     InfluentialCluster,
     InputDigest,
     Interval,
+    JudgeDifference,
+    JudgeQuality,
     Multiplicity,
     Outcome,
     PowerPoint,
@@ -82,6 +84,8 @@ __all__ = [
     "InfluentialCluster",
     "InputDigest",
     "Interval",
+    "JudgeDifference",
+    "JudgeQuality",
     "Model",
     "Multiplicity",
     "Outcome",
@@ -95,6 +99,7 @@ __all__ = [
     "RowAccount",
     "Rule",
     "SensitivityRow",
+    "SheetResult",
     "Solved",
     "Spread",
     "SquaredError",
@@ -203,6 +208,16 @@ class PowerResult(Result):
 
     def to_rows(self) -> list[Figures]:
         return list(plain(self.power.table))
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SheetResult(Result):
+    """A Result whose `sheet` has a row for each answer that people are to grade."""
+
+    sheet: list[dict[str, str]]
+
+    def to_rows(self) -> list[Figures]:
+        return list(self.sheet)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

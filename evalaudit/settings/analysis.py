@@ -11,10 +11,12 @@ from evalaudit.settings.base import (
     CHECK,
     CLUSTER,
     COMPARE,
+    EVERY_COMMAND,
     GATED,
     POWER,
     SUMMARIZE,
     SWEEP,
+    TO_LABEL,
     Settings,
     check_at_least,
     option,
@@ -38,7 +40,7 @@ class Inference(Settings):
         "auto",
     )
     resamples: int = option("int", "B", "Random draws, where a method needs them.", default=10_000)
-    seed: int = option("int", "S", "The seed of those draws.", default=0)
+    seed: int = option("int", "S", "The seed of random draws.", EVERY_COMMAND, 0)
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence <= 0.9999:
@@ -93,7 +95,7 @@ class Planning(Settings):
     title = "Question"
 
     delta: str | None = option("text", "D", "The true difference to detect, such as 3%.", (POWER,))
-    n: int | None = option("int", "N", "The number of examples.", (POWER, SWEEP))
+    n: int | None = option("int", "N", "The number of examples.", (POWER, SWEEP, TO_LABEL))
     power: float | None = option(
         "float", "P", "The chance of detecting it (0.8 unless solved for).", (POWER,)
     )
@@ -145,7 +147,9 @@ class Checking(Settings):
 class Stored(Settings):
     title = "Stored options"
 
-    config: str | None = option("text", "FILE", "A TOML file of options. Flags win over it.")
+    config: str | None = option(
+        "text", "FILE", "A TOML file of options. Flags win over it.", EVERY_COMMAND
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +157,10 @@ class Outputs(Settings):
     title = "Output"
 
     output: tuple[str, ...] = option(
-        "list", "FILE", "Also write .json, .md, .csv, .xml, .svg or .png. Repeatable."
+        "list",
+        "FILE",
+        "Also write .json, .md, .csv, .xml, .svg or .png. Repeatable.",
+        EVERY_COMMAND,
     )
     flips: str | None = option(
         "text", "FILE", "Write the examples that changed, as CSV.", (COMPARE,)

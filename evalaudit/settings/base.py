@@ -12,6 +12,8 @@ from evalaudit.errors import InputError, flag, quote, texts
 SUMMARIZE, COMPARE, POWER = "summarize", "compare", "power"
 CLUSTER, SWEEP, CHECK = "cluster-bootstrap", "sweep-correct", "check"
 COMMANDS = (SUMMARIZE, COMPARE, POWER, CLUSTER, SWEEP, CHECK)
+TO_LABEL = "to-label"  # it draws examples, and scores nothing
+EVERY_COMMAND = (*COMMANDS, TO_LABEL)
 GATED = (SUMMARIZE, COMPARE)
 
 Kind = Literal["flag", "text", "table", "int", "float", "list"] | tuple[str, ...]

@@ -8,7 +8,16 @@ from typing import Any, Literal, NamedTuple
 
 from evalaudit import limits
 from evalaudit.errors import InputError, quote
-from evalaudit.settings.base import CHECK, GATED, Settings, check_at_least, option
+from evalaudit.settings.base import (
+    CHECK,
+    EVERY_COMMAND,
+    GATED,
+    POWER,
+    TO_LABEL,
+    Settings,
+    check_at_least,
+    option,
+)
 
 Missing = Literal["wrong", "drop"]
 MetricFunction = Callable[[Any, Any], Any]
@@ -27,8 +36,8 @@ class Sources(Settings):
     title = "Files"
 
     answers: Any = option("table", "FILE", "A separate key: a table, TREC qrels or reference text.")
-    metadata: Any = option("table", "FILE", "More columns, joined by id or by row.")
-    sheet: str | None = option("text", "NAME", "The worksheet to read.")
+    metadata: Any = option("table", "FILE", "More columns, joined by id or by row.", EVERY_COMMAND)
+    sheet: str | None = option("text", "NAME", "The worksheet to read.", EVERY_COMMAND)
     decimal: str | None = option(
         ("point", "comma"), "", "The decimal mark, where 1.250 could be either."
     )
@@ -39,7 +48,7 @@ class Columns(Settings):
     title = "Columns (found by name unless given)"
 
     id: tuple[str, ...] = option(
-        "list", "COL", "The example's id. Repeat it for an id in several parts."
+        "list", "COL", "The example's id. Repeat it for an id in several parts.", EVERY_COMMAND
     )
     label: str | None = option("text", "COL", "The true answer.")
     prediction: tuple[str, ...] = option(
@@ -49,7 +58,13 @@ class Columns(Settings):
         "list", "COL", "A probability or ranking score. Repeatable."
     )
     score: tuple[str, ...] = option("list", "COL", "A grade already given. Repeatable.")
-    model: str | None = option("text", "COL", "The model's name.")
+    human: tuple[str, ...] = option(
+        "list", "COL", "People's grades on some rows, which correct a judge's.", (*GATED, POWER)
+    )
+    show: tuple[str, ...] = option(
+        "list", "COL", "A column that people need to see. Repeatable.", (TO_LABEL,)
+    )
+    model: str | None = option("text", "COL", "The model's name.", EVERY_COMMAND)
     cluster: tuple[str, ...] = option(
         "list",
         "COL",
@@ -57,8 +72,8 @@ class Columns(Settings):
     )
     no_cluster: bool = option("flag", "", "Treat examples as independent.")
     sample: str | None = option("text", "COL", "Numbers the repeated draws of an example.")
-    repeats: bool = option("flag", "", "Repeated ids are repeated draws.")
-    run: str | None = option("text", "COL", "The training run or seed.")
+    repeats: bool = option("flag", "", "Repeated ids are repeated draws.", EVERY_COMMAND)
+    run: str | None = option("text", "COL", "The training run or seed.", EVERY_COMMAND)
     fold: str | None = option("text", "COL", "The cross-validation fold.")
     weight: str | None = option("text", "COL", "Importance weights.")
     by: str | None = option("text", "COL", "Also give a result for each group.", (*GATED, CHECK))
@@ -68,9 +83,14 @@ class Columns(Settings):
         "text", "COL", "Each example's date or time, or 'row' if the rows are in time order."
     )
     where: tuple[str, ...] = option(
-        "list", "COL=A,B", "Keep only matching rows, or with != the others. Repeatable."
+        "list",
+        "COL=A,B",
+        "Keep only matching rows, or with != the others. Repeatable.",
+        EVERY_COMMAND,
     )
-    ignore: tuple[str, ...] = option("list", "COL", "Do not use this column of the models' files.")
+    ignore: tuple[str, ...] = option(
+        "list", "COL", "Do not use this column of the models' files.", EVERY_COMMAND
+    )
 
     def __post_init__(self) -> None:
         if self.no_cluster:
@@ -101,7 +121,15 @@ class Columns(Settings):
         """Every column that is named for a use."""
         single = [self.label, self.model, self.sample, self.run, self.fold]
         single += [self.weight, self.by, self.macro, self.text, self.time]
-        several = [*self.id, *self.prediction, *self.probability, *self.score, *self.cluster]
+        several = [
+            *self.id,
+            *self.prediction,
+            *self.probability,
+            *self.score,
+            *self.human,
+            *self.show,
+            *self.cluster,
+        ]
         return [*filter(None, single), *several, *(one.column for one in self.conditions)]
 
 

@@ -11,11 +11,11 @@ import pytest
 import evalaudit
 from evalaudit import InputError, api
 from evalaudit.settings import OPTIONS
-from evalaudit.settings.base import COMMANDS
+from evalaudit.settings.base import EVERY_COMMAND
 from tests.helpers import ROOT, frame
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", EVERY_COMMAND)
 def test_keywords_are_the_flags(command):
     function = getattr(evalaudit, command.replace("-", "_"))
     inputs, *keywords = inspect.signature(function).parameters.values()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted
 from evalaudit.inference.comparisons import Matches, family_of
+from evalaudit.inference.judged_evidence import JudgedEvidence
 from evalaudit.inference.study import ExampleStudy
 from evalaudit.metrics.base import Metric, Task
 from evalaudit.metrics.scores import Accuracy, Mean
@@ -50,6 +51,8 @@ class Plan:
     pilot_n: int | None = None
     pilot_clusters: int | None = None
     draw_shares: dict[str, float] = field(default_factory=dict)  # of the variance, by model
+    labels: int | None = None  # with human labels: how many there are. The plan then counts them.
+    gap: float | None = None  # the difference that they show
     pilots: list[Assembly] = field(default_factory=list)
     cautions: list[Caution] = field(default_factory=list)
 
@@ -172,6 +175,19 @@ def from_pilot(pilot: Assembly, matches: Matches, inference: Inference) -> Plan:
         )
     # With several candidates, plan for the one that is hardest to tell from the baseline.
     contrast = max(contrasts, key=lambda one: one.units.variance)
+    if isinstance(evidence, JudgedEvidence):
+        subject = (0, None) if alone else matches[contrasts.index(contrast)]
+        return Plan(
+            evidence.metric,
+            evidence.label_design(*subject),
+            is_assumed=alone,
+            z=evidence.z if alone else family_of(evidence, matches).critical(evidence.alpha),
+            pilot_n=evidence.n,
+            labels=evidence.labels_in(*subject),
+            gap=None if alone else contrast.value,
+            pilots=[pilot],
+            cautions=[c for c in study.diagnose(matches) if c.code == "labels-not-random"],
+        )
     design, n, units = Design.from_pilot(contrast), evidence.n, contrast.sample.units
     if not design.se(1):
         raise InputError(

@@ -24,6 +24,8 @@ CORRELATIONS = (0.9, 0.75, ASSUMED_CORRELATION, 0.25, 0.0)
 class Question:
     """`gain` is the true difference as if higher were better, and `bar` what it must clear."""
 
+    noun = "example"
+
     def __init__(
         self, plan: Plan, planning: Planning, margin: Sequence[str], confidence: float
     ) -> None:
@@ -133,7 +135,7 @@ class Question:
         row: Figures = {} if n is None else dict(self.row(n))
         if solved == "delta" and n is not None and row["delta"] is None:
             raise InputError(
-                f"With {counted(n, 'example')}, no possible difference is detected "
+                f"With {counted(n, self.noun)}, no possible difference is detected "
                 f"{percent(self.wanted)} of the time. Give a larger --n, or a --delta to solve for "
                 "n."
             )
@@ -205,7 +207,7 @@ class Question:
         if answer.n is None:
             yield "Give --delta, --n, --half-width or --margin for an exact answer."
             return
-        size = counted(answer.n, "example") + (
+        size = counted(answer.n, self.noun) + (
             f" in {answer.clusters:,} clusters" if answer.clusters else ""
         )
         often = f"{percent(answer.power or 0)} of the time"

@@ -1,0 +1,103 @@
+"""Which answers should people grade, to correct a judge?"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evalaudit.arrays import Ints
+from evalaudit.call import Call
+from evalaudit.errors import InputError, counted
+from evalaudit.reading.aligned import Aligned
+from evalaudit.reading.draws import layouts_of
+from evalaudit.reading.selection import Needs
+from evalaudit.reading.sheets import HUMAN, KEY, Sheet, example_key, row_key
+from evalaudit.reading.shown import shown_columns
+from evalaudit.results.types import SheetResult
+
+HAS_PLOT = False
+USUAL_N = 100
+# Excel holds 32,767 characters in a cell, and spills the rest of a longer one over other rows.
+LONGEST_CELL, CUT = 32_000, " [cut short]"
+
+
+def run(call: Call) -> SheetResult:
+    if len(call.outputs.output) > 1 or any(
+        not path.lower().endswith(".csv") for path in call.outputs.output
+    ):
+        raise InputError("to-label writes one sheet. Give one --output that ends in .csv.")
+    path = next(iter(call.outputs.output), None)
+    earlier = _earlier_round(call, path)
+    aligned = call.load(Needs(every_column=True)).align()
+    ids = aligned.ids(np.arange(aligned.n)).to_pylist()
+    done = earlier.examples if earlier else set()
+    # In the order of their keys, so that the draw does not depend on the order of the rows.
+    left = sorted((own, k) for k, own in enumerate(map(example_key, ids)) if own not in done)
+    if not left:
+        raise InputError("Every example is already in the sheet.")
+    generator = np.random.default_rng([call.inference.seed, len(done)])
+    drawn = generator.permutation([example for _, example in left])[: call.planning.n or USUAL_N]
+    rows = _rows(aligned, drawn, [ids[example] for example in drawn], generator)
+    summary = [
+        f"Drew {counted(len(drawn), 'example')} of {aligned.n:,} at random, with "
+        f"{counted(len(rows), 'answer')} to grade."
+    ]
+    kept = earlier.rows() if earlier else []
+    if kept:
+        summary.append(f"They follow the {counted(len(kept), 'row')} that the sheet already had.")
+    summary.append(
+        f"Fill in the column '{HUMAN}' on the judge's scale, from the top down. Then run summarize "
+        f"or compare with --metadata {path}."
+        if path
+        else "To save the sheet, add --output todo.csv."
+    )
+    columns = dict.fromkeys(name for row in (*kept[:1], rows[0]) for name in row)
+    sheet = [{name: row.get(name) or "" for name in columns} for row in (*kept, *rows)]
+    return SheetResult(sheet=sheet, summary=summary, **call.fields([], [], []))
+
+
+def _earlier_round(call: Call, path: str | None) -> Sheet | None:
+    """The sheet to add to: the output, if people have written in it, or that of --metadata."""
+    given = call.read_sheet(call.sources.metadata)
+    if path is None or not call.has_content(path):
+        return given
+    if (present := call.read_sheet(path)) is None:
+        raise InputError(f"{path} is there already, and is no sheet of ours. Choose another name.")
+    if given is not None:
+        raise InputError(
+            f"{path} is a sheet already. To add to it, leave out --metadata. Otherwise choose "
+            "another name."
+        )
+    return present if present.has_entries else None
+
+
+def _rows(
+    aligned: Aligned, drawn: Ints, ids: list[str], generator: np.random.Generator
+) -> list[dict[str, str]]:
+    """One draw of each example from each model, with equal answers once and the models shuffled."""
+    shown = shown_columns(aligned, drawn)
+    by_example: list[dict[str, dict[str, str]]] = [{} for _ in drawn]
+    layouts = layouts_of(aligned, repeats=True, may_be_uneven=True)
+    for (member, example), layout in zip(aligned.models, layouts, strict=True):
+        table = member.table
+        for run in layout.runs:
+            row_of = np.full(aligned.n, -1)
+            shuffled = generator.permutation(np.arange(len(example))[run])
+            row_of[example[shuffled]] = shuffled
+            for place, row in enumerate(row_of[drawn].tolist()):
+                if row >= 0:
+                    own = {
+                        name: table.cell(table.require(name, "--show"), row) for name in shown.own
+                    }
+                    by_example[place][row_key(ids[place], shown.answer, own[shown.answer])] = own
+    return [
+        {KEY: key, "id": ids[place]}
+        | {name: _fitted(cells[place]) for name, cells in shown.shared.items()}
+        | {name: _fitted(cell) for name, cell in answers[key].items()}
+        | {HUMAN: ""}
+        for place, answers in enumerate(by_example)
+        for key in sorted(answers)
+    ]
+
+
+def _fitted(cell: str) -> str:
+    return cell if len(cell) <= LONGEST_CELL else cell[:LONGEST_CELL] + CUT

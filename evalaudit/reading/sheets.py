@@ -1,0 +1,127 @@
+"""The sheet that people fill in: which answer each of its rows is about.
+
+A sheet is a stored format. Its keys must mean the same in every later release.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from evalaudit.arrays import Floats, Ints
+from evalaudit.dataset import Rows
+from evalaudit.errors import InputError, counted, quote
+from evalaudit.io import arrow, values
+from evalaudit.io.reader import Files, Reader
+from evalaudit.io.table import Table, key
+from evalaudit.reading.aligned import Aligned
+from evalaudit.reading.selection import ColumnSelection, Needs
+from evalaudit.settings.data import Columns, Scoring, Sources
+
+KEY, HUMAN = "label_key", "human"
+# It starts with a letter, so that no spreadsheet takes it for a number or a date.
+_KEY = re.compile(r"k[0-9a-f]{12}-[0-9a-f]{8}")
+
+
+def example_key(example_id: str) -> str:
+    return "k" + hashlib.sha256(example_id.encode()).hexdigest()[:12]
+
+
+def row_key(example_id: str, column: str, answer: str) -> str:
+    """It names an answer by its text, so it hides the model and outlives a file's name."""
+    # The id is in the digest too, or one model's stock answer would give itself away.
+    digest = hashlib.sha256("\0".join([example_id, key(column), *answer.split()]).encode())
+    return f"{example_key(example_id)}-{digest.hexdigest()[:8]}"
+
+
+class _IfSheet(ColumnSelection):
+    """Every column of a sheet, and next to nothing of any other table."""
+
+    def choose(
+        self, header: Sequence[str], preview: Callable[[int], list[str]], file: str
+    ) -> list[int]:
+        return list(range(len(header))) if key(KEY) in map(key, header) else [0]
+
+
+def read_sheet(given: Any, sources: Sources, files: Files) -> Sheet | None:
+    """None if there is no table, or if it is some other table."""
+    selection = _IfSheet(Columns(human=(KEY, HUMAN)), sources, Scoring(), Needs())
+    table = Reader(selection, files).read_side(given, "metadata")
+    return Sheet(table) if table is not None and table.find(KEY) else None
+
+
+class Sheet:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.keys: list[str] = table.text(table.require(KEY, "a sheet")).to_pylist()
+        for row, own in enumerate(self.keys):
+            if not _KEY.fullmatch(own):
+                raise table.error(row, f"{quote(own)} is no {KEY} that to-label wrote. Restore it.")
+        self.examples = {own.partition("-")[0] for own in self.keys}
+
+    @property
+    def has_entries(self) -> bool:
+        """Whether anyone has written in it: a label, or a column of their own after the labels."""
+        header, human = self.table.header, self.table.find(HUMAN)
+        return human != header[-1] or any(self.table.text(header[-1]).to_pylist())
+
+    def rows(self) -> list[dict[str, str]]:
+        columns = {name: self.table.text(name).to_pylist() for name in self.table.columns}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def grades(self, column: str) -> dict[str, float]:
+        """By key, with NaN where the row is still blank."""
+        found: dict[str, float] = {}
+        numbers = values.numbers(self.table, self.table.require(column, "--human"))
+        for row, (own, grade) in enumerate(zip(self.keys, numbers.tolist(), strict=True)):
+            earlier = found.get(own, np.nan)
+            if earlier != grade and not np.isnan([earlier, grade]).any():
+                raise self.table.error(row, "this answer already has another label. Keep one.")
+            found[own] = earlier if np.isnan(grade) else grade
+        return found
+
+    def labels(
+        self, column: str, aligned: Aligned, runs: Sequence[Sequence[Rows]]
+    ) -> tuple[list[Floats], str | None]:
+        """Each model's label for each row, and what is wrong if its answers have since changed."""
+        grades, found, problem = self.grades(column), [], None
+        ids = aligned.ids(np.arange(aligned.n)).to_pylist()
+        drawn = np.array([example_key(own) in self.examples for own in ids])
+        for (member, example), own_runs in zip(aligned.models, runs, strict=True):
+            labels, lost = np.full(len(example), np.nan), 0
+            for run in own_runs:
+                rows = np.arange(len(example))[run][drawn[example[run]]]
+                matched = _matches(member.table, rows, [ids[k] for k in example[rows]], grades)
+                # One draw of an example was shown, though others may have the same text.
+                first = np.unique(example[list(matched)], return_index=True)[1]
+                for row in np.array(list(matched), np.intp)[first].tolist():
+                    labels[row] = grades[matched[row]]
+                lost += len(np.unique(example[rows])) - len(first)
+            if lost and np.isnan(labels).all():
+                raise InputError(
+                    f"No label in {self.table.name} is about an answer of {member.name}. Draw a "
+                    "new sheet from these files with to-label."
+                )
+            if lost:
+                problem = (
+                    f"{self.table.name} lacks {member.name}'s present answer to "
+                    f"{counted(lost, 'drawn example')}, so its labels are no random draw. Restore "
+                    "the rows, or draw a new sheet with to-label."
+                )
+            found.append(labels)
+        return found, problem
+
+
+def _matches(table: Table, rows: Ints, ids: list[str], known: dict[str, float]) -> dict[int, str]:
+    """The rows that have a known key, under whichever column holds the answer."""
+    found = {}
+    for column in table.columns:
+        cells = arrow.take(table.text(column), rows).to_pylist()
+        for row, example_id, cell in zip(rows.tolist(), ids, cells, strict=True):
+            if (own := row_key(example_id, column, cell or "")) in known:
+                found[row] = own
+    return dict(sorted(found.items()))
