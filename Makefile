@@ -14,7 +14,7 @@ lint: .venv/.has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-calibrate: .venv/.has-dev
+calibrate: .venv/.has-calibrate
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.calibration
 
 # An ordinary install compiles its modules, and an editable one does not.

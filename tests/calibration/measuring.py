@@ -56,7 +56,7 @@ def evidence_for(columns, options):
     """What `compare` works from, without the time that the rest of its report takes."""
     inputs, given = prepared(list(map(as_table, columns)), options)
     call = Call("compare", inputs, converted(given), Files())
-    return study_of(call.load(Needs()).source().data, call.inference).evidence[0]
+    return study_of(call.load(Needs(judged=True)).source().data, call.inference).evidence[0]
 
 
 def _textbook(evidence, columns, baseline):

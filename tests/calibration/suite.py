@@ -11,6 +11,7 @@ from tests.calibration import (
     dependence,
     gating,
     intervals,
+    judges,
     measuring,
     median_wins,
     medians,
@@ -27,6 +28,7 @@ MODULES = {
     median_wins: median_wins,
     planning: planning,
     gating: gating,
+    judges: judges,
     sweeps: sweeps,
     audits: audits,
 }
@@ -50,4 +52,4 @@ def run_case(name, trials):
     """The case's rows of its table, each with whether it meets its goals."""
     case = CASES[name]
     found = case.module.run(case.scenario, trials, np.random.default_rng(zlib.crc32(name.encode())))
-    return found if case.module is measuring else [found]
+    return found if isinstance(found, list) else [found]

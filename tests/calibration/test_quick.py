@@ -29,6 +29,8 @@ QUICK = {
     "Power: 4 points, clusters of 20, ICC 0.05": 200,
     "The no-regression gate: unchanged, 80 tasks, 3 metrics": 150,
     "The no-regression gate: 20 points worse, 80 tasks": 100,
+    "Judges: good judge, 50 labels": 150,
+    "Judges: useless judge, 20 labels": 150,
     "Sweeps: 10 equal, 20 clusters": 100,
     "Checks: clean": 100,
     "Checks: classes from 50/30/20 to 30/30/40": 100,
