@@ -12,7 +12,7 @@ from evalaudit.cautions import CODES
 from evalaudit.metrics.registry import METRICS
 from evalaudit.outputs import PRINTING
 from evalaudit.settings import OPTIONS
-from evalaudit.settings.base import COMMANDS
+from evalaudit.settings.base import EVERY_COMMAND
 from tests.helpers import EXAMPLES, ROOT
 
 PAGES = {
@@ -59,7 +59,7 @@ def test_python_runs(beside_examples, block):
 
 def test_every_option_command_and_metric_is_documented():
     reference = page("commands") + page("inputs") + page("gating")
-    names = [option.flag for option in [*OPTIONS.values(), *PRINTING]] + [*COMMANDS, *METRICS]
+    names = [option.flag for option in [*OPTIONS.values(), *PRINTING]] + [*EVERY_COMMAND, *METRICS]
     assert [name for name in names if not re.search(rf"`{re.escape(name)}[` ]", reference)] == []
 
 
