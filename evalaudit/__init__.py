@@ -1,7 +1,8 @@
 """Tells you whether a model's score, or its win over another model, is real.
 
-Each command is a function: summarize, compare, power, cluster_bootstrap, sweep_correct and check.
-They take paths, DataFrames or arrays, and return a result that prints as its report.
+Each command is a function: summarize, compare, rank, power, cluster_bootstrap, sweep_correct,
+check and to_label. They take paths, DataFrames or arrays, and return a result that prints as its
+report.
 """
 
 from evalaudit.api import (
@@ -9,6 +10,7 @@ from evalaudit.api import (
     cluster_bootstrap,
     compare,
     power,
+    rank,
     summarize,
     sweep_correct,
     to_label,
@@ -30,6 +32,8 @@ from evalaudit.results.types import (
     Outcome,
     Power,
     PowerResult,
+    RankedModel,
+    RankResult,
     Result,
     Rule,
     SheetResult,
@@ -58,6 +62,8 @@ __all__ = [
     "Outcome",
     "Power",
     "PowerResult",
+    "RankResult",
+    "RankedModel",
     "Result",
     "Rule",
     "SheetResult",
@@ -70,6 +76,7 @@ __all__ = [
     "cluster_bootstrap",
     "compare",
     "power",
+    "rank",
     "summarize",
     "sweep_correct",
     "to_label",

@@ -9,7 +9,14 @@ from typing import Any, Literal, Protocol, TypeVar, cast
 
 from evalaudit.errors import InputError
 from evalaudit.keywords import respell
-from evalaudit.results.types import CheckResult, PowerResult, Result, SheetResult, SweepResult
+from evalaudit.results.types import (
+    CheckResult,
+    PowerResult,
+    RankResult,
+    Result,
+    SheetResult,
+    SweepResult,
+)
 from evalaudit.settings import OPTIONS
 from evalaudit.settings.analysis import ComparisonRule, Correction, Method
 from evalaudit.settings.data import MetricFunction, Missing
@@ -221,6 +228,68 @@ def compare(
         ('better', 'pass')
     """
     return cast(Result, _execute("compare", locals()))
+
+
+@_documented
+def rank(
+    *inputs: Input,
+    metric: Metrics | None = None,
+    label: Column | None = None,
+    positive: Class | None = None,
+    threshold: Amount | None = None,
+    probability_of: Class | None = None,
+    match: Literal["exact", "loose"] | None = None,
+    range: str | tuple[float, float] | None = None,
+    higher_is_better: bool = False,
+    lower_is_better: bool = False,
+    direction: Directions | None = None,
+    bins: int = 10,
+    missing: Missing | None = None,
+    uneven: bool = False,
+    answers: Table | None = None,
+    metadata: Table | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    id: Column | None = None,
+    prediction: Column | None = None,
+    probability: Column | None = None,
+    score: Column | None = None,
+    model: Column | None = None,
+    cluster: Column | None = None,
+    no_cluster: bool = False,
+    sample: Column | None = None,
+    repeats: bool = False,
+    run: Column | None = None,
+    fold: Column | None = None,
+    weight: Column | None = None,
+    by: Column | None = None,
+    macro: Column | None = None,
+    time: Column | None = None,
+    where: Conditions | None = None,
+    ignore: str | Sequence[str] | None = None,
+    confidence: Amount = 0.95,
+    resamples: int = 10000,
+    seed: int = 0,
+    output: Paths | None = None,
+    config: Path | None = None,
+) -> RankResult:
+    """The models from best to worst, each with the range of ranks that it could truly have.
+
+    Args:
+        *inputs: One input for each model, or one that holds several.
+
+    Returns:
+        A RankResult, whose `models` each have `rank`, `rank_low` and `rank_high`.
+
+    Raises:
+        InputError: The input is faulty, or can be read in several ways.
+
+    Example:
+        >>> grades = {f"model {k}": [1] * k + [0] * (100 - k) for k in (50, 79, 80)}
+        >>> [(m.name, m.rank_low, m.rank_high) for m in evalaudit.rank(grades).models]
+        [('model 80', 1, 2), ('model 79', 1, 2), ('model 50', 3, 3)]
+    """
+    return cast(RankResult, _execute("rank", locals()))
 
 
 @_documented

@@ -102,7 +102,9 @@ class Call:
         if not (inputs := inputs or self.inputs):
             raise InputError(f"{self.command} needs a file of predictions.")
         if any(map(is_count, inputs)):
-            raise InputError(f"{self.command} needs files. Counts serve summarize and compare.")
+            raise InputError(
+                f"{self.command} needs files. Counts serve summarize, compare and rank."
+            )
         has_key, names = self.sources.answers is not None, [one.name for one in inputs if one.name]
         joins = len(set(names)) < len(names) or any(os.path.isdir(one.path or "") for one in inputs)
         needs = needs._replace(

@@ -12,7 +12,7 @@ from evalaudit import __version__
 from evalaudit.outputs import PRINTING
 from evalaudit.settings import GROUPS
 from evalaudit.settings.analysis import Outputs
-from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, SUMMARIZE, SWEEP, TO_LABEL
+from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, RANK, SUMMARIZE, SWEEP, TO_LABEL
 
 Runner = Callable[[str, dict[str, Any]], int]
 
@@ -32,6 +32,7 @@ COMMANDS = {
         "BASELINE CANDIDATE...",
         "a.csv b.csv --gate no-worse --margin 1%",
     ),
+    RANK: Command("Who is really first?", "FILE...", "results.csv --by benchmark"),
     POWER: Command(
         "How many examples do I need? What can this set detect?",
         "[FILE...]",

@@ -103,6 +103,10 @@ class Evidence(ABC):
             self._estimates[model, baseline] = self._estimate(model, baseline)
         return self._estimates[model, baseline]
 
+    def forget(self, model: int, baseline: int) -> None:
+        """Free what was kept for this pair. All the pairs of many models would not fit."""
+        self._estimates.pop((model, baseline), None)
+
     def relative_change(self, model: int, baseline: int) -> Estimate:
         pair = np.ix_([model, baseline], [model, baseline])
         difference = self.estimate(model, baseline)

@@ -102,6 +102,10 @@ class ExampleEvidence(Evidence):
             )
         return self._contrasts[model, baseline]
 
+    def forget(self, model: int, baseline: int) -> None:
+        super().forget(model, baseline)
+        self._contrasts.pop((model, baseline), None)
+
     def _estimate(self, model: int, baseline: int | None) -> Estimate:
         contrast, method = self.contrast(model, baseline), self.inference.method
         if method == "auto" or contrast.obstacle:

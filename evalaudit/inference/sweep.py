@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -16,13 +16,17 @@ from evalaudit.inference.evidence import Evidence
 from evalaudit.results.types import Comparison, Winner, known
 from evalaudit.stats import selection
 from evalaudit.stats.distributions import z_from_p
+from evalaudit.stats.estimate import Estimate
 from evalaudit.stats.multiplicity import Family
+
+# A model that the winner does not beat is tried against these many of its strongest rivals.
+MOST_RIVALS = 3
 
 
 class Sweep:
     """`values` are signed so that higher is better; an undefined one is minus infinity."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, what: str = "configuration") -> None:
         self.evidence, self.sign = evidence, evidence.units.sign
         signed = [
             self.sign * evidence.estimate(model).value for model in range(len(evidence.names))
@@ -32,7 +36,7 @@ class Sweep:
         self.best = self.ranking[0]
         if np.isinf(self.values[self.best]):
             raise InputError(
-                f"{evidence.metric.name} is undefined for every configuration, because "
+                f"{evidence.metric.name} is undefined for every {what}, because "
                 f"{evidence.metric.undefined_when}."
             )
 
@@ -55,6 +59,65 @@ class Sweep:
         size = math.comb(len(among), 2) - math.comb(int(np.sum(~among)), 2)
         gaps = selection.chance_gaps(evidence.covariance, evidence.noise, among)
         return Family(size, np.sort(gaps))
+
+    @cached_property
+    def critical(self) -> float:
+        return self.family.critical(self.evidence.alpha)
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """How far the row's model leads the column's; 0 if only by rounding, or if undefined."""
+        values = np.where(np.isfinite(self.values), self.values, np.nan)
+        gaps = np.subtract.outer(values, values)
+        return np.where(np.abs(gaps) > 1e-13 * np.add.outer(abs(values), abs(values)), gaps, 0.0)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """The standard error of each of those gaps."""
+        covariance = self.evidence.covariance
+        total = np.add.outer(covariance.diagonal(), covariance.diagonal())
+        return np.asarray(np.sqrt(np.maximum(total - 2 * covariance, 0)))
+
+    def _difference(self, model: int, leader: int) -> Estimate:
+        estimate = self.evidence.estimate(model, leader)
+        if leader != self.best:
+            self.evidence.forget(model, leader)
+        return estimate
+
+    def is_ahead(self, leader: int, model: int, z: float) -> bool:
+        """Whether the calibrated interval shows that a lead is real."""
+        low, high = self._difference(model, leader).interval(z)
+        return high < 0 if self.sign > 0 else low > 0
+
+    def lead_needed(self, one: int, other: int, z: float) -> float:
+        """How far the calibrated interval for this pair's gap reaches towards zero."""
+        model, leader = (other, one) if self.gaps[one, other] > 0 else (one, other)
+        return self._difference(model, leader).sides(z)[self.sign > 0]
+
+    @cached_property
+    def beaten_by(self) -> dict[int, int]:
+        """Each model that is shown not to be first, with a contender that is shown to beat it."""
+        found, z = {}, self.critical
+        for model in np.flatnonzero(self.gaps[self.best] > 0).tolist():
+            for leader in self._rivals(model):
+                if self.is_ahead(leader, model, z):
+                    found[model] = leader
+                    break
+        return found
+
+    def _rivals(self, model: int) -> Iterator[int]:
+        """The winner, and then the contenders whose lead over this model is plainest."""
+        yield self.best
+        gaps, errors = self.gaps[:, model], self.errors[:, model]
+        ahead = self.contenders & (gaps > self.critical * errors)
+        rivals = [one for one in np.flatnonzero(ahead).tolist() if one != self.best]
+        rivals.sort(key=lambda one: (errors[one] / gaps[one], self.evidence.names[one]))
+        yield from rivals[:MOST_RIVALS]
+
+    @cached_property
+    def may_be_first(self) -> list[int]:
+        defined = np.isfinite(self.values)
+        return [model for model in self.ranking if defined[model] and model not in self.beaten_by]
 
     def compare(self, baseline: int | None, correction: str) -> list[Comparison]:
         """Each configuration with a baseline that was named beforehand, or else with the winner."""

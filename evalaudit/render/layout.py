@@ -21,11 +21,13 @@ from evalaudit.render.grids import (
     usual_digits,
 )
 from evalaudit.render.judge_table import judge_grids
+from evalaudit.render.rank_grids import rank_grids
 from evalaudit.results.types import (
     CheckResult,
     Figure,
     Model,
     PowerResult,
+    RankResult,
     Result,
     SweepResult,
 )
@@ -65,6 +67,9 @@ def grids(result: Result) -> Iterator[Grid]:
     """The tables of a report. A kind of result with tables of its own registers them."""
     for units in result.metrics:
         yield from _metric(result, units)
+
+
+grids.register(RankResult, rank_grids)
 
 
 def _spread(model: Model, units: Units) -> Mapping[str, Any] | None:

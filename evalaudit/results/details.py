@@ -6,7 +6,14 @@ None stands for a number that the data cannot give.
 from typing import Any, Literal, NotRequired, TypedDict
 
 CommandName = Literal[
-    "summarize", "compare", "power", "cluster-bootstrap", "sweep-correct", "check", "to-label"
+    "summarize",
+    "compare",
+    "rank",
+    "power",
+    "cluster-bootstrap",
+    "sweep-correct",
+    "check",
+    "to-label",
 ]
 # A metric with no direction is "higher" or "lower". A bare p-value is "significant".
 Verdict = Literal["better", "worse", "higher", "lower", "equivalent", "inconclusive", "significant"]

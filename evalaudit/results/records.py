@@ -95,6 +95,21 @@ class Model(Figure):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RankedModel(Model):
+    """A Model with its place among the others. It has none if its metric is undefined.
+
+    Attributes:
+        rank: Its place on this data, from 1. Equal scores share the better place.
+        rank_low: The best place that it could truly have.
+        rank_high: The worst. The ranges hold for all models at once.
+    """
+
+    rank: int | None
+    rank_low: int | None
+    rank_high: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Comparison(Figure):
     """The estimate is the candidate's value minus the baseline's.
 

@@ -47,6 +47,7 @@ from evalaudit.results.records import (
     Group,
     Model,
     Power,
+    RankedModel,
     Rule,
     Winner,
 )
@@ -94,6 +95,8 @@ __all__ = [
     "PowerResult",
     "PowerRow",
     "Provenance",
+    "RankResult",
+    "RankedModel",
     "RelativeChange",
     "Result",
     "RowAccount",
@@ -198,6 +201,14 @@ class Result:
         from evalaudit.render.html import as_html
 
         return as_html(self)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RankResult(Result):
+    """A Result whose `models` are sorted best first in each metric, each with its rank range."""
+
+    # A result is frozen, so nothing puts a plain Model in the narrower list.
+    models: list[RankedModel] = field(default_factory=list)  # type: ignore[assignment]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

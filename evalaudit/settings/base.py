@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 from evalaudit.errors import InputError, flag, quote, texts
 
 SUMMARIZE, COMPARE, POWER = "summarize", "compare", "power"
-CLUSTER, SWEEP, CHECK = "cluster-bootstrap", "sweep-correct", "check"
-COMMANDS = (SUMMARIZE, COMPARE, POWER, CLUSTER, SWEEP, CHECK)
+CLUSTER, SWEEP, CHECK, RANK = "cluster-bootstrap", "sweep-correct", "check", "rank"
+COMMANDS = (SUMMARIZE, COMPARE, RANK, POWER, CLUSTER, SWEEP, CHECK)
 TO_LABEL = "to-label"  # it draws examples, and scores nothing
 EVERY_COMMAND = (*COMMANDS, TO_LABEL)
 GATED = (SUMMARIZE, COMPARE)

@@ -13,6 +13,7 @@ from evalaudit.settings.base import (
     EVERY_COMMAND,
     GATED,
     POWER,
+    RANK,
     TO_LABEL,
     Settings,
     check_at_least,
@@ -76,7 +77,9 @@ class Columns(Settings):
     run: str | None = option("text", "COL", "The training run or seed.", EVERY_COMMAND)
     fold: str | None = option("text", "COL", "The cross-validation fold.")
     weight: str | None = option("text", "COL", "Importance weights.")
-    by: str | None = option("text", "COL", "Also give a result for each group.", (*GATED, CHECK))
+    by: str | None = option(
+        "text", "COL", "Also give a result for each group.", (*GATED, RANK, CHECK)
+    )
     macro: str | None = option("text", "COL", "Average over these groups with equal weight.")
     text: str | None = option("text", "COL", "The column with each example's text.", (CHECK,))
     time: str | None = option(

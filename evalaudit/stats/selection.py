@@ -30,16 +30,32 @@ def corrected_best(values: Floats, noise: Floats) -> float:
 def chance_gaps(covariance: Floats, noise: Floats, among: Mask) -> Floats:
     """For each draw, the largest gap in standard errors between one of `among` and any other."""
     order = np.argsort(~among, kind="stable")
-    draws = max(FEWEST_DRAWS, int(PAIRS_AT_ONCE / len(noise) ** 2))
-    unit = math.sqrt(covariance.diagonal().max()) or 1.0
-    scaled = (noise[order, :draws] / unit).astype(np.float32)
-    scales = (inverse_errors(covariance)[np.ix_(order, order)] * unit).astype(np.float32)
+    scaled, scales = _in_single_precision(covariance[np.ix_(order, order)], noise[order])
     largest = np.zeros(scaled.shape[1])
     for model in track(range(int(among.sum())), "Comparing configurations"):
         gaps = np.abs(scaled[model:] - scaled[model])
         gaps *= scales[model, model:, None]
         np.maximum(largest, gaps.max(axis=0), out=largest)
     return largest
+
+
+def chance_leads(covariance: Floats, noise: Floats, claims: Mask) -> Floats:
+    """For each draw, the largest lead in standard errors of a row over a column in `claims`."""
+    scaled, scales = _in_single_precision(covariance, noise)
+    largest = np.zeros(scaled.shape[1])
+    for model, others in enumerate(claims):
+        leads = scaled[model] - scaled[others]
+        leads *= scales[model, others, None]
+        np.maximum(largest, leads.max(axis=0, initial=0), out=largest)
+    return largest
+
+
+def _in_single_precision(covariance: Floats, noise: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """As many draws as there is time for, and 1 / se for each pair, in units that fit."""
+    draws = max(FEWEST_DRAWS, int(PAIRS_AT_ONCE / len(noise) ** 2))
+    unit = math.sqrt(covariance.diagonal().max()) or 1.0
+    scales = inverse_errors(covariance) * unit
+    return (noise[:, :draws] / unit).astype(np.float32), scales.astype(np.float32)
 
 
 def luckiest_z(covariance: Floats, noise: Floats, among: Mask, tail: float) -> float:
