@@ -8,6 +8,7 @@ from evalaudit.errors import InputError, quote
 from evalaudit.metrics import (
     classification,
     discrimination,
+    interquartile,
     median,
     probability,
     ranking,
@@ -23,6 +24,7 @@ _ALL: list[type[Metric]] = [
     scores.Accuracy,
     scores.Mean,
     median.Median,
+    interquartile.InterquartileMean,
     scores.PassAtK,
     classification.BalancedAccuracy,
     classification.Precision,
