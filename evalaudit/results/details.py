@@ -279,3 +279,25 @@ class Holdout(TypedDict):
     across_runs: NotRequired[AcrossRuns]
     squared_error: NotRequired[SquaredError]
     signature: NotRequired[str]
+
+
+class Score(TypedDict):
+    """A further figure for a model, with its interval."""
+
+    estimate: float | None
+    low: float | None
+    high: float | None
+
+
+class MeanRank(Score):
+    """A model's mean rank over data sets, and the range of places that this could truly give it."""
+
+    rank_low: int | None
+    rank_high: int | None
+
+
+class TiedSet(TypedDict):
+    """Models of which no two can be told apart, by their mean rank in this metric."""
+
+    metric: str
+    models: list[str]

@@ -16,10 +16,12 @@ from evalaudit.results.details import (
     Interval,
     JudgeDifference,
     JudgeQuality,
+    MeanRank,
     Outcome,
     PowerPoint,
     PowerRow,
     RelativeChange,
+    Score,
     SensitivityRow,
     Solved,
     Spread,
@@ -102,11 +104,15 @@ class RankedModel(Model):
         rank: Its place on this data, from 1. Equal scores share the better place.
         rank_low: The best place that it could truly have.
         rank_high: The worst. The ranges hold for all models at once.
+        mean_rank: Its mean rank over the examples, where each is a data set.
+        iqm: Its interquartile mean over those data sets.
     """
 
     rank: int | None
     rank_low: int | None
     rank_high: int | None
+    mean_rank: MeanRank | None = field(default=None, metadata=OPTIONAL)
+    iqm: Score | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True, kw_only=True)

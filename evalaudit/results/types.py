@@ -25,6 +25,7 @@ from evalaudit.results.details import (
     Interval,
     JudgeDifference,
     JudgeQuality,
+    MeanRank,
     Multiplicity,
     Outcome,
     PowerPoint,
@@ -32,11 +33,13 @@ from evalaudit.results.details import (
     Provenance,
     RelativeChange,
     RowAccount,
+    Score,
     SensitivityRow,
     Solved,
     Spread,
     SquaredError,
     Status,
+    TiedSet,
     Verdict,
 )
 from evalaudit.results.records import (
@@ -87,6 +90,7 @@ __all__ = [
     "Interval",
     "JudgeDifference",
     "JudgeQuality",
+    "MeanRank",
     "Model",
     "Multiplicity",
     "Outcome",
@@ -101,6 +105,7 @@ __all__ = [
     "Result",
     "RowAccount",
     "Rule",
+    "Score",
     "SensitivityRow",
     "SheetResult",
     "Solved",
@@ -108,6 +113,7 @@ __all__ = [
     "SquaredError",
     "Status",
     "SweepResult",
+    "TiedSet",
     "Units",
     "Verdict",
     "Winner",
@@ -205,10 +211,15 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class RankResult(Result):
-    """A Result whose `models` are sorted best first in each metric, each with its rank range."""
+    """A Result whose `models` are sorted best first in each metric, each with its rank range.
+
+    Attributes:
+        tied_sets: Over data sets, the sets of models that mean rank cannot tell apart.
+    """
 
     # A result is frozen, so nothing puts a plain Model in the narrower list.
     models: list[RankedModel] = field(default_factory=list)  # type: ignore[assignment]
+    tied_sets: list[TiedSet] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -238,6 +249,7 @@ class SweepResult(Result):
     Attributes:
         winner: The best configuration, or None for a list of p-values.
         tied_with_best: The configurations that cannot be told from the best.
+        may_be_best: Those of them that no other configuration is shown to beat.
         expected_best: The best raw score to expect from each search budget.
         multiplicity: How many comparisons survive the correction.
         holdout: The winner's score on fresh data, if any was given.
@@ -245,6 +257,7 @@ class SweepResult(Result):
 
     winner: Winner | None = None
     tied_with_best: list[str] = field(default_factory=list)
+    may_be_best: list[str] = field(default_factory=list)
     expected_best: list[BudgetPoint] = field(default_factory=list)
     multiplicity: Multiplicity | None = None
     holdout: Holdout | None = None
