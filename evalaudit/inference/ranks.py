@@ -20,9 +20,9 @@ MOST_PAIRS, MOST_PAIRED_EXAMPLES = 5000, 2e7
 MOST_SIMULATED = 500
 
 
-def ranked_models(sweep: Sweep) -> list[RankedModel]:
+def ranked_models(sweep: Sweep, ahead: Mask | None = None) -> list[RankedModel]:
     """Best first. A model whose metric is undefined comes last, and has no rank."""
-    ahead, defined = shown_ahead(sweep), np.isfinite(sweep.values)
+    ahead, defined = shown_ahead(sweep) if ahead is None else ahead, np.isfinite(sweep.values)
     places = {
         "rank": 1 + (sweep.gaps > 0).sum(axis=0),
         "rank_low": 1 + ahead.sum(axis=0),

@@ -28,7 +28,11 @@ class Row(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """`zero` and `marks` are the lines that bars are drawn against."""
+    """`zero` and `marks` are the lines that bars are drawn against.
+
+    Where one that `folds` is too wide for a terminal, it loses its bars and is cut into blocks of
+    columns, each with the names.
+    """
 
     title: str
     header: list[str]
@@ -37,6 +41,7 @@ class Grid(NamedTuple):
     zero: bool = False
     marks: tuple[float, ...] = ()
     footnote: str = ""
+    folds: bool = False
 
 
 def span_of(figure: Figure) -> Span:

@@ -11,11 +11,18 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from evalaudit.errors import InputError
-from evalaudit.render import layout
+from evalaudit.render import layout, rank_grids, rank_plots
 from evalaudit.render.figure import ResultFigure, plot_settings
 from evalaudit.render.grids import Grid, Row, span_of
 from evalaudit.render.text import harmless
-from evalaudit.results.types import PowerResult, Result, SweepResult, Winner
+from evalaudit.results.types import (
+    PowerResult,
+    RankedModel,
+    RankResult,
+    Result,
+    SweepResult,
+    Winner,
+)
 from evalaudit.results.units import percent
 
 BLUE, GREY, ORANGE = "#2b5c8a", "#777777", "#c96a00"
@@ -100,14 +107,70 @@ def _sweep_panels(result: SweepResult) -> Iterator[Panel]:
         yield Panel(CURVE_HEIGHT, partial(_budget_curve, result=result))
 
 
+@_panels.register
+def _rank_panels(result: RankResult) -> Iterator[Panel]:
+    for units in result.metrics:
+        if not (models := rank_grids.models_in(result, units)):
+            continue
+        grid = rank_grids.leaderboard(result, models, units, MOST_RANKED)
+        if len(models) > MOST_RANKED:
+            grid = grid._replace(title=f"{grid.title}: top {MOST_RANKED} of {len(models):,}")
+        yield _forest_panel(grid, result.confidence)
+        if models[0].mean_rank and len(models) <= MOST_RANKED:
+            yield _tied_sets_panel(result, models)
+        else:
+            yield _ranges_panel(models[:MOST_RANKED], result.confidence)
+
+
+def _ranges_panel(models: list[RankedModel], confidence: float) -> Panel:
+    labels = [_wrapped(model.name) for model in models]
+
+    def draw(axes: Axes) -> None:
+        colours = [BLUE if model.rank_low == 1 else GREY for model in models]
+        rank_plots.draw_ranges(axes, models, labels, colours)
+        _set_title(axes, "rank ranges; grey is shown not to be first")
+        axes.set_xlabel(f"rank, with ranges that all hold at {percent(confidence)} confidence")
+
+    return Panel(_height(labels), draw, len(labels))
+
+
+def _tied_sets_panel(result: RankResult, models: list[RankedModel]) -> Panel:
+    ordered = rank_grids.by_mean_rank(models)
+    names = [model.name for _, model in ordered]
+    labels = list(map(_wrapped, names))
+    sets = [
+        list(map(names.index, own["models"]))
+        for own in result.tied_sets
+        if own["metric"] == models[0].metric
+    ]
+
+    def draw(axes: Axes) -> None:
+        rank_plots.draw_tied_sets(axes, [rank for rank, _ in ordered], labels, sets, BLUE)
+        _set_title(axes, f"mean rank over {models[0].n:,} data sets")
+        axes.set_xlabel(
+            "mean rank (1 is best); models with no bar in common differ, at "
+            f"{percent(result.confidence)} confidence"
+        )
+
+    return Panel(_height(labels + [""] * len(sets)), draw, len(labels))
+
+
+def _height(labels: list[str]) -> float:
+    lines = max(label.count("\n") for label in labels)
+    return (len(labels) + 0.5) * LINE_HEIGHT * (1 + 0.6 * lines)
+
+
+def _set_title(axes: Axes, title: str) -> None:
+    axes.set_title(_wrapped(title, 60), loc="left", fontweight="bold", fontsize=10)
+
+
 def _forest_panel(grid: Grid, confidence: float) -> Panel:
-    lines = max(_wrapped(row.cells[0]).count("\n") for row in grid.rows)
-    height = (len(grid.rows) + 0.5) * LINE_HEIGHT * (1 + 0.6 * lines)
+    height = _height([_wrapped(row.cells[0]) for row in grid.rows])
     return Panel(height, partial(_forest, grid=grid, confidence=confidence), len(grid.rows))
 
 
 def _ranking(result: SweepResult, winner: Winner) -> Grid:
-    tied, units = set(result.tied_with_best), result.metrics[0]
+    tied, units = set(result.may_be_best), result.metrics[0]
     rows = [
         Row([m.name], span_of(m), "behind" if tied and m.name not in tied else "")
         for m in layout.ranked(result)[:MOST_RANKED]
@@ -139,7 +202,7 @@ def _forest(axes: Axes, grid: Grid, confidence: float) -> None:
     axes.set_yticks(range(len(grid.rows)), [_wrapped(row.cells[0]) for row in grid.rows])
     axes.set_ylim(len(grid.rows) - 0.3, -0.7)
     axes.grid(axis="both", color="#eeeeee")
-    axes.set_title(_wrapped(grid.title, 60), loc="left", fontweight="bold", fontsize=10)
+    _set_title(axes, grid.title)
     if grid.zero:
         label = grid.units.labelled("difference", "points")
     else:

@@ -101,6 +101,9 @@ def _grid_lines(grid: Grid, width: int, glyphs: str) -> Iterator[Line]:
     if has_bars and spare >= NARROWEST_BAR:
         yield from _table(rows, widths, _bars(grid, min(spare, WIDEST_BAR), glyphs))
         return
+    if grid.folds:
+        yield from _folded(rows, widths, width)
+        return
     name_width, excess = min(widths[0], width // 2), max(-spare - GAP, 0)
     if grid.header[-1] == "finding":
         rows = list(_with_last_cell_wrapped(rows, widths[-1] - excess))
@@ -112,6 +115,21 @@ def _grid_lines(grid: Grid, width: int, glyphs: str) -> Iterator[Line]:
         names = [Row([""], tone="header"), *(Row(row.cells[:1], tone=row.tone) for row in rows[1:])]
         bars = _bars(grid, min(width - name_width - GAP, WIDEST_BAR), glyphs)
         yield from _table(names, [name_width], bars)
+
+
+def _folded(rows: list[Row], widths: list[int], width: int) -> Iterator[Line]:
+    name_width, blocks, room = min(widths[0], width // 2), list[list[int]](), 0
+    for place in range(1, len(widths)):
+        if room < widths[place] + GAP:
+            blocks.append([])
+            room = width - name_width
+        blocks[-1].append(place)
+        room -= widths[place] + GAP
+    for block in blocks:
+        if block is not blocks[0]:
+            yield []
+        cut = [row._replace(cells=[row.cells[place] for place in (0, *block)]) for row in rows]
+        yield from _table(cut, [name_width, *(widths[place] for place in block)])
 
 
 def _with_last_cell_wrapped(rows: list[Row], width: int) -> Iterator[Row]:

@@ -12,13 +12,28 @@ MOST_NAMES = 8
 def of_first(models: Sequence[RankedModel], units: Units) -> str:
     """`models` are those of one metric, best first."""
     names = [model.name for model in models if model.rank_low == 1]
+    count = sum(model.rank is not None for model in models)
+    return _of_contest(names, count, "mean score" if units.name == "mean" else units.name)
+
+
+def of_mean_ranks(models: Sequence[RankedModel]) -> str:
+    ranks = sorted(
+        (own["estimate"], m.name, own["rank_low"]) for m in models if (own := m.mean_rank)
+    )
+    names = [name for _, name, low in ranks if low == 1]
+    return _of_contest(names, len(models), f"mean rank over the {models[0].n:,} data sets")
+
+
+def _of_contest(names: list[str], count: int, measure: str) -> str:
+    if count == 1:
+        return f"Only {names[0]} has a value of {measure}, so there is nothing to rank."
     if len(names) == 1:
-        return f"{names[0]} is first in {units.name}: every other model is shown to be behind."
-    if len(names) == len(models):
-        which = "Either model" if len(names) == 2 else f"Any of the {len(names):,} models"
-        return f"{which} may be first in {units.name}: this data cannot tell them apart."
+        return f"{names[0]} is first in {measure}: every other model is shown to be behind."
+    if len(names) == count:
+        which = "Either model" if count == 2 else f"Any of the {count:,} models"
+        return f"{which} may be first in {measure}: this data cannot tell them apart."
     return (
-        f"{len(names):,} of the {len(models):,} models may be first in {units.name}: "
+        f"{len(names):,} of the {count:,} models may be first in {measure}: "
         f"{listed(names, MOST_NAMES)}."
     )
 

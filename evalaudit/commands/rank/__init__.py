@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from evalaudit.call import Call
+from evalaudit.commands.rank import benchmarks, data_sets
 from evalaudit.errors import InputError
+from evalaudit.inference import across_data_sets
+from evalaudit.inference.example_evidence import ExampleEvidence
 from evalaudit.inference.ranks import ranked_models
-from evalaudit.inference.study import study_of
+from evalaudit.inference.study import ExampleStudy, study_of
 from evalaudit.inference.sweep import Sweep
 from evalaudit.reading import amounts
-from evalaudit.reading.selection import Needs
 from evalaudit.results import rank_sentences
-from evalaudit.results.types import RankResult
+from evalaudit.results.types import RankResult, TiedSet
 
 
 def run(call: Call) -> RankResult:
-    loaded, confidence = call.load_or_count(Needs()), call.inference.confidence
+    loaded, confidence = data_sets.load(call), call.inference.confidence
     if len(loaded.models) < 2:
         raise InputError(
             f"rank needs several models, and {call.inputs[0].path or 'the table'} has one. Give "
@@ -25,14 +27,29 @@ def run(call: Call) -> RankResult:
     study = study_of(source.data, call.inference)
     for metric in study.metrics:
         amounts.need_direction(metric, "A ranking")
-    models, summary = [], []
+    groups, units, gaps = study.groups()
+    overall = benchmarks.weigh_equally(study) if isinstance(study, ExampleStudy) else []
+    models, summary, tied_sets = [], [], list[TiedSet]()
     for evidence in study.evidence:
         ranked = ranked_models(Sweep(evidence, "model"))
-        models += ranked
         summary.append(rank_sentences.of_first(ranked, evidence.units))
-    units = [evidence.units for evidence in study.evidence]
+        if (
+            isinstance(evidence, ExampleEvidence)
+            and data_sets.are_data_sets(source.columns())
+            and across_data_sets.has_scores_to_rank(evidence)
+        ):
+            ranked, sets = across_data_sets.with_other_views(ranked, evidence)
+            summary.append(rank_sentences.of_mean_ranks(ranked))
+            tied_sets += sets
+        models += ranked
+    place = {(model.metric, model.name): at for at, model in enumerate(models)}
+    for group in groups:
+        group.models.sort(key=lambda model: place.get((model.metric, model.name), len(place)))
+    units = [*(evidence.units for evidence in study.evidence), *units]
     return RankResult(
         models=models,
-        summary=[*summary, rank_sentences.of_ranges(confidence)],
-        **call.fields([source], units, [*study.diagnose(), *source.cautions()]),
+        groups=groups,
+        tied_sets=tied_sets,
+        summary=[*summary, *overall, rank_sentences.of_ranges(confidence)],
+        **call.fields([source], units, [*study.diagnose(), *source.cautions(), *gaps]),
     )
