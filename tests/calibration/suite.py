@@ -10,12 +10,14 @@ from tests.calibration import (
     audits,
     dependence,
     gating,
+    interquartile,
     intervals,
     judges,
     measuring,
     median_wins,
     medians,
     planning,
+    ranking,
     sweeps,
 )
 
@@ -26,10 +28,12 @@ MODULES = {
     dependence: measuring,
     medians: measuring,
     median_wins: median_wins,
+    interquartile: measuring,
     planning: planning,
     gating: gating,
     judges: judges,
     sweeps: sweeps,
+    ranking: ranking,
     audits: audits,
 }
 

@@ -32,6 +32,9 @@ QUICK = {
     "Judges: good judge, 50 labels": 150,
     "Judges: useless judge, 20 labels": 150,
     "Sweeps: 10 equal, 20 clusters": 100,
+    "Rank ranges: two tiers of 5, normal scores, n=200": 60,
+    "Rank ranges: 10 equal, 20 clusters": 60,
+    "Interquartile means: normal, n=85": 200,
     "Checks: clean": 100,
     "Checks: classes from 50/30/20 to 30/30/40": 100,
 }
