@@ -54,7 +54,8 @@ def shown_ahead(sweep: Sweep) -> Mask:
     if (rest := possible & ~at_top).any():
         alpha, count = sweep.evidence.alpha, len(ahead)
         ahead |= _judged(sweep, rest, Family(math.comb(count, 2)).critical(alpha))
-        ahead |= _judged(sweep, rest & ~ahead, _stepped_down(sweep, ahead).critical(alpha))
+        if count <= MOST_SIMULATED:
+            ahead |= _judged(sweep, rest & ~ahead, _stepped_down(sweep, ahead).critical(alpha))
     return ahead
 
 
@@ -62,8 +63,6 @@ def _stepped_down(sweep: Sweep, ahead: Mask) -> Family:
     """The claims that could still be made in error: a pair that is settled has one of its two."""
     evidence, count = sweep.evidence, len(ahead)
     size = math.comb(count, 2) - ahead.sum() / 2
-    if count > MOST_SIMULATED:
-        return Family(size)
     return Family(
         size, np.sort(selection.chance_leads(evidence.covariance, evidence.noise, ~ahead))
     )
