@@ -282,7 +282,7 @@ class Holdout(TypedDict):
 
 
 class Score(TypedDict):
-    """A further figure for a model, with its interval."""
+    """A further figure for a model: its `estimate`, with an interval from `low` to `high`."""
 
     estimate: float | None
     low: float | None
@@ -290,14 +290,17 @@ class Score(TypedDict):
 
 
 class MeanRank(Score):
-    """A model's mean rank over data sets, and the range of places that this could truly give it."""
+    """A model's mean rank over data sets: its `estimate`, with an interval from `low` to `high`.
+
+    By mean rank, its true place lies from `rank_low` to `rank_high`.
+    """
 
     rank_low: int | None
     rank_high: int | None
 
 
 class TiedSet(TypedDict):
-    """Models of which no two can be told apart, by their mean rank in this metric."""
+    """Some `models` of which no two can be told apart, by their mean rank in this `metric`."""
 
     metric: str
     models: list[str]
