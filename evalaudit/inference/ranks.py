@@ -41,21 +41,17 @@ def ranked_models(sweep: Sweep, ahead: Mask | None = None) -> list[RankedModel]:
 def shown_ahead(sweep: Sweep) -> Mask:
     """Whether the row's model is shown to be better than the column's.
 
-    Pairs that include a contender for first place are judged as a sweep judges them. The others
-    are judged by max-t over all pairs, after one step down.
+    Pairs are judged by max-t over all of them, after one step down. The sweep has the last word
+    on who may be first.
     """
-    at_top = sweep.contenders[:, None] | sweep.contenders
-    # The sweep has the last word on who may be first.
     possible = sweep.gaps > 0
     possible[:, sweep.may_be_first] = False
-    ahead = _judged(sweep, possible & at_top, sweep.critical)
+    alpha, count = sweep.evidence.alpha, len(possible)
+    ahead = _judged(sweep, possible, Family(math.comb(count, 2)).critical(alpha))
+    if count <= MOST_SIMULATED and (rest := possible & ~ahead).any():
+        ahead |= _judged(sweep, rest, _stepped_down(sweep, ahead).critical(alpha))
     for model, leader in sweep.beaten_by.items():
         ahead[leader, model] = True
-    if (rest := possible & ~at_top).any():
-        alpha, count = sweep.evidence.alpha, len(ahead)
-        ahead |= _judged(sweep, rest, Family(math.comb(count, 2)).critical(alpha))
-        if count <= MOST_SIMULATED:
-            ahead |= _judged(sweep, rest & ~ahead, _stepped_down(sweep, ahead).critical(alpha))
     return ahead
 
 
