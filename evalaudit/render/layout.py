@@ -259,7 +259,7 @@ def _sweep(result: SweepResult) -> Iterator[Grid]:
         usual_digits(top, units),
         0 if result.comparisons else units.digits(top[0].estimate, top[-1].estimate),
     )
-    tied = set(result.may_be_best)
+    tied = set(result.tied_with_best)
     rows = [
         Row(
             [

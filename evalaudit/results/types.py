@@ -249,7 +249,6 @@ class SweepResult(Result):
     Attributes:
         winner: The best configuration, or None for a list of p-values.
         tied_with_best: The configurations that cannot be told from the best.
-        may_be_best: Those of them that no other configuration is shown to beat.
         expected_best: The best raw score to expect from each search budget.
         multiplicity: How many comparisons survive the correction.
         holdout: The winner's score on fresh data, if any was given.
@@ -257,7 +256,6 @@ class SweepResult(Result):
 
     winner: Winner | None = None
     tied_with_best: list[str] = field(default_factory=list)
-    may_be_best: list[str] = field(default_factory=list)
     expected_best: list[BudgetPoint] = field(default_factory=list)
     multiplicity: Multiplicity | None = None
     holdout: Holdout | None = None

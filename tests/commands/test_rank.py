@@ -85,8 +85,7 @@ def test_a_lucky_newcomer_does_not_hide_the_gaps_between_the_others():
     assert ranges(result) == [("new", 1, 1, 3), ("good", 2, 1, 2), ("fair", 3, 2, 3)]
 
 
-def test_sweep_correct_agrees_on_who_may_be_first():
-    is_narrower = []
+def test_whoever_may_be_first_is_among_a_sweeps_ties():
     for seed in range(3):
         scores = spread_models(12, seed) * 0.1
         scores[-1] += 3 * (noise := np.random.default_rng(seed).normal(size=200)) - 3 * noise.mean()
@@ -94,9 +93,8 @@ def test_sweep_correct_agrees_on_who_may_be_first():
         ranked, swept = (
             run(long_table(scores)) for run in (evalaudit.rank, evalaudit.sweep_correct)
         )
-        assert [m.name for m in ranked.models if m.rank_low == 1] == swept.may_be_best
-        is_narrower.append(set(swept.may_be_best) < set(swept.tied_with_best))
-    assert all(is_narrower)
+        # The noisy winner is clear of nobody, but the steady runner-up is clear of some.
+        assert {m.name for m in ranked.models if m.rank_low == 1} < set(swept.tied_with_best)
 
 
 def test_clusters_widen_the_ranges():

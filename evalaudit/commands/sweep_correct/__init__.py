@@ -51,10 +51,8 @@ def run(call: Call) -> SweepResult:
     multiplicity, counts = multiplicity_of(comparisons, correction, evidence.alpha)
     # The comparisons that are reported have the last word, so the ties never contradict them.
     ties = sweep.tied([*with_winner, *comparisons])
-    beaten = {evidence.names[model] for model, by in sweep.beaten_by.items() if by != best}
-    open_to = [name for name in ties if name not in beaten]
     warnings = [*study.diagnose(models=[best]), *source.cautions()]
-    summary = [_of_winner(winner, evidence), _of_ties(ties, open_to), counts]
+    summary = [_of_winner(winner, evidence), _of_ties(ties, evidence), counts]
     holdout = None
     if call.search.holdout is not None:
         holdout, overlap = _holdout(call, loaded, source, best)
@@ -73,7 +71,6 @@ def run(call: Call) -> SweepResult:
         comparisons=comparisons,
         winner=winner,
         tied_with_best=ties,
-        may_be_best=open_to,
         expected_best=budget_curve(sweep.values[np.isfinite(sweep.values)], units),
         multiplicity=multiplicity,
         holdout=holdout,
@@ -101,15 +98,12 @@ def _of_winner(winner: Winner, evidence: Evidence) -> str:
     )
 
 
-def _of_ties(ties: list[str], open_to: list[str]) -> str:
+def _of_ties(ties: list[str], evidence: Evidence) -> str:
     if len(ties) == 1:
         return "It stands alone: every other configuration is shown not to be the best."
-    text = (
+    return (
         f"{len(ties):,} configurations cannot be told from the best: {sentences.listed(ties, 5)}."
     )
-    if len(open_to) < len(ties):
-        text += f" Only {len(open_to):,} may be best, since each of the rest is behind another."
-    return text
 
 
 def _holdout(call: Call, loaded: Loaded, sweep: Source, best: int) -> tuple[Holdout, list[Caution]]:
