@@ -96,6 +96,12 @@ class RelativeChange(Interval):
     estimate: float | None
 
 
+class PositionBias(Interval):
+    """What being shown first is worth, in rating points: its `estimate`, from `low` to `high`."""
+
+    estimate: float
+
+
 class BootstrapInterval(Interval):
     """A percentile interval from `low` to `high`. `se` is the resamples' standard deviation."""
 

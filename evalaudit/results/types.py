@@ -28,6 +28,7 @@ from evalaudit.results.details import (
     MeanRank,
     Multiplicity,
     Outcome,
+    PositionBias,
     PowerPoint,
     PowerRow,
     Provenance,
@@ -94,6 +95,7 @@ __all__ = [
     "Model",
     "Multiplicity",
     "Outcome",
+    "PositionBias",
     "Power",
     "PowerPoint",
     "PowerResult",
@@ -215,11 +217,13 @@ class RankResult(Result):
 
     Attributes:
         tied_sets: Over data sets, the sets of models that mean rank cannot tell apart.
+        position_bias: For battles that can show it. It is already out of their ratings.
     """
 
     # A result is frozen, so nothing puts a plain Model in the narrower list.
     models: list[RankedModel] = field(default_factory=list)  # type: ignore[assignment]
     tied_sets: list[TiedSet] = field(default_factory=list)
+    position_bias: PositionBias | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
