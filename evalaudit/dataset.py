@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from evalaudit.arrays import Floats, Ints, Mask
 from evalaudit.metrics.base import Metric
 from evalaudit.settings.data import Missing
+from evalaudit.stats.bradley_terry import Judgments
 from evalaudit.stats.sample import Sample
 
 Rows = Ints | slice
@@ -190,3 +191,12 @@ class Counts(NamedTuple):
     names: list[str]
     metric: Metric
     counts: list[tuple[int, int]]
+
+
+class Battles(NamedTuple):
+    """Verdicts on pairs of models. Each of the `groupings` gives every judgment's cluster."""
+
+    names: list[str]
+    judgments: Judgments
+    groupings: Sequence[Ints]
+    is_partial: bool = False
