@@ -7,9 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from evalaudit.cautions import Caution, caution
-from evalaudit.dataset import Counts, Dataset, Replicates, Responses
+from evalaudit.dataset import Battles, Counts, Dataset, Replicates, Responses
 from evalaudit.errors import InputError, flag
 from evalaudit.inference import diagnostics, flips
+from evalaudit.inference.battle_evidence import BattleEvidence
 from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
 from evalaudit.inference.count_evidence import CountEvidence
 from evalaudit.inference.evidence import Evidence, ReplicateEvidence
@@ -152,9 +153,11 @@ class SummaryStudy(Study):
         return [c for own in self.evidence for c in diagnostics.of_estimates(own, shown, matches)]
 
 
-def study_of(data: Dataset | Replicates | Counts, inference: Inference) -> Study:
+def study_of(data: Dataset | Replicates | Counts | Battles, inference: Inference) -> Study:
     if isinstance(data, Dataset):
         return ExampleStudy(data, inference)
+    if isinstance(data, Battles):
+        return SummaryStudy([BattleEvidence(data, inference)], "a rating", data.is_partial)
     if isinstance(data, Counts):
         return SummaryStudy([CountEvidence(data, inference)], "a count")
     evidence = [ReplicateEvidence(data, own, inference) for own in data.measures]

@@ -19,6 +19,8 @@ from evalaudit.reading import rankings
 from evalaudit.reading.agreement import check_pairing
 from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.assembly import Assembly
+from evalaudit.reading.battle_duels import Duel
+from evalaudit.reading.battles import BATTLE_METRICS, battles_in
 from evalaudit.reading.grades import offered_by
 from evalaudit.reading.human import find_people
 from evalaudit.reading.identifiers import with_found_ids
@@ -78,7 +80,8 @@ class Loaded:
         self.needs = needs or Needs()
         self.inputs, self.reader, self.only_one = inputs, reader, only_one
         self.asked, self.scoring, self.design = asked, scoring, design
-        self.chosen = list(dict.fromkeys(map(find_metric, scoring.metrics)))
+        of_examples = [one for one in scoring.metrics if one not in BATTLE_METRICS]
+        self.chosen = list(dict.fromkeys(map(find_metric, of_examples)))
         if len({one.name for one in self.chosen}) < len(self.chosen):
             raise InputError("Two functions in --metric have one name. Rename one of them.")
         self._rankings: Rankings | None = None
@@ -98,9 +101,17 @@ class Loaded:
             self.asked = asked = replace(asked, human=self.people.columns)
         check_named([*self.tables, *filter(None, sides)], asked, scoring.directions)
         self.key, self.metadata = (side_member(table, asked) for table in sides)
+        self.battles = battles_in(self.tables, reader.selection, scoring)
+        self.tables = [self.battles.table] if self.battles else self.tables
+
+    @cached_property
+    def _duel(self) -> Duel | None:
+        return Duel(self.battles, self.scoring, self.design) if self.battles else None
 
     @cached_property
     def models(self) -> list[Member]:
+        if self._duel:
+            return self._duel.members
         tables = [by_fold(table, self.asked) for table in self.tables]
         needs = {one.kind.needs for one in self.chosen} - {"score", "grade"}
         purpose = Purpose(
@@ -137,11 +148,14 @@ class Loaded:
     def align(self, models: Sequence[Member] | None = None) -> Aligned:
         report("Pairing examples")
         models = models or self.models
-        aligned = Aligned(models, self.key, self.metadata, self.asked)
+        asked = self._duel.asked if self._duel else self.asked
+        aligned = Aligned(models, self.key, self.metadata, asked)
         check_pairing(aligned)
         return aligned
 
     def assembled(self, aligned: Aligned) -> Assembly:
+        if self._duel:
+            return self._duel.assembled(aligned)
         return Assembly(
             aligned,
             self.chosen,

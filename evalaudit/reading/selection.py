@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evalaudit import limits
 from evalaudit.io.table import INDEX, SECTION, key, leaf
 from evalaudit.io.tools.registry import needed_columns
-from evalaudit.reading import grade_names, names, titles
+from evalaudit.reading import battle_columns, grade_names, names, titles
 from evalaudit.reading.names import ROLE_NAMES, SECOND_NAMES
 from evalaudit.settings.data import Columns, Scoring, Sources
 
@@ -126,7 +126,7 @@ class ColumnSelection:
         lacks_ids = not (ids or self.asked.id)
         # Without ids, only the text shows that an example comes twice.
         wants_inputs = self.needs.pairing or lacks_ids
-        of_a_tool = needed_columns(header)
+        of_a_tool = needed_columns(header) | battle_columns.needed_columns(header)
         has_verdict = bool(present & names.RIGHT_OR_WRONG or self.asked.score)
         seeks_answers = self.needs.answers or not has_verdict
         has_pair = all(present & ROLE_NAMES[role] for role in ("label", "prediction"))

@@ -170,7 +170,7 @@ def _forest_panel(grid: Grid, confidence: float) -> Panel:
 
 
 def _ranking(result: SweepResult, winner: Winner) -> Grid:
-    tied, units = set(result.may_be_best), result.metrics[0]
+    tied, units = set(result.tied_with_best), result.metrics[0]
     rows = [
         Row([m.name], span_of(m), "behind" if tied and m.name not in tied else "")
         for m in layout.ranked(result)[:MOST_RANKED]
