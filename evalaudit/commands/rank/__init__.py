@@ -6,17 +6,19 @@ from evalaudit.call import Call
 from evalaudit.commands.rank import benchmarks, data_sets
 from evalaudit.errors import InputError
 from evalaudit.inference import across_data_sets
+from evalaudit.inference.battle_evidence import position_bias
 from evalaudit.inference.example_evidence import ExampleEvidence
 from evalaudit.inference.ranks import ranked_models
 from evalaudit.inference.study import ExampleStudy, study_of
 from evalaudit.inference.sweep import Sweep
 from evalaudit.reading import amounts
-from evalaudit.results import rank_sentences
+from evalaudit.reading.battle_ratings import with_ratings
+from evalaudit.results import battle_sentences, rank_sentences
 from evalaudit.results.types import RankResult, TiedSet
 
 
 def run(call: Call) -> RankResult:
-    loaded, confidence = data_sets.load(call), call.inference.confidence
+    loaded, confidence = with_ratings(data_sets.load(call)), call.inference.confidence
     if len(loaded.models) < 2:
         raise InputError(
             f"rank needs several models, and {call.inputs[0].path or 'the table'} has one. Give "
@@ -46,7 +48,10 @@ def run(call: Call) -> RankResult:
     for group in groups:
         group.models.sort(key=lambda model: place.get((model.metric, model.name), len(place)))
     units = [*(evidence.units for evidence in study.evidence), *units]
+    bias = position_bias(study.evidence[0])
+    summary += battle_sentences.of_position(bias, confidence)
     return RankResult(
+        position_bias=bias,
         models=models,
         groups=groups,
         tied_sets=tied_sets,

@@ -14,7 +14,7 @@ __all__ = ["are_data_sets", "load"]
 def load(call: Call) -> Loaded | CountTable:
     """The inputs, read again if their columns show them to be results on data sets."""
     loaded = call.load_or_count(Needs())
-    if isinstance(loaded, CountTable) or loaded.key or loaded.metadata:
+    if isinstance(loaded, CountTable) or loaded.key or loaded.metadata or loaded.battles:
         return loaded
     found = [implied_columns(table, call.columns, len(loaded.tables)) for table in loaded.tables]
     if not found[0] or any(own != found[0] for own in found):
