@@ -8,6 +8,7 @@ import numpy as np
 
 from tests.calibration import (
     audits,
+    battles,
     dependence,
     gating,
     interquartile,
@@ -34,6 +35,7 @@ MODULES = {
     judges: judges,
     sweeps: sweeps,
     ranking: ranking,
+    battles: battles,
     audits: audits,
 }
 

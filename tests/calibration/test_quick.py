@@ -35,6 +35,9 @@ QUICK = {
     "Rank ranges: two tiers of 5, normal scores, n=200": 60,
     "Rank ranges: 10 equal, 20 clusters": 60,
     "Interquartile means: normal, n=85": 200,
+    "Battles: 8 models, 13 shared prompts": 80,
+    "Battles: a model with 150 battles on 2 prompts": 80,
+    "Battles: win rate, position bias, one first in 85%": 100,
     "Checks: clean": 100,
     "Checks: classes from 50/30/20 to 30/30/40": 100,
 }
