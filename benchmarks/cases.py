@@ -95,6 +95,11 @@ def goals() -> Iterator[Case]:
     yield Case(
         "sweep-correct, 200 x 10,000", "sweep-correct", [sweep], {}, script("sweep", sweep), 2
     )
+    battles = data.battles(10**6, 100, 10**4)
+    # arena-rank brings JAX, so it has an environment of its own, whose Python is named here.
+    python = os.environ.get("ARENA_RANK_PYTHON")
+    peer = [python, *script("arena", battles)[1:]] if python else None
+    yield Case("rank, 1,000,000 battles, 100 models", "rank", [battles], {}, peer, 5)
 
 
 def shapes() -> Iterator[Case]:

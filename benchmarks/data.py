@@ -158,3 +158,22 @@ def corpus(megabytes: int, suffix: str = "txt") -> str:
             while stream.tell() < megabytes * 10**6:
                 stream.write(block)
     return str(path)
+
+
+def battles(rows: int, models: int, prompts: int) -> str:
+    """Battles with ties, a position bias, and models that do better on some prompts."""
+    path = FOLDER / f"battles-{rows}-{models}-{prompts}.csv"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        generator = np.random.default_rng(0)
+        first, prompt = (
+            generator.integers(models, size=rows),
+            generator.integers(prompts, size=rows),
+        )
+        second = (first + generator.integers(1, models, rows)) % models
+        strength = generator.normal(0, 0.7, models) + generator.normal(0, 0.5, (prompts, models))
+        edge = strength[prompt, first] - strength[prompt, second] + generator.logistic(0.1, 1, rows)
+        winner = np.array(["model_b", "tie", "model_a"])[np.digitize(edge, [-0.4, 0.4])]
+        sides = {"model_a": named("m", first), "model_b": named("m", second)}
+        save(pa.table({"prompt_id": named("p", prompt), **sides, "winner": winner}), path)
+    return str(path)

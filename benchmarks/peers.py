@@ -102,5 +102,14 @@ def sweep(path: str) -> None:
     print(best, multipletests(p_values, method="holm")[0].sum())
 
 
+def arena(path: str) -> None:
+    from arena_rank.models.bradley_terry import BradleyTerry
+    from arena_rank.utils.data_utils import PairDataset
+
+    battles = PairDataset.from_pandas(pd.read_csv(path, usecols=["model_a", "model_b", "winner"]))
+    model = BradleyTerry(n_competitors=len(battles.competitors))
+    print(pd.DataFrame(model.compute_ratings_and_cis(battles, significance_level=0.05)))
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])
