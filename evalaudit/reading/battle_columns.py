@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from evalaudit.arrays import Mask
 from evalaudit.errors import Doubt, first_few, quote, reading
-from evalaudit.io import arrow
+from evalaudit.io import arrow, values
 from evalaudit.io.table import Table, key
 from evalaudit.reading import names
 from evalaudit.reading.battle_winners import Sides, are_verdicts
@@ -48,6 +51,10 @@ _PROMPTS = (
     *("promptid", "questionid", "queryid", "instructionid", "exampleid", "itemid", "taskid", "qid"),
     *("prompt", "question", "instruction", "query", "input", "id", "uid", "pairid", "battleid"),
 )
+_SWAPS = ("swapped", "isswapped", "swap", "flipped", "isflipped", "reversed", "switched")
+_ORDERS = (*_SWAPS, "order", "position", "ordering", "first", "shownfirst")
+_IN_TURN = ("ab", "a", "modela", "afirst", "original", "forward", "normal")
+_TURNED = ("ba", "b", "modelb", "bfirst", "swapped", "reversed", "reverse", "flipped", "backward")
 _GROUPS = [*_ORDERED, *_UNORDERED, *_ONE_HOT, *_WINNER_FIRST, _MT_BENCH, _ALPACA_EVAL]
 _PARTS = {name for group in _GROUPS for name in group} | {*_VERDICTS, *_LOOSE_VERDICTS}
 
@@ -72,7 +79,7 @@ def needed_columns(header: Sequence[str]) -> set[str]:
     has_verdict = any(_says_winner(name) or key(name) in _VERDICTS for name in parts)
     if not has_verdict and not any(_groups(header, _GROUPS)):
         return set()
-    return parts | {name for name in header if key(name) in (*_PROMPTS, "turn", "m1score")}
+    return parts | {name for name in header if key(name) in (*_PROMPTS, *_ORDERS, "turn")}
 
 
 def _says_winner(name: str) -> bool:
@@ -119,12 +126,11 @@ def layout_of(table: Table, asked: Columns) -> Layout | None:
 def _are_names(table: Table, pair: Sequence[str]) -> bool:
     """Columns called `model_a` and `model_b` may hold each side's answer or score instead."""
     cells = [table.text(name)[:ROWS_SAMPLED] for name in pair]
-    distinct = arrow.encode(cells)[1]
-    if arrow.matches(distinct, r"^-?\d*\.\d+$").mean() > 0.5:
-        return False
-    is_prose = arrow.matches(distinct, r"\S \S+ \S").mean() > 0.5
-    rows = len(cells[0])
-    return rows < FEWEST_TO_RECUR or len(distinct) <= rows * (0.5 if is_prose else 1.9)
+    distinct, rows = arrow.encode(cells)[1], len(cells[0])
+    # Models that are all linked by battles cannot much outnumber them.
+    if rows < FEWEST_TO_RECUR or len(distinct) <= 1.5 * rows:
+        return True
+    return bool(arrow.matches(distinct, r"\S\s+\S|^-?\d*\.\d+$").mean() < 0.5)
 
 
 def _has_other_answers(roles: Roles) -> bool:
@@ -156,7 +162,27 @@ def _winner(table: Table, sides: Sequence[str], asked: Columns) -> str | None:
     if not found and sides:
         # Reading it names the value that is at fault.
         found = [name for name in named if _says_winner(name) or key(name) == "preference"]
+    if not found and sides and (others := list(filter(is_readable, table.columns))):
+        raise Doubt(
+            "winner",
+            f"{table.name} names two sides, and has no column that is named as their winner.",
+            [reading(f"the winner is in {quote(name)}", score=[name]) for name in others],
+            is_fault=True,
+        )
     return next(iter(found), None)
+
+
+def swapped_rows(table: Table) -> tuple[str, Mask] | None:
+    """A column that says in which rows the second side was shown first, and those rows."""
+    for name in (name for name in table.columns if key(name) in _ORDERS):
+        meant = dict.fromkeys(_IN_TURN, False) | dict.fromkeys(_TURNED, True)
+        if key(name) in _SWAPS:
+            meant |= {"0": False, "no": False, "1": True, "yes": True}
+        (codes,), distinct = arrow.encode([table.text(name)])
+        found = [meant.get(key(values.class_key(cell))) for cell in distinct[:3].to_pylist()]
+        if len(found) <= 2 and None not in found:
+            return name, np.array(found)[codes]
+    return None
 
 
 def prompt_columns(table: Table, asked: Columns) -> list[str]:

@@ -39,7 +39,7 @@ class Duel:
                 f"({first_few(battles.names, 3)}). Use `evalaudit rank` to rate them, or keep two "
                 "with --where for a win rate."
             )
-        if set(scoring.metrics) - {WinRate.name}:
+        if set(scoring.metrics) - {WinRate.name, "win_rate"}:
             raise InputError(
                 "The battles of two systems give a win-rate, and no other --metric. For ratings, "
                 "use `evalaudit rank`."
@@ -73,7 +73,7 @@ class Duel:
         self.members = [
             Member(name, table.with_columns({SCORE: arrow.from_numpy(own)}), self.asked)
             for name, own in zip(battles.names, (scores, 1 - scores), strict=True)
-        ]
+        ][:: -1 if battles.baseline else 1]
 
     def _verdicts(self) -> Floats:
         verdicts = self.battles.scores

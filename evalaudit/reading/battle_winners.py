@@ -74,8 +74,9 @@ def _by_name(cells: Column, sides: Sides | None) -> Floats:
     if sides is None:
         return np.full(len(cells), UNREAD)
     (codes,), distinct = arrow.encode([cells])
-    place = {name: code for code, name in enumerate(sides.names)}
-    winner = np.array([place.get(cell, -1) for cell in arrow.composed(distinct).to_pylist()])[codes]
+    place = {name.casefold(): code for code, name in enumerate(sides.names)}
+    written = arrow.composed(distinct).to_pylist()
+    winner = np.array([place.get(cell.casefold(), -1) for cell in written])[codes]
     return np.where(winner == sides.first, 1.0, np.where(winner == sides.second, 0.0, UNREAD))
 
 
@@ -116,12 +117,10 @@ def winner_scores(table: Table, column: str, sides: Sides) -> Floats:
             "side of that name. Rename the models, or write the winner as left or right.",
         )
     scores = np.where(is_named, by_name, by_place)
-    _check(
-        table,
-        column,
-        scores == UNREAD,
-        "Write model_a, model_b or tie, or the name of one of the row's two models",
-    )
+    remedy = "Write model_a, model_b or tie, or the name of one of the row's two models"
+    if not sides.columns:
+        remedy = "Write A, B or tie, or add the columns model_a and model_b to name who met"
+    _check(table, column, scores == UNREAD, remedy)
     return scores
 
 

@@ -18,7 +18,7 @@ from evalaudit.io.selection import Selection
 from evalaudit.io.table import Table, key
 from evalaudit.metrics.battles import Rating, WinRate
 from evalaudit.reading import battle_winners as winners
-from evalaudit.reading.battle_columns import Layout, layout_of, prompt_columns
+from evalaudit.reading.battle_columns import Layout, layout_of, prompt_columns, swapped_rows
 from evalaudit.reading.conditions import NOT_SELECTED, matching_rows
 from evalaudit.reading.roles import Roles
 from evalaudit.settings.data import Columns, Scoring
@@ -27,7 +27,7 @@ from evalaudit.settings.data import Columns, Scoring
 MOSTLY = 0.7
 BASELINES = ("baseline", "base", "old", "control", "reference", "before", "current", "a")
 NO_VERDICT = "there is no verdict"
-BATTLE_METRICS = (WinRate.name, Rating.name)
+BATTLE_METRICS = (WinRate.name, "win_rate", Rating.name)
 
 
 def battles_in(
@@ -96,6 +96,28 @@ class BattleTable:
         limits.MODELS.check(len(distinct), "Select some with --where.", table.name)
         self.first, self.second, self.names = first, second, list[str](distinct.to_pylist())
         self._check_spellings()
+        self._written = winners.Sides(first, second, self.names, layout.sides)
+        # Where no pair of models is written both ways round, another column may give the order.
+        self._swaps = swapped_rows(self.table) if layout.kind in ("winner", "one-hot") else None
+        if self._swaps and self._has_pairs_both_ways():
+            self._swaps = None
+        if self._swaps:
+            self.first, self.second = np.where(self._swaps[1], [second, first], [first, second])
+            self.layout = layout._replace(is_ordered=True)
+
+    def _has_pairs_both_ways(self) -> bool:
+        met = np.zeros((len(self.names),) * 2, bool)
+        met[self._written.first, self._written.second] = True
+        return bool(np.any(met & met.T))
+
+    def _as_shown(self, scores: Floats) -> Floats:
+        return np.where(self._swaps[1], 1 - scores, scores) if self._swaps else scores
+
+    @property
+    def baseline(self) -> int:
+        """The first model named; or where the sides change places, one with a baseline's name."""
+        named = [code for code, name in enumerate(self.names) if key(name) in BASELINES]
+        return named[0] if len(named) == 1 and self._has_pairs_both_ways() else 0
 
     def _sides(self) -> list[Column]:
         table = self.table
@@ -131,8 +153,7 @@ class BattleTable:
         """What each row's first model earned by this column of winners. It is NaN where blank."""
         if self.layout.kind == "AlpacaEval" and key(column).endswith("preference"):
             return winners.preference_scores(self.table, column)
-        sides = winners.Sides(self.first, self.second, self.names, self.layout.sides)
-        return winners.winner_scores(self.table, column, sides)
+        return self._as_shown(winners.winner_scores(self.table, column, self._written))
 
     @cached_property
     def scores(self) -> Floats:
@@ -141,7 +162,7 @@ class BattleTable:
         if kind == "winner-first":
             return np.ones((1, self.table.rows))
         if kind == "one-hot":
-            return winners.one_hot_scores(self.table, verdicts)[None]
+            return self._as_shown(winners.one_hot_scores(self.table, verdicts))[None]
         return np.array([self.scores_in(column) for column in verdicts])
 
     def _codes(self, column: str, what: str) -> Ints:
@@ -236,7 +257,7 @@ class BattleTable:
     def is_sorted_by_outcome(self) -> bool:
         """Whether the same side always won, as it does where the winner is written first."""
         scores = self.scores[0]
-        is_one_sided = not (np.any(scores > winners.TIE) and np.any(scores < winners.TIE))
+        is_one_sided = bool(np.any(scores > winners.TIE) != np.any(scores < winners.TIE))
         return is_one_sided and not self.in_both_orders.any()
 
     def columns(self) -> dict[str, list[str]]:
@@ -246,6 +267,10 @@ class BattleTable:
     def remarks(self) -> list[str]:
         kind = self.layout.kind
         found = [f"read as {kind}'s battles" if kind[0].isupper() else "read as battles"]
+        if not self.layout.sides and self.names == ["A", "B"]:
+            found.append("no columns name the systems, so A and B are taken to be the two")
+        if self._swaps:
+            found.append(f"{quote(self._swaps[0])} gives the order shown, and changes no winner")
         if both := int(self.in_both_orders[self.first_rows].sum()):
             found.append(f"{counted(both, 'pair')} judged in both orders, which count once each")
         return found

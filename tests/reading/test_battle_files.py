@@ -199,3 +199,32 @@ def test_alpaca_eval_has_shares_of_a_win_and_no_position(tmp_path):
     assert figures(evalaudit.rank(tmp_path)) == figures(result)
     with pytest.raises(InputError, match="AlpacaEval writes 1 to 2"):
         evalaudit.summarize(alpaca_eval(one, "one", np.arange(5).tolist()))
+
+
+@pytest.mark.parametrize("names", [["1.0", "1.1", "1.2"], [f"Big Model ({k}B)" for k in range(29)]])
+def test_versions_and_long_names_are_models(names):
+    sides = {"model_a": np.resize(names, 30), "model_b": np.resize(np.roll(names, 1), 30)}
+    table = pd.DataFrame(sides | {"winner": ["A", "B", "tie"] * 10})
+    assert {model.name for model in evalaudit.rank(table).models} == set(names)
+
+
+def test_a_winner_under_an_unknown_name_is_offered():
+    assert asked(evalaudit.rank, battles(winner="gpt4")) == [{"score": ["gpt4"]}]
+
+
+@pytest.mark.parametrize("sides", [{}, {"model_a": "A", "model_b": "B"}])
+@pytest.mark.parametrize("order", [{"order": ["AB", "BA"]}, {"swapped": [False, True]}])
+def test_a_column_may_give_the_order_shown(sides, order):
+    # Half the pairs go to whichever is shown first, and half to B.
+    table = pd.DataFrame({"id": np.arange(80) // 2, **sides, "winner": list("ABBB") * 20})
+    table = table.assign(**{name: cells * 40 for name, cells in order.items()})
+    result = evalaudit.compare(table)
+    assert (estimates(result), result.models[0].n) == ([0.25, 0.75], 40)
+    assert "position-bias" not in codes(result)
+    assert evalaudit.rank(table).position_bias["estimate"] > 100
+
+
+def test_shuffled_sides_leave_a_model_called_old_as_the_baseline():
+    turned = battles().rename(columns={"model_a": "model_b", "model_b": "model_a"})
+    assert evalaudit.compare(pd.concat([turned, battles()])).comparisons[0].baseline == "old"
+    assert evalaudit.compare(turned).comparisons[0].baseline == "new"
