@@ -200,3 +200,4 @@ class Battles(NamedTuple):
     judgments: Judgments
     groupings: Sequence[Ints]
     is_partial: bool = False
+    by: Groups | None = None

@@ -11,6 +11,7 @@ from evalaudit.dataset import Battles, Counts, Dataset, Replicates, Responses
 from evalaudit.errors import InputError, flag
 from evalaudit.inference import diagnostics, flips
 from evalaudit.inference.battle_evidence import BattleEvidence
+from evalaudit.inference.battle_groups import rated_groups
 from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
 from evalaudit.inference.count_evidence import CountEvidence
 from evalaudit.inference.evidence import Evidence, ReplicateEvidence
@@ -153,11 +154,22 @@ class SummaryStudy(Study):
         return [c for own in self.evidence for c in diagnostics.of_estimates(own, shown, matches)]
 
 
+class BattleStudy(SummaryStudy):
+    def __init__(self, data: Battles, inference: Inference) -> None:
+        super().__init__([BattleEvidence(data, inference)], "a rating", data.is_partial)
+        self.data, self.inference = data, inference
+
+    def groups(
+        self, matches: Matches = (), margins: Margins | None = None, is_one_family: bool = False
+    ) -> Grouped:
+        return rated_groups(self.data, self.inference)
+
+
 def study_of(data: Dataset | Replicates | Counts | Battles, inference: Inference) -> Study:
     if isinstance(data, Dataset):
         return ExampleStudy(data, inference)
     if isinstance(data, Battles):
-        return SummaryStudy([BattleEvidence(data, inference)], "a rating", data.is_partial)
+        return BattleStudy(data, inference)
     if isinstance(data, Counts):
         return SummaryStudy([CountEvidence(data, inference)], "a count")
     evidence = [ReplicateEvidence(data, own, inference) for own in data.measures]

@@ -8,7 +8,9 @@ from evalaudit.arrays import Ints, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Battles, Groups
 from evalaudit.errors import InputError, counted, first_few, quote
+from evalaudit.io import arrow
 from evalaudit.metrics.battles import Rating
+from evalaudit.reading.aligned import BLANK
 from evalaudit.reading.battles import NO_VERDICT, BattleTable, fixed_order
 from evalaudit.reading.counts import CountTable
 from evalaudit.reading.loading import Loaded
@@ -35,7 +37,6 @@ class RatingTable:
     """Stands where loaded files do: it names the models, and is its own source of data."""
 
     def __init__(self, battles: BattleTable, missing: str | None) -> None:
-        battles.asked.refuse(["by"], "with ratings. Rate one group at a time, with --where")
         battles.asked.refuse(["weight", "macro", "time"], "with ratings")
         self.battles, self._cautions = battles, list[Caution]()
         self._is_scored = ~battles.undecided(missing)
@@ -48,7 +49,18 @@ class RatingTable:
             judgments = judgments._replace(lead=judgments.lead * 0)
         self._clusters = self._outermost()
         groupings = [own.codes for own in self._clusters] or [self._by_judgment(battles.battle)]
-        self.data = Battles(self.models, judgments, groupings, not self._is_scored.all())
+        self.data = Battles(
+            self.models, judgments, groupings, not self._is_scored.all(), self._by()
+        )
+
+    def _by(self) -> Groups | None:
+        table, wanted = self.battles.table, self.battles.asked.by
+        if wanted is None:
+            return None
+        column = table.require(wanted, "--by")
+        (codes,), distinct = arrow.encode([arrow.composed(table.text(column))])
+        names = [name or BLANK for name in distinct.to_pylist()]
+        return Groups(column, np.tile(codes[self._rows], len(self.battles.scores)), names)
 
     def _by_judgment(self, codes: Ints) -> Ints:
         return np.tile(renumber(codes[self._rows])[1], len(self.battles.scores))

@@ -34,6 +34,10 @@ class Judgments(NamedTuple):
     lead: Ints
     weight: Floats
 
+    def take(self, rows: Ints) -> Judgments:
+        parts = self.first[rows], self.second[rows], self.score[rows], self.lead[rows]
+        return Judgments(self.models, *parts, self.weight[rows])
+
     def by_model(self, own: Floats, other: Floats) -> Floats:
         """Each model's total of `own` where it is first, and of `other` where it is second."""
         return total_by(self.first, own, self.models) + total_by(self.second, other, self.models)

@@ -160,3 +160,17 @@ def test_a_gate_counts_battles_with_no_verdict_against_the_candidate():
     assert evalaudit.compare(table, gate="better").exit_status == 0
     lacking = pd.concat([table, table.assign(winner="")])
     assert evalaudit.compare(lacking, gate="better", missing="drop").exit_status == 4
+
+
+def test_each_group_is_rated_alone_and_may_lack_a_model():
+    table = drawn(Arena("", spread(4), 1000, 50, 0.3))
+    table = table.assign(dataset=np.where(table.prompt % 2, "code", "chat"))
+    table = table[(table.dataset == "chat") | ((table.model_a != "m0") & (table.model_b != "m0"))]
+    result = evalaudit.rank(table, by="dataset")
+    assert estimates(result) == estimates(evalaudit.rank(table))
+    for group in result.groups:
+        alone = evalaudit.rank(table, where=f"dataset={group.value}").models
+        rated = {model.name: span(model) for model in group.models if model.estimate}
+        assert rated == {model.name: pytest.approx(span(model)) for model in alone}
+    assert result.groups[1].models[-1].estimate is None and "undefined-metric" in codes(result)
+    assert "rating by dataset" in repr(result)
