@@ -111,8 +111,10 @@ def layout_of(table: Table, asked: Columns) -> Layout | None:
     ordered = [pair for pair in _groups(columns, _ORDERED) if _are_names(table, pair)]
     unordered = [pair for pair in _groups(columns, _UNORDERED) if _are_names(table, pair)]
     sides = next(iter([*ordered, *unordered]), [])
+    if not asked.score and _scores_something_else(Roles(table, asked), bool(sides)):
+        return None
     if not (sides or asked.score):
-        if asked.model or _has_other_answers(Roles(table, asked)):
+        if asked.model:
             return None
         for pair in _groups(columns, _WINNER_FIRST):
             return Layout("winner-first", pair, pair[:1])
@@ -133,11 +135,13 @@ def _are_names(table: Table, pair: Sequence[str]) -> bool:
     return bool(arrow.matches(distinct, r"\S\s+\S|^-?\d*\.\d+$").mean() < 0.5)
 
 
-def _has_other_answers(roles: Roles) -> bool:
-    has_grade = any(roles.has(role) for role in ("score", "model"))
-    return has_grade or (
-        roles.has("label") and (roles.has("prediction") or roles.has("probability"))
-    )
+def _scores_something_else(roles: Roles, has_sides: bool) -> bool:
+    """Such as how well winners were predicted. Beside two sides, a `score` may be a margin."""
+    if roles.has("label") and (roles.has("prediction") or roles.has("probability")):
+        return True
+    if has_sides:
+        return any(key(name) in names.RIGHT_OR_WRONG - names.STATUS for name in roles.table.columns)
+    return roles.has("score") or roles.has("model") or any(map(names.is_grade, roles.table.columns))
 
 
 def _winner(table: Table, sides: Sequence[str], asked: Columns) -> str | None:

@@ -74,6 +74,9 @@ def test_a_winner_and_a_loser_have_no_position():
 
 def test_files_of_scores_are_not_taken_for_battles():
     assert estimates(evalaudit.summarize(frame(correct=[1, 0], winner=["A", "B"]))) == [0.5]
+    assert estimates(evalaudit.summarize(frame(f1=[0.25, 0.75], winner=["A", "B"]))) == [0.5]
+    for predicted in ({"correct": [1, 0] * 5}, {"label": "x", "prediction": ["x", "y"] * 5}):
+        assert estimates(evalaudit.summarize(battles().assign(**predicted))) == [0.5]
     wide = frame(model_a=[1, 0], model_b=[1, 1], winner=["tie", "model_b"])
     assert estimates(evalaudit.summarize(wide, score=["model_a", "model_b"])) == [0.5, 1]
     graded = frame(verdict=["right", "wrong", "right", "right"] * 3)
