@@ -44,8 +44,8 @@ class RatingTable:
         # Models are numbered by name, so that the order of rows changes nothing.
         self.models = sorted(battles.names)
         judgments = self._judgments()
-        self._check_all_meet(judgments)
-        if judgments.lead.any() and not self._shows_position(judgments):
+        self._check_all_meet(pairs := judgments.totals())
+        if judgments.lead.any() and not self._shows_position(pairs):
             judgments = judgments._replace(lead=judgments.lead * 0)
         self._clusters = self._outermost()
         groupings = [own.codes for own in self._clusters] or [self._by_judgment(battles.battle)]

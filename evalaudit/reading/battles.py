@@ -25,6 +25,7 @@ from evalaudit.settings.data import Columns, Scoring
 
 # Where pairs with as many verdicts in each order make up this share of the rows, it is by design.
 MOSTLY = 0.7
+LONG_FILE, SAMPLED_PROMPT = 100_000, 31
 BASELINES = ("baseline", "base", "old", "control", "reference", "before", "current", "a")
 NO_VERDICT = "there is no verdict"
 BATTLE_METRICS = (WinRate.name, "win_rate", Rating.name)
@@ -201,10 +202,14 @@ class BattleTable:
         apart = [table.find(name) for name in ("turn", self.asked.by, self.asked.macro) if name]
         parts = [arrow.encode([table.columns[name]])[0][0] for name in apart if name]
         pair = np.minimum(self.first, self.second), np.maximum(self.first, self.second)
-        cell = joint_codes([*pair, self.prompt, *parts])
-        is_balanced = (2 * np.bincount(cell, is_turned) == np.bincount(cell))[cell]
+        # Some of a long file's prompts are enough to show its design.
+        is_long = table.rows > LONG_FILE and self.prompt.max() > SAMPLED_PROMPT**2
+        some = np.flatnonzero(self.prompt % SAMPLED_PROMPT == 0) if is_long else rows
+        cell = joint_codes([codes[some] for codes in (*pair, self.prompt, *parts)])
+        is_balanced = (2 * np.bincount(cell, is_turned[some]) == np.bincount(cell))[cell]
         if is_balanced.mean() < MOSTLY:
             return rows
+        cell = joint_codes([*pair, self.prompt, *parts]) if is_long else cell
         return joint_codes([cell, places_within(2 * cell + is_turned)])
 
     @cached_property

@@ -13,6 +13,8 @@ from evalaudit.arrays import Floats, Ints, renumber, total_by
 VIRTUAL_TIES = 0.5
 # A cluster that is all that a model has cannot show its own error, however it is scaled.
 MOST_LEVERAGE = 0.75
+# Up to these many cells for each judgment, a whole table of clusters by models is the quickest.
+DENSE_CELLS = 3
 MOST_STEPS, LONGEST_STEP, TOLERANCE = 200, 1.0, 1e-7
 
 
@@ -119,22 +121,34 @@ def _scatter(judgments: Judgments, chance: Floats, cluster: Ints) -> Scatter:
     The fit leans towards a cluster that holds a share h of what is known of a model, so its
     residuals are scaled by 1/√(1 - h). For G equal clusters that is the usual G/(G - 1).
     """
+    size, n, count = judgments.models + 1, len(cluster), int(cluster.max()) + 1
+    start = cluster.astype(np.int64) * size
+    first: Ints = start + judgments.first
+    second: Ints = start + judgments.second
+    bias: Ints = np.arange(1, count + 1) * size - 1
+    if is_dense := count * size <= DENSE_CELLS * n:
+        cells: Ints = np.arange(count * size)
+    else:
+        cells, places = renumber(np.concatenate([first, second, bias]))
+        first, second, bias = np.split(places, [n, 2 * n])
+
+    def by_cell(amounts: Floats, sign: int) -> Floats:
+        totals = total_by(first, amounts, len(cells)) + sign * total_by(second, amounts, len(cells))
+        totals[bias] = total_by(cluster, amounts * judgments.lead, count)
+        return totals
+
+    parameter = cells % size
+    held = by_cell(judgments.weight * chance * (1 - chance), 1)
+    share = held / np.maximum(total_by(parameter, held, size), 1e-300)[parameter]
+    leverage = np.minimum(np.maximum(share[first], share[second]), MOST_LEVERAGE)
+    slopes = by_cell(judgments.weight * (judgments.score - chance) / np.sqrt(1 - leverage), -1)
+    clusters = 1 / np.maximum(total_by(parameter, share**2, size), 1 / n)
+    if is_dense:
+        return Scatter(slopes.reshape(count, size).T @ slopes.reshape(count, size), clusters)
     from scipy.sparse import csr_array
 
-    size, n = judgments.models + 1, len(cluster)
-    start = cluster.astype(np.int64) * size
-    sides = [start + judgments.first, start + judgments.second, start + size - 1]
-    cells, cell = renumber(np.concatenate(sides))
-    row, parameter = np.divmod(cells, size)
-    known = judgments.weight * chance * (1 - chance)
-    held = total_by(cell, np.concatenate([known, known, known * judgments.lead]), len(cells))
-    share = held / np.maximum(total_by(parameter, held, size), 1e-300)[parameter]
-    leverage = np.minimum(np.maximum(share[cell[:n]], share[cell[n : 2 * n]]), MOST_LEVERAGE)
-    excess = judgments.weight * (judgments.score - chance) / np.sqrt(1 - leverage)
-    slopes = total_by(cell, np.concatenate([excess, -excess, excess * judgments.lead]), len(cells))
-    summed = csr_array((slopes, (row, parameter)), shape=(int(row[-1]) + 1, size))
-    concentration = np.maximum(total_by(parameter, share**2, size), 1 / n)
-    return Scatter((summed.T @ summed).toarray(), 1 / concentration)
+    summed = csr_array((slopes, (cells // size, parameter)), shape=(count, size))
+    return Scatter((summed.T @ summed).toarray(), clusters)
 
 
 def _crossed_scatter(judgments: Judgments, chance: Floats, groupings: Sequence[Ints]) -> Scatter:

@@ -174,3 +174,8 @@ def test_each_group_is_rated_alone_and_may_lack_a_model():
         assert rated == {model.name: pytest.approx(span(model)) for model in alone}
     assert result.groups[1].models[-1].estimate is None and "undefined-metric" in codes(result)
     assert "rating by dataset" in repr(result)
+
+
+def test_a_long_file_in_both_orders_counts_each_pair_once():
+    table = Arena("", spread(3), 60_000, both_orders=True).draw(np.random.default_rng(0))
+    assert sum(model.n for model in evalaudit.rank(table).models) == 2 * 60_000

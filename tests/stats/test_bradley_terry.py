@@ -112,3 +112,12 @@ def test_leagues_follow_chains_of_battles():
 )
 def test_position_shows_only_where_strengths_cannot_explain_it(first, second, shows):
     assert shows_position(judged(first, second, [1] * len(first))) == shows
+
+
+def test_sparse_and_dense_clusters_give_one_covariance(monkeypatch):
+    judgments, prompt = round_robin(repeats=2)
+    dense = fit(judgments, [prompt])
+    monkeypatch.setattr("evalaudit.stats.bradley_terry.DENSE_CELLS", 0)
+    sparse = fit(judgments, [prompt])
+    assert sparse.seen == pytest.approx(dense.seen)
+    assert sparse.clusters == pytest.approx(dense.clusters)
