@@ -254,6 +254,7 @@ def rank(
     prediction: Column | None = None,
     probability: Column | None = None,
     score: Column | None = None,
+    human: Column | None = None,
     model: Column | None = None,
     cluster: Column | None = None,
     no_cluster: bool = False,

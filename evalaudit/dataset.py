@@ -14,6 +14,7 @@ from evalaudit.arrays import Floats, Ints, Mask
 from evalaudit.metrics.base import Metric
 from evalaudit.settings.data import Missing
 from evalaudit.stats.bradley_terry import Judgments
+from evalaudit.stats.labelling import corrected_verdicts
 from evalaudit.stats.sample import Sample
 
 Rows = Ints | slice
@@ -194,10 +195,23 @@ class Counts(NamedTuple):
 
 
 class Battles(NamedTuple):
-    """Verdicts on pairs of models. Each of the `groupings` gives every judgment's cluster."""
+    """Verdicts on pairs of models. Each of the `groupings` gives every judgment's cluster.
+
+    `human` has people's verdict on each judgment, or NaN, where they are to correct a judge's.
+    """
 
     names: list[str]
     judgments: Judgments
     groupings: Sequence[Ints]
     is_partial: bool = False
     by: Groups | None = None
+    human: Floats | None = None
+
+    @property
+    def to_fit(self) -> Judgments:
+        """With labels, battles are weighted down, so that a virtual tie counts as a label."""
+        if self.human is None:
+            return self.judgments
+        share = float(np.mean(~np.isnan(self.human)))
+        score = corrected_verdicts(self.judgments.score, self.human)
+        return self.judgments._replace(score=score, weight=self.judgments.weight * share)

@@ -8,6 +8,7 @@ from evalaudit.arrays import Ints
 from evalaudit.call import Call
 from evalaudit.errors import InputError, counted
 from evalaudit.reading.aligned import Aligned
+from evalaudit.reading.battle_sheets import Pairs
 from evalaudit.reading.draws import layouts_of
 from evalaudit.reading.selection import Needs
 from evalaudit.reading.sheets import HUMAN, KEY, Sheet, example_key, row_key
@@ -27,32 +28,45 @@ def run(call: Call) -> SheetResult:
         raise InputError("to-label writes one sheet. Give one --output that ends in .csv.")
     path = next(iter(call.outputs.output), None)
     earlier = _earlier_round(call, path)
-    aligned = call.load(Needs(every_column=True)).align()
-    ids = aligned.ids(np.arange(aligned.n)).to_pylist()
-    done = earlier.examples if earlier else set()
-    # In the order of their keys, so that the draw does not depend on the order of the rows.
-    left = sorted((own, k) for k, own in enumerate(map(example_key, ids)) if own not in done)
-    if not left:
-        raise InputError("Every example is already in the sheet.")
+    loaded = call.load(Needs(every_column=True))
+    battles, done = loaded.battles, earlier.examples if earlier else set()
     generator = np.random.default_rng([call.inference.seed, len(done)])
-    drawn = generator.permutation([example for _, example in left])[: call.planning.n or USUAL_N]
-    rows = _rows(aligned, drawn, [ids[example] for example in drawn], generator)
+    wanted = call.planning.n or USUAL_N
+    if battles is None:
+        aligned = loaded.align()
+        ids = aligned.ids(np.arange(aligned.n)).to_pylist()
+        drawn = _drawn(ids, done, wanted, generator)
+        rows = _rows(aligned, drawn, [ids[example] for example in drawn], generator)
+    else:
+        pairs = Pairs(battles.table, battles.prompt_columns)
+        drawn = _drawn(ids := pairs.ids, done, wanted, generator)
+        rows = [pairs.sheet_row(row, call.columns.show) for row in drawn.tolist()]
+    rows = [{name: _fitted(cell) for name, cell in row.items()} | {HUMAN: ""} for row in rows]
+    scale = "on the judge's scale" if battles is None else "with A, B or tie"
     summary = [
-        f"Drew {counted(len(drawn), 'example')} of {aligned.n:,} at random, with "
-        f"{counted(len(rows), 'answer')} to grade."
+        f"Drew {counted(len(drawn), 'example')} of {len(set(ids)):,} at random, in "
+        f"{counted(len(rows), 'row')} to grade."
     ]
     kept = earlier.rows() if earlier else []
     if kept:
         summary.append(f"They follow the {counted(len(kept), 'row')} that the sheet already had.")
     summary.append(
-        f"Fill in the column '{HUMAN}' on the judge's scale, from the top down. Then run summarize "
-        f"or compare with --metadata {path}."
+        f"Fill in the column '{HUMAN}' {scale}, from the top down. Then run summarize, "
+        f"compare or rank with --metadata {path}."
         if path
         else "To save the sheet, add --output todo.csv."
     )
     columns = dict.fromkeys(name for row in (*kept[:1], rows[0]) for name in row)
     sheet = [{name: row.get(name) or "" for name in columns} for row in (*kept, *rows)]
     return SheetResult(sheet=sheet, summary=summary, **call.fields([], [], []))
+
+
+def _drawn(ids: list[str], done: set[str], most: int, generator: np.random.Generator) -> Ints:
+    """In the order of their keys, so that the draw does not depend on the order of the rows."""
+    left = {own: place for place, own in enumerate(map(example_key, ids)) if own not in done}
+    if not left:
+        raise InputError("Every example is already in the sheet.")
+    return generator.permutation([left[own] for own in sorted(left)])[:most]
 
 
 def _earlier_round(call: Call, path: str | None) -> Sheet | None:
@@ -91,9 +105,8 @@ def _rows(
                     by_example[place][row_key(ids[place], shown.answer, own[shown.answer])] = own
     return [
         {KEY: key, "id": ids[place]}
-        | {name: _fitted(cells[place]) for name, cells in shown.shared.items()}
-        | {name: _fitted(cell) for name, cell in answers[key].items()}
-        | {HUMAN: ""}
+        | {name: cells[place] for name, cells in shown.shared.items()}
+        | answers[key]
         for place, answers in enumerate(by_example)
         for key in sorted(answers)
     ]

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from evalaudit.arrays import Floats
+from evalaudit.arrays import Floats, ratio
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Battles
 from evalaudit.errors import flag
 from evalaudit.inference.evidence import Evidence
+from evalaudit.inference.judge_agreement import Graded, of_labels, with_ends
 from evalaudit.metrics.base import Task
 from evalaudit.metrics.battles import Rating
 from evalaudit.results.details import PositionBias
@@ -21,6 +23,7 @@ from evalaudit.settings.analysis import Inference
 from evalaudit.stats import bradley_terry
 from evalaudit.stats.contrast import FEWEST_CLUSTERS
 from evalaudit.stats.estimate import Bounds, Estimate
+from evalaudit.stats.labelling import chances
 from evalaudit.stats.rating_intervals import Reach
 
 ELO, AVERAGE = 400 / math.log(10), 1000.0
@@ -38,11 +41,12 @@ class BattleEvidence(Evidence):
         judgments = self.judgments = data.judgments
         battles = round(judgments.weight.sum())
         super().__init__(Rating(Task(higher_is_better=True)), data.names, battles, inference)
-        self.fit = bradley_terry.fit(judgments, data.groupings)
+        self.fit = bradley_terry.fit(data.to_fit, data.groupings)
         self.reach = Reach(self.fit)
         self.clusters = min(int(codes.max()) + 1 for codes in data.groupings)
         self._battles = judgments.by_model(judgments.weight, judgments.weight)
         self.cautions += self._thin_records()
+        self._data = data
 
     def _scaled(self, one: int, other: int | None, origin: float) -> Estimate:
         values = self.fit.values
@@ -61,7 +65,31 @@ class BattleEvidence(Evidence):
 
     def _describe(self, model: int) -> Figures:
         clusters = self.clusters if self.clusters < self.n else None
-        return {"n": round(self._battles[model]), "clusters": clusters}
+        fields = {"n": round(self._battles[model]), "clusters": clusters}
+        human = self._data.human
+        return fields if human is None else fields | {"judge": self._of_judge(model, human)}
+
+    @cached_property
+    def _uncorrected(self) -> BattleEvidence:
+        return BattleEvidence(self._data._replace(human=None), self.inference)
+
+    def _of_judge(self, model: int, human: Floats) -> Figures:
+        """The judge's own rating, and how it does on this model's labelled battles."""
+        judgments, is_labelled = self.judgments, ~np.isnan(human)
+        rows = is_labelled & ((judgments.first == model) | (judgments.second == model))
+        is_first, weight = judgments.first[rows] == model, judgments.weight[rows]
+        judge, people = (
+            np.where(is_first, own[rows], 1 - own[rows]) for own in (judgments.score, human)
+        )
+        inverse = weight / chances(judgments.score, is_labelled)[rows]
+        graded = Graded(judge, people, inverse, self._data.groupings[0][rows])
+        # Labels are worth as much more as the judge explains of them, on the unlabelled battles.
+        covariance = np.cov(judge, people)
+        explained = float(np.nan_to_num(ratio(covariance[0, 1] ** 2, covariance.diagonal().prod())))
+        labelled = float(weight.sum())
+        worth = 1 / ((1 - explained) / labelled + explained / self._battles[model])
+        own = with_ends("", self._uncorrected.estimate(model), self.z)
+        return own | of_labels(round(labelled), round(worth)) | graded.agreement(True, self.z)
 
     def run_values(self, model: int) -> Floats:
         return np.array([self.estimate(model).value])

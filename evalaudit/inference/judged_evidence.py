@@ -4,34 +4,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints, Mask, effective_n, is_binary, renumber, total_by
+from evalaudit.arrays import Floats, effective_n, total_by
 from evalaudit.inference.example_evidence import ExampleEvidence
-from evalaudit.metrics.agreement import Kappa
-from evalaudit.metrics.base import Metric, Task
+from evalaudit.inference.judge_agreement import Graded, of_labels, with_ends
+from evalaudit.metrics.base import Metric
 from evalaudit.metrics.judged import HUMAN, JUDGE, LABELLED, Corrected, Leniency, is_labelled
-from evalaudit.metrics.scores import Accuracy
-from evalaudit.results.types import Figures, known
+from evalaudit.results.types import Figures
 from evalaudit.stats.calibrated import calibrated
 from evalaudit.stats.contrast import Contrast
 from evalaudit.stats.dependence import with_dependence
 from evalaudit.stats.estimate import Bounds, Estimate
-from evalaudit.stats.labelling import MOST_GRADES
 from evalaudit.stats.power import PLANNED_POWER, Design
 from evalaudit.stats.profile import Profile
-from evalaudit.stats.sample import Run, Sample
+from evalaudit.stats.sample import Run
 from evalaudit.stats.spread import Spread
 
 # The corrected estimate varies no more than the labels' own mean, but for the noise in its slope.
 WIDEST = 1.05
 # The labels speak for themselves while their weights cost no more than this factor of variance.
 MOST_UNEVEN = 1.3
-# A judge adds nothing if the labels are worth under this many times their number.
-ADDS_LITTLE = 1.15
 
 
 class JudgedEvidence(ExampleEvidence):
@@ -106,20 +101,17 @@ class JudgedEvidence(ExampleEvidence):
     def _judge_alone(self, *models: int) -> Estimate:
         return self._of(self.metric.judge, lambda data: data[:, [JUDGE]], *models)
 
-    def _ends(self, name: str, estimate: Estimate | None) -> Figures:
-        numbers = (estimate.value, *estimate.interval(self.z)) if estimate else (math.nan,) * 3
-        keys = (name, f"{name}_low", f"{name}_high") if name else ("estimate", "low", "high")
-        return dict(zip(keys, map(known, numbers), strict=True))
-
     def labelled(self, model: int) -> int:
         return sum(len(run.data) for run in self._labelled_runs(self.profiles[model]))
 
     def _describe(self, model: int) -> Figures:
-        judge = self._ends("", self._judge_alone(model)) | {"labelled": self.labelled(model)}
-        for name, estimate in self._agreement(model).items():
-            judge |= self._ends(name, estimate)
-        worth = self._worth(model)
-        judge |= {"worth": worth, "adds_nothing": (worth or 0) < ADDS_LITTLE * judge["labelled"]}
+        runs, cluster = self._labelled_runs(self.profiles[model]), self.sample.cluster
+        data, example = (np.concatenate(part) for part in zip(*runs, strict=True))
+        unit = example if cluster is None else cluster[example]
+        graded = Graded(data[:, JUDGE], data[:, HUMAN], data[:, LABELLED], unit)
+        judge = with_ends("", self._judge_alone(model), self.z)
+        judge |= of_labels(len(data), self._worth(model))
+        judge |= graded.agreement(self.metric.shares_scale, self.z)
         return super()._describe(model) | {"judge": judge}
 
     def _worth(self, model: int) -> int | None:
@@ -136,48 +128,12 @@ class JudgedEvidence(ExampleEvidence):
         rows = sum(len(run.data) for run in self.profiles[model].runs)
         return min(max(round(worth), 1), rows)
 
-    def _agreement(self, model: int) -> dict[str, Estimate | None]:
-        """On the labelled rows, weighted by the inverse of their chance of a label."""
-        runs = self._labelled_runs(self.profiles[model])
-        data, example = (np.concatenate(part) for part in zip(*runs, strict=True))
-        judge, human = data[:, JUDGE], data[:, HUMAN]
-        found: dict[str, Estimate | None] = dict.fromkeys(
-            ["agreement", "kappa", "false_passes", "false_fails"]
-        )
-        grades, codes = np.unique([judge, human], return_inverse=True)
-        if not (self.metric.shares_scale and 0 < len(grades) <= MOST_GRADES):
-            return found
-        on = partial(self._on_rows, example, data[:, LABELLED])
-        rate, every = Accuracy(Task()), np.ones(len(data), bool)
-        found["agreement"] = on(rate, (judge == human)[:, None], every)
-        found["kappa"] = on(Kappa(Task(len(grades))), codes.reshape(2, -1)[::-1].T, every)
-        if self.metric.is_rate and is_binary(grades):
-            found["false_passes"] = on(rate, judge[:, None], human == 0)
-            found["false_fails"] = on(rate, 1 - judge[:, None], human == 1)
-        return found
-
-    def _on_rows(
-        self, example: Ints, weight: Floats, metric: Metric, data: Any, rows: Mask
-    ) -> Estimate | None:
-        if not rows.any():
-            return None
-        example, weight = example[rows], weight[rows]
-        cluster = renumber(
-            example if self.sample.cluster is None else self.sample.cluster[example]
-        )[1]
-        sample = Sample(
-            len(example),
-            cluster if cluster.max() + 1 < len(example) else None,
-            weight if np.ptp(weight) else None,
-        )
-        return calibrated(Contrast(Profile(metric, sample, [Run(data[rows].astype(float))])))
-
     def particulars(self, model: int, baseline: int) -> dict[str, Any]:
         favour = None
         if self.metric.shares_scale:
             favour = self._of(Leniency(self.metric), lambda data: data, model, baseline)
-        judge = self._ends("", self._judge_alone(model, baseline)) | self._ends("favour", favour)
-        return {"judge": judge}
+        judge = with_ends("", self._judge_alone(model, baseline), self.z)
+        return {"judge": judge | with_ends("favour", favour, self.z)}
 
     def label_design(self, model: int, baseline: int | None) -> Design:
         """A design whose examples are labels. What more labels cannot remove stands as its runs."""

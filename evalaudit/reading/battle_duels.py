@@ -19,10 +19,12 @@ from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.assembly import Assembly
 from evalaudit.reading.battle_winners import TIE
 from evalaudit.reading.battles import BattleTable, fixed_order, places_within
+from evalaudit.reading.human import People
 from evalaudit.reading.members import Member
 from evalaudit.settings.data import Design, Scoring
 
 BATTLE, SCORE, BALANCE = "(each battle)", "(win, tie or loss)", "(balances the orders)"
+PEOPLES = "(people's verdict)"
 # Orders that are this many standard errors from even were not drawn by lot.
 LOPSIDED = 3.0
 # With fewer battles than this in one order, its win rate is too rough to carry half the weight.
@@ -61,18 +63,35 @@ class Duel:
             own = values.numbers(table, table.require(weight, "--weight")) if weight else 1
             table, weight = table.with_columns({BALANCE: arrow.from_numpy(balance * own)}), BALANCE
         self.asked = replace(
-            battles.asked, id=(), score=(), where=(), weight=weight, cluster=tuple(clusters)
+            battles.asked,
+            id=(),
+            score=(),
+            human=(PEOPLES,),
+            where=(),
+            weight=weight,
+            cluster=tuple(clusters),
         )
         # These describe a side, or a verdict, and not the prompt.
         table = table.without(
             name
-            for name in (*battles.layout.sides, *battles.layout.verdicts)
+            for name in (
+                *battles.layout.sides,
+                *battles.layout.verdicts,
+                *battles.columns().get("human", ()),
+            )
             if name not in map(table.find, self.asked.named)
         )
         table.log, table.is_folder = Log({"id": BATTLE}, [SCORE], {SCORE: True}), False
+        earned = {SCORE: scores}
+        if battles.human is not None:
+            earned[PEOPLES] = self.by_battle(battles.human)
+        sides = [
+            {name: arrow.from_numpy(1 - own if side else own) for name, own in earned.items()}
+            for side in (0, 1)
+        ]
         self.members = [
-            Member(name, table.with_columns({SCORE: arrow.from_numpy(own)}), self.asked)
-            for name, own in zip(battles.names, (scores, 1 - scores), strict=True)
+            Member(name, table.with_columns(own), self.asked)
+            for name, own in zip(battles.names, sides, strict=True)
         ][:: -1 if battles.baseline else 1]
 
     def _verdicts(self) -> Floats:
@@ -130,7 +149,10 @@ class _DuelAssembly(Assembly):
 
     def __init__(self, duel: Duel, aligned: Aligned) -> None:
         # The range says that both sides are on one scale, however little one of them wins.
-        super().__init__(aligned, [Choice(WinRate)], Scoring(range="0:1"), duel.design)
+        people = None if duel.battles.human is None else People((PEOPLES,) * 2)
+        super().__init__(
+            aligned, [Choice(WinRate)], Scoring(range="0:1"), duel.design, people=people
+        )
         self.duel = duel
 
     def columns(self) -> dict[str, list[str]]:

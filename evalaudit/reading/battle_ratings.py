@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from evalaudit.arrays import Ints, renumber
+from evalaudit.arrays import Floats, Ints, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Battles, Groups
 from evalaudit.errors import InputError, counted, first_few, quote
@@ -13,12 +13,14 @@ from evalaudit.metrics.battles import Rating
 from evalaudit.reading.aligned import BLANK
 from evalaudit.reading.battles import NO_VERDICT, BattleTable, fixed_order
 from evalaudit.reading.counts import CountTable
+from evalaudit.reading.label_bias import battle_label_bias
 from evalaudit.reading.loading import Loaded
 from evalaudit.stats import bradley_terry
 from evalaudit.stats.bradley_terry import Judgments
 from evalaudit.stats.dependence import is_nested
 
 MOST_LEAGUES_SHOWN = 3
+FEWEST_LABELS = 5
 
 
 def with_ratings(loaded: Loaded | CountTable) -> Loaded | CountTable | RatingTable:
@@ -52,6 +54,23 @@ class RatingTable:
         self.data = Battles(
             self.models, judgments, groupings, not self._is_scored.all(), self._by()
         )
+        if battles.human is not None:
+            self._add_labels(battles.human)
+
+    def _add_labels(self, human: Floats) -> None:
+        self.battles.asked.refuse(["by"], "with ratings that people's labels correct")
+        human, judgments = human[self._rows], self.data.judgments
+        human = np.append(human, 1 - human) if len(self.battles.scores) > 1 else human
+        self.data = self.data._replace(human=human)
+        counts = judgments.by_model(*[judgments.weight * ~np.isnan(human)] * 2)
+        if counts.min() < FEWEST_LABELS or not bradley_terry.can_be_fitted(self.data.to_fit):
+            raise InputError(
+                "People's labels are too few to correct every rating: "
+                f"{self.models[counts.argmin()]} has {counts.min():.0f}, and each model needs "
+                f"{FEWEST_LABELS} or more. Label more battles."
+            )
+        if bias := battle_label_bias(self.data):
+            self._cautions.append(caution("labels-not-random", bias))
 
     def _by(self) -> Groups | None:
         table, wanted = self.battles.table, self.battles.asked.by

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from evalaudit import limits
-from evalaudit.arrays import Floats, Ints, Mask, first_places, renumber
+from evalaudit.arrays import Floats, Ints, Mask, first_places, ratio, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Groups
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
@@ -19,8 +19,11 @@ from evalaudit.io.table import Table, key
 from evalaudit.metrics.battles import Rating, WinRate
 from evalaudit.reading import battle_winners as winners
 from evalaudit.reading.battle_columns import Layout, layout_of, prompt_columns, swapped_rows
+from evalaudit.reading.battle_sheets import Pairs
 from evalaudit.reading.conditions import NOT_SELECTED, matching_rows
+from evalaudit.reading.names import is_human_grade
 from evalaudit.reading.roles import Roles
+from evalaudit.reading.sheets import HUMAN, Sheet
 from evalaudit.settings.data import Columns, Scoring
 
 # Where pairs with as many verdicts in each order make up this share of the rows, it is by design.
@@ -32,12 +35,13 @@ BATTLE_METRICS = (WinRate.name, "win_rate", Rating.name)
 
 
 def battles_in(
-    tables: Sequence[Table], selection: Selection, scoring: Scoring
+    tables: Sequence[Table], selection: Selection, scoring: Scoring, sheet: Sheet | None = None
 ) -> BattleTable | None:
     """The battles of all the inputs together, or None if they hold something else."""
     asked = selection.asked
     given, tables = tables, [table.without(map(table.find, asked.ignore)) for table in tables]
-    layouts = [layout_of(table, asked) for table in tables]
+    human = _peoples_column(tables[0], asked)
+    layouts = [layout_of(table.without([human]), asked) for table in tables]
     if (layout := next(filter(None, layouts), None)) is None:
         if named := [name for name in BATTLE_METRICS if name in scoring.metrics]:
             raise InputError(
@@ -66,7 +70,19 @@ def battles_in(
             )
         whole = folders.stacked(" + ".join(dict.fromkeys(names)), tables, names, selection)
         whole.remarks.append(f"the battles of {len(tables)} inputs are joined")
-    return BattleTable(whole, layout, asked)
+    if asked.human and not (human or sheet):
+        raise whole.lacks(asked.human[0], "--human")
+    return BattleTable(whole, layout, asked, sheet or human)
+
+
+def _peoples_column(table: Table, asked: Columns) -> str | None:
+    """From --human, or a partly filled column with such a name."""
+    if asked.human:
+        return table.find(asked.human[0])
+    named = (
+        n for n in table.columns if is_human_grade(n) and n not in map(table.find, asked.score)
+    )
+    return next((n for n in named if 0 < arrow.is_blank(table.text(n)).mean() < 1), None)
 
 
 def joint_codes(columns: Sequence[Ints]) -> Ints:
@@ -80,7 +96,10 @@ def joint_codes(columns: Sequence[Ints]) -> Ints:
 class BattleTable:
     """The selected rows. `first` and `second` give each row's models, as places in `names`."""
 
-    def __init__(self, table: Table, layout: Layout, asked: Columns) -> None:
+    def __init__(
+        self, table: Table, layout: Layout, asked: Columns, labels: Sheet | str | None = None
+    ) -> None:
+        self._labels = labels
         asked.refuse(["model", "sample", "run", "fold"], "with battles")
         self.layout, self.asked = layout, asked
         if (keep := matching_rows(table, asked)) is not None:
@@ -165,6 +184,22 @@ class BattleTable:
         if kind == "one-hot":
             return self._as_shown(winners.one_hot_scores(self.table, verdicts))[None]
         return np.array([self.scores_in(column) for column in verdicts])
+
+    @cached_property
+    def human(self) -> Floats | None:
+        """The same by people's verdicts, where there are any. Both orders of a pair share one."""
+        if self._labels is None:
+            return None
+        if isinstance(self._labels, str):
+            scores = self.scores_in(self._labels)
+        else:
+            column = next(iter(self.asked.human), HUMAN)
+            pairs = Pairs(self.table, self.prompt_columns)
+            scores = self._as_shown(pairs.verdicts(self._labels, column, self.battle))
+        is_known, is_turned = ~np.isnan(scores), self.first > self.second
+        oriented = np.where(is_known, np.where(is_turned, 1 - scores, scores), 0)
+        shared = ratio(np.bincount(self.battle, oriented), np.bincount(self.battle, is_known))
+        return np.where(is_turned, 1 - shared[self.battle], shared[self.battle])
 
     def _codes(self, column: str, what: str) -> Ints:
         (codes,), distinct = arrow.encode([self.table.columns[column]])
@@ -267,6 +302,8 @@ class BattleTable:
 
     def columns(self) -> dict[str, list[str]]:
         used = {"model": list(self.layout.sides), "score": list(self.layout.verdicts)}
+        if self._labels is not None:
+            used["human"] = [self._labels if isinstance(self._labels, str) else HUMAN]
         return {role: names for role, names in used.items() if names}
 
     def remarks(self) -> list[str]:

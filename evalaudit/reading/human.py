@@ -108,7 +108,7 @@ class Correction:
             if request.grade is not None
             and own.metric.is_mean
             and not own.metric.needs_draws
-            and not names.is_quantity(request.grade.name)
+            and (own.metric.is_rate or not names.is_quantity(request.grade.name))
         }
         if len(grades) > 1:
             readings = [

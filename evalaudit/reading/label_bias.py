@@ -3,16 +3,33 @@
 import numpy as np
 
 from evalaudit.arrays import Floats
-from evalaudit.dataset import Dataset, ModelRows
+from evalaudit.dataset import Battles, Dataset, ModelRows
 from evalaudit.errors import quote
 from evalaudit.stats import labelling
+
+REMEDY = "Label examples that `evalaudit to-label` draws."
 
 
 def label_bias(data: Dataset, place: int) -> str | None:
     """What is wrong with the labels of the corrected metric at `place`, if anything plainly is."""
     models = zip(data.models, data.responses[place].given, strict=True)
     found = next(filter(None, (_of_model(data, *model) for model in models)), None)
-    return found and f"{found} Label examples that `evalaudit to-label` draws."
+    return found and f"{found} {REMEDY}"
+
+
+def battle_label_bias(data: Battles) -> str | None:
+    """The same for the battles of several models."""
+    assert data.human is not None
+    judgments, labelled = data.judgments, ~np.isnan(data.human)
+    start = "The human labels are not a random draw"
+    if labelling.unlabelled_grades(judgments.score, labelled).any():
+        return f"{start}: one kind of the judge's verdicts has none. {REMEDY}"
+    chance = labelling.chances(judgments.score, labelled)
+    draws = len(np.unique(data.groupings[0][labelled]))
+    for side in (judgments.first, judgments.second):
+        if (odd := labelling.odd_group(side, labelled, chance, draws)) is not None:
+            return f"{start}: {data.names[odd]} has far more or fewer than its share. {REMEDY}"
+    return None
 
 
 def _of_model(data: Dataset, model: ModelRows, given: Floats) -> str | None:

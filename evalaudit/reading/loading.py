@@ -94,14 +94,14 @@ class Loaded:
         sides = [side and with_tasks(side, asked) for side in sides]
         if sheet is not None:
             sides[1] = None  # its rows are found by their keys, and not by pairing
+        self.battles = battles_in(self.tables, reader.selection, scoring, sheet)
         self.people = None
-        if self.needs.judged:
+        if self.needs.judged and not self.battles:
             self.people = find_people([*self.tables, *filter(None, sides)], asked, sheet)
         if self.people is not None:
             self.asked = asked = replace(asked, human=self.people.columns)
         check_named([*self.tables, *filter(None, sides)], asked, scoring.directions)
         self.key, self.metadata = (side_member(table, asked) for table in sides)
-        self.battles = battles_in(self.tables, reader.selection, scoring)
         self.tables = [self.battles.table] if self.battles else self.tables
 
     @cached_property

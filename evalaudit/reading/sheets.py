@@ -73,10 +73,9 @@ class Sheet:
         columns = {name: self.table.text(name).to_pylist() for name in self.table.columns}
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def grades(self, column: str) -> dict[str, float]:
-        """By key, with NaN where the row is still blank."""
+    def by_key(self, numbers: Floats) -> dict[str, float]:
+        """From each row's grade, which is NaN where the row is still blank."""
         found: dict[str, float] = {}
-        numbers = values.numbers(self.table, self.table.require(column, "--human"))
         for row, (own, grade) in enumerate(zip(self.keys, numbers.tolist(), strict=True)):
             earlier = found.get(own, np.nan)
             if earlier != grade and not np.isnan([earlier, grade]).any():
@@ -88,7 +87,8 @@ class Sheet:
         self, column: str, aligned: Aligned, runs: Sequence[Sequence[Rows]]
     ) -> tuple[list[Floats], str | None]:
         """Each model's label for each row, and what is wrong if its answers have since changed."""
-        grades, found, problem = self.grades(column), [], None
+        grades = self.by_key(values.numbers(self.table, self.table.require(column, "--human")))
+        found, problem = [], None
         ids = aligned.ids(np.arange(aligned.n)).to_pylist()
         drawn = np.array([example_key(own) in self.examples for own in ids])
         for (member, example), own_runs in zip(aligned.models, runs, strict=True):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from evalaudit.errors import counted
 from evalaudit.render.grids import Grid, Row, model_grid, title_of, usual_digits
+from evalaudit.render.judge_table import judge_grids
 from evalaudit.results.types import RankedModel, RankResult
 from evalaudit.results.units import UNKNOWN, Units, percent
 
@@ -17,6 +18,7 @@ def rank_grids(result: RankResult) -> Iterator[Grid]:
         models = models_in(result, units)
         if models:
             yield leaderboard(result, models, units)
+            yield from judge_grids(models[:MOST_ROWS], units)
         if models and models[0].mean_rank:
             yield _across_data_sets(result, models, units)
         if any(model.metric == units.name for group in result.groups for model in group.models):

@@ -60,7 +60,10 @@ class Columns(Settings):
     )
     score: tuple[str, ...] = option("list", "COL", "A grade already given. Repeatable.")
     human: tuple[str, ...] = option(
-        "list", "COL", "People's grades on some rows, which correct a judge's.", (*GATED, POWER)
+        "list",
+        "COL",
+        "People's grades on some rows, which correct a judge's.",
+        (*GATED, RANK, POWER),
     )
     show: tuple[str, ...] = option(
         "list", "COL", "A column that people need to see. Repeatable.", (TO_LABEL,)

@@ -108,6 +108,15 @@ def _maximise(pairs: Judgments) -> tuple[Floats, Floats]:
     raise RuntimeError("The Bradley-Terry fit did not converge.")
 
 
+def can_be_fitted(judgments: Judgments) -> bool:
+    """Corrected verdicts can give a model fewer than no wins, and then no strength fits."""
+    try:
+        _maximise(judgments.totals())
+    except (RuntimeError, np.linalg.LinAlgError):
+        return False
+    return True
+
+
 class Scatter(NamedTuple):
     """The covariance of the likelihood's slope, and how many `clusters` bear on each parameter."""
 

@@ -50,3 +50,18 @@ def unlabelled_grades(judge: Floats, labelled: Mask) -> Mask:
     lacking = (np.bincount(grade, labelled) == 0)[grade]
     share, grades = float(lacking.mean()), int(grade.max()) + 1
     return np.asarray(lacking & ((1 - share) ** int(labelled.sum()) * grades < PLAIN))
+
+
+def corrected_verdicts(judge: Floats, human: Floats) -> Floats:
+    """A stand-in for people's verdict on every battle, whose mean over any set of them is right.
+
+    It is the judge's verdict, shrunk toward a tie by least squares, plus each label's residual over
+    its chance of being labelled.
+    """
+    labelled = ~np.isnan(human)
+    lead, weight = judge - 0.5, 1 / chances(judge, labelled)[labelled]
+    spread = float(weight @ lead[labelled] ** 2)
+    slope = float(weight @ (lead[labelled] * (human[labelled] - 0.5))) / spread if spread else 0.0
+    corrected = 0.5 + min(max(slope, 0), 1) * lead
+    corrected[labelled] += weight * (human[labelled] - corrected[labelled])
+    return corrected

@@ -10,6 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import evalaudit
 from evalaudit import InputError
+from tests.calibration import judged_battles
 from tests.helpers import asked, codes, figures, frame, span
 
 
@@ -185,3 +186,44 @@ def test_power_says_how_many_more_labels_settle_a_comparison_or_that_none_would(
     assert (
         evalaudit.power(old, new).power.delta == evalaudit.compare(old, new).comparisons[0].estimate
     )
+
+
+def test_rank_goes_by_what_people_would_say():
+    tables = {
+        "good": judged(labels=300, rate=0.7, false_pass=0.05)[0],
+        "flattered": judged(labels=300, rate=0.5, false_pass=0.8, seed=1)[0],
+    }
+    assert evalaudit.rank(tables, ignore="human").models[0].name == "flattered"
+    first = evalaudit.rank(tables).models[0]
+    assert (first.name, first.rank_high, first.judge["labelled"]) == ("good", 1, 300)
+
+
+def battles(models, labels):
+    scenario = judged_battles.Scenario(models, labels, favour=0.7)
+    return judged_battles.draw(scenario, np.random.default_rng(0))[0].to_pandas()
+
+
+def test_the_win_rate_of_a_judges_favourite_is_corrected():
+    table = battles(2, 200)
+    assert evalaudit.compare(table, baseline="m0", ignore="human").comparisons[0].verdict == "worse"
+    result = evalaudit.compare(table, baseline="m0", gate="better")
+    (pair,) = result.comparisons
+    assert (pair.metric, result.exit_status) == ("win-rate", 0)
+    assert pair.low < np.tanh(0.5) < pair.high and pair.judge["favour_high"] < 0
+    assert sum(model.estimate for model in result.models) == approx(1)
+
+
+def test_ratings_are_corrected_too():
+    table = battles(4, 600)
+    assert evalaudit.rank(table, ignore="human").models[0].name == "m0"
+    last = evalaudit.rank(table).models[-1]
+    assert last.name == "m0" and last.judge["low"] > last.high
+    whole = battles(4, 3000)
+    by_people = evalaudit.rank(whole.assign(winner=whole["human"]).drop(columns="human"))
+    corrected = evalaudit.rank(whole, human="human")
+    assert [span(m) for m in corrected.models] == [approx(span(m)) for m in by_people.models]
+    with pytest.raises(InputError, match="too few to correct"):
+        evalaudit.rank(battles(4, 6))
+    is_first = table["winner"] == "model_a"
+    skewed = evalaudit.rank(table.assign(human=table["human"].where(is_first, "")))
+    assert "labels-not-random" in codes(skewed)

@@ -131,3 +131,27 @@ def test_a_stored_sheet_still_opens(write):
     write("todo.csv", "\n".join(["label_key,id,response,human", *rows]))
     table = frame(response=["Paris", "Lyon", "Nice"], score=[1, 1, 1])
     assert evalaudit.summarize(table, metadata="todo.csv").models[0].estimate == 0.5
+
+
+def test_battles_are_shown_in_a_blind_order_and_come_back():
+    rng = np.random.default_rng(0)
+    new_wins = rng.random(300) < 0.7
+    answers = [
+        [f"{'good' if won else 'bad'} {k}" for k, won in enumerate(own)]
+        for own in (~new_wins, new_wins)
+    ]
+    table = pd.DataFrame(
+        {"question": [f"Why {k}?" for k in range(300)], "model_a": "old", "model_b": "new"}
+        | {"response_a": answers[0], "response_b": answers[1]}
+        | {"winner": rng.choice(["model_a", "model_b"], 300)}
+    )
+    sheet = evalaudit.to_label(table, n=80).to_frame()
+    assert list(sheet) == ["label_key", "question", "A", "B", "human"]
+    assert 25 < sheet["A"].isin(answers[0]).sum() < 55
+    sheet["human"] = np.where(sheet["A"].str.startswith("good"), "A", "B")
+    truth = np.where(new_wins, "model_b", "model_a")
+    direct = table.assign(human=np.where(table["question"].isin(sheet["question"]), truth, ""))
+    (pair,) = evalaudit.compare(table, metadata=sheet).comparisons
+    assert pair.estimate == evalaudit.compare(direct).comparisons[0].estimate
+    labelled = new_wins[table["question"].isin(sheet["question"])]
+    assert pair.estimate == pytest.approx(2 * labelled.mean() - 1, abs=0.03)

@@ -14,6 +14,7 @@ from evalaudit.inference.sweep import Sweep
 from evalaudit.reading import amounts
 from evalaudit.reading.battle_ratings import with_ratings
 from evalaudit.results import battle_sentences, rank_sentences
+from evalaudit.results.judge_sentences import of_judge
 from evalaudit.results.types import RankResult, TiedSet
 
 
@@ -43,6 +44,7 @@ def run(call: Call) -> RankResult:
             ranked, sets = across_data_sets.with_other_views(ranked, evidence)
             summary.append(rank_sentences.of_mean_ranks(ranked))
             tied_sets += sets
+        summary += of_judge(ranked, [], evidence.units)
         models += ranked
     place = {(model.metric, model.name): at for at, model in enumerate(models)}
     for group in groups:
