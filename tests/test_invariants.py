@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import evalaudit
-from evalaudit.metrics.registry import METRICS
-from tests.calibration import worlds
+from evalaudit.metrics.registry import METRICS, find_metric
+from tests.calibration import scalar_metrics, worlds
 from tests.helpers import figures
 
-NAMES = [name.replace("@K", "@3") for name in METRICS]
+NAMES = [name.replace("K", "3") for name in METRICS] + ["sensitivity@80", "specificity@80"]
 DESIGNS = ["plain", "clusters", "draws", "runs", "weights", "macro", "everything"]
 
 
@@ -29,14 +29,21 @@ MAKERS = {
     "text": worlds.text(0.3, 0.2),
     "ranking": worlds.ranking(0.5, 1),
 }
+OWN_MAKERS = {
+    "qwk": scalar_metrics.grades(0.8, 0.6),
+    "top-3": worlds.class_probabilities(12),
+    **dict.fromkeys(["mape", "smape", "rmsle"], scalar_metrics.amounts(0.3, 0.2)),
+}
+ANSWERS = ("prediction", "probability", "prob_0", "hypothesis", "score")
 
 
 def evaluation(name, design, seed, n=48):
     """Two models' tables, and the options that go with them."""
-    rng, needs = np.random.default_rng(seed), METRICS[name.replace("@3", "@K")].needs
+    rng, needs = np.random.default_rng(seed), find_metric(name).kind.needs
     has = {design} | (set(DESIGNS) if design == "everything" else set())
-    draws, runs = 3 if "draws" in has or name == "pass@3" else 1, 2 if "runs" in has else 1
-    tables = [pd.DataFrame(columns) for columns in MAKERS[needs](rng, n, np.arange(n))]
+    draws, runs = 3 if "draws" in has or name.startswith("pass") else 1, 2 if "runs" in has else 1
+    make = OWN_MAKERS.get(name) or MAKERS[needs]
+    tables = [pd.DataFrame(columns) for columns in make(rng, n, np.arange(n))]
     example = tables[0]["query"].to_numpy() if needs == "ranking" else np.arange(n)
     shared = {} if needs == "ranking" else {"id": example}
     options = {"metric": name}
@@ -46,7 +53,7 @@ def evaluation(name, design, seed, n=48):
         shared["w"], options["weight"] = rng.uniform(0.5, 2, n)[example], "w"
     if "macro" in has and name != "median":
         shared["task"], options["macro"] = example // (n // 2), "task"
-    answer = next(c for c in ("prediction", "probability", "hypothesis", "score") if c in tables[0])
+    answer = next(c for c in ANSWERS if c in tables[0])
 
     def redrawn(table, run, draw):
         # A quarter of the answers change places in each further draw.
@@ -68,7 +75,7 @@ def evaluation(name, design, seed, n=48):
 def test_every_metric_under_every_design(name, design):
     (a, b), options = evaluation(name, design, seed=1)
     result = evalaudit.compare({"a": a, "b": b}, **options)
-    (pair,), kind = result.comparisons, METRICS[name.replace("@3", "@K")]
+    (pair,), kind = result.comparisons, find_metric(name).kind
     assert pair.n == 48
     assert pair.estimate == approx(result.models[1].estimate - result.models[0].estimate)
     assert pair.low < pair.estimate < pair.high

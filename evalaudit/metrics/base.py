@@ -72,7 +72,12 @@ class Metric(Statistic):
     def __init__(self, task: Task, cutoff: int | None = None) -> None:
         self.task, self.cutoff = task, cutoff
         if cutoff is not None:
-            self.name = self.name.replace("@K", f"@{cutoff}")
+            self.name = self.name_with(cutoff)
+
+    @classmethod
+    def name_with(cls, cutoff: int | None) -> str:
+        """A name such as `pass@K` or `top-K` takes the cutoff in place of its K."""
+        return cls.name if cutoff is None else f"{cls.name.removesuffix('K')}{cutoff}"
 
     @property
     def runs_to_one(self) -> bool:

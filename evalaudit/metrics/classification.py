@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from evalaudit.arrays import Floats, Ints, ratio, shares
 from evalaudit.metrics.base import Answers, Metric, Needs, TotalsMetric
 from evalaudit.metrics.binned import BinnedMetric, Entries
+from evalaudit.metrics.scores import Accuracy
 
 
 def class_balanced(label: Ints, weight: Floats) -> Floats:
@@ -33,9 +34,12 @@ class PositiveClassMetric(ClassMetric, TotalsMetric):
 
     needs_positive = True
     on_truth, on_prediction = 1.0, 1.0
+    is_of_negatives = False  # all the other classes then stand in for the positive one
 
     def extract(self, answers: Answers) -> Floats:
         actual, called = answers.labels == self.task.positive, answers.given == self.task.positive
+        if self.is_of_negatives:
+            actual, called = ~actual, ~called
         relevant = self.on_truth * actual + self.on_prediction * called
         return np.column_stack([actual & called, relevant, actual == called, actual])
 
@@ -61,6 +65,18 @@ class Recall(PositiveClassMetric):
     undefined_when = "no label is the positive class"
 
 
+class Specificity(Recall):
+    name = "specificity"
+    is_of_negatives = True
+    undefined_when = "every label is the positive class"
+
+
+class NegativePredictiveValue(Precision):
+    name = "npv"
+    is_of_negatives = True
+    undefined_when = "the model always predicts the positive class"
+
+
 class F1(PositiveClassMetric):
     name = "f1"
     on_truth = on_prediction = grain = 0.5
@@ -68,6 +84,18 @@ class F1(PositiveClassMetric):
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         return np.where(totals[..., 3] > 0, super().from_totals(totals, weight), np.nan)
+
+
+class F2(F1):
+    name = "f2"
+    on_truth, on_prediction, grain = 0.8, 0.2, 0.8
+
+
+class MicroF1(Accuracy):
+    """With one label an example, each mistake is one false positive and one false negative."""
+
+    name = "micro-f1"
+    needs: Needs = "classes"
 
 
 class ConfusionMetric(ClassMetric, BinnedMetric):

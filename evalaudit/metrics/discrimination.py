@@ -17,6 +17,12 @@ from evalaudit.stats.statistic import Resampler
 EXACT_CLUSTERS = 40
 
 
+def left_out_in_turn(values: Resampler, units: int) -> Floats:
+    """For each unit, the value less the value that is recomputed without it."""
+    without = np.concatenate([values(kept[None]) for kept in 1 - np.eye(units)])
+    return values(np.ones((1, units))) - without
+
+
 class Ranked(NamedTuple):
     """Rows from the highest score down. `starts` marks each run of tied scores."""
 
@@ -79,9 +85,7 @@ class RankMetric(ProbabilityMetric):
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
         if unit is not None and units <= EXACT_CLUSTERS:
-            values = self.resampler(data, weight, unit, units)
-            without = np.concatenate([values(kept[None]) for kept in 1 - np.eye(units)])
-            return values(np.ones((1, units))) - without
+            return left_out_in_turn(self.resampler(data, weight, unit, units), units)
         added, classes = np.zeros(len(data)), 0
         for ranked in self._rankings(data):
             tallies = ranked.tallies(weight)

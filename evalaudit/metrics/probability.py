@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, ratio, total_by
+from evalaudit.errors import InputError
 from evalaudit.metrics.base import Answers, Metric, Needs, Task
 from evalaudit.metrics.binned import BinnedMetric, Entries
 from evalaudit.metrics.scores import Mean
@@ -30,6 +31,29 @@ class ProbabilityMetric(Metric):
         if best:
             return outcomes
         return 1 - outcomes if outcomes.shape[1] == 1 else np.roll(outcomes, 1, axis=1)
+
+
+class TopK(ProbabilityMetric, Mean):
+    """Whether the label is among the K highest scores. A tie for the last place is shared."""
+
+    name = "top-K"
+    low, high, is_rate = 0.0, 1.0, True
+
+    def extract(self, answers: Answers) -> Floats:
+        given, places = answers.given, self.cutoff or 0
+        if given.shape[1] == 1:
+            raise InputError(
+                f"{self.name} needs a score for each of three or more classes, in columns named as "
+                "in prob_cat, and no --positive. For two classes, use --metric accuracy."
+            )
+        if given.shape[1] <= places:
+            raise InputError(f"With {given.shape[1]} classes, {self.name} is always 100%. Lower K.")
+        own = given[np.arange(len(given)), answers.labels][:, None]
+        ahead, tied = np.sum(given > own, axis=1), np.sum(given == own, axis=1)
+        return np.clip(ratio(places - ahead, tied), 0, 1)[:, None]
+
+    def extreme(self, answers: Answers, best: bool) -> NDArray[Any]:
+        return self.outcomes(answers) if best else 1 - self.outcomes(answers)
 
 
 class Brier(ProbabilityMetric, Mean):

@@ -34,6 +34,9 @@ class Lists(NamedTuple):
     def hits(self) -> Floats:
         return (self.relevance >= 1).astype(float)
 
+    def hits_within(self, cutoff: int) -> Floats:
+        return self.total(self.hits() * (self.ranks() <= cutoff))
+
 
 class Rankings(NamedTuple):
     """Each model's lists with the query of each, and the best list for every query."""
@@ -77,6 +80,23 @@ class NormalisedGain(RankingMetric):
             return lists.total(np.maximum(lists.relevance, 0) * within / np.log2(ranks + 1))
 
         return np.nan_to_num(ratio(gain(retrieved), gain(ideal)[query]))
+
+
+class PrecisionAtK(RankingMetric):
+    """A list that is shorter than K is still divided by K."""
+
+    name = "precision@K"
+
+    def per_query(self, retrieved: Lists, ideal: Lists, query: Ints) -> Floats:
+        return ratio(retrieved.hits_within(self.cutoff or 0), self.cutoff)
+
+
+class RecallAtK(RankingMetric):
+    name = "recall@K"
+
+    def per_query(self, retrieved: Lists, ideal: Lists, query: Ints) -> Floats:
+        relevant = ideal.total(ideal.hits())[query]
+        return np.nan_to_num(ratio(retrieved.hits_within(self.cutoff or 0), relevant))
 
 
 class ReciprocalRank(RankingMetric):

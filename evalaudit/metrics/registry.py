@@ -6,10 +6,14 @@ from typing import NamedTuple
 
 from evalaudit.errors import InputError, quote
 from evalaudit.metrics import (
+    agreement,
+    aliases,
     classification,
+    correlation,
     discrimination,
     interquartile,
     median,
+    operating_point,
     probability,
     ranking,
     regression,
@@ -26,25 +30,41 @@ _ALL: list[type[Metric]] = [
     median.Median,
     interquartile.InterquartileMean,
     scores.PassAtK,
+    scores.PassAllK,
     classification.BalancedAccuracy,
     classification.Precision,
     classification.Recall,
+    classification.Specificity,
+    classification.NegativePredictiveValue,
     classification.F1,
+    classification.F2,
+    classification.MicroF1,
     classification.MacroF1,
     classification.WeightedF1,
     classification.MatthewsCorrelation,
+    agreement.Kappa,
+    correlation.QuadraticKappa,
     discrimination.AreaUnderCurve,
     discrimination.AveragePrecision,
+    probability.TopK,
     probability.Brier,
     probability.LogLoss,
     probability.CalibrationError,
     regression.MeanAbsoluteError,
     regression.RootMeanSquaredError,
+    regression.MeanSquaredError,
+    regression.RootMeanSquaredLogError,
+    regression.PercentageError,
+    regression.SymmetricPercentageError,
     regression.RSquared,
+    correlation.Pearson,
+    correlation.Spearman,
     text.Bleu,
     text.ChrF,
     text.WordErrorRate,
     ranking.NormalisedGain,
+    ranking.RecallAtK,
+    ranking.PrecisionAtK,
     ranking.ReciprocalRank,
     ranking.MeanAveragePrecision,
 ]
@@ -64,7 +84,7 @@ class Choice(NamedTuple):
     def name(self) -> str:
         if self.function is not None:
             return name_of(self.function)
-        name = self.kind.name.replace("@K", f"@{self.cutoff}")
+        name = self.kind.name_with(self.cutoff)
         return f"{name}:{self.column}" if self.column else name
 
     def build(self, task: Task) -> Metric:
@@ -77,19 +97,36 @@ def find_metric(name: str | MetricFunction) -> Choice:
     statistic, _, column = name.partition(":")
     if column.strip():
         return find_metric(statistic)._replace(column=column.strip())
-    family, at, cutoff = name.strip().lower().replace("_", "-").partition("@")
-    if f"{family}@K" in METRICS:
-        if not (cutoff.isdecimal() and 0 < int(cutoff) <= 1_000_000):
-            raise InputError(f"The metric {quote(name)} needs a whole K, as in {family}@10.")
-        return Choice(METRICS[f"{family}@K"], int(cutoff))
-    if not at and re.fullmatch(r"p[0-9]+(\.[0-9]+)?", family):
-        return Choice(median.percentile(_percent(family[1:], name)))
-    if at or family not in METRICS:
+    usual = aliases.usual_name(name)
+    if usual in METRICS:
+        return Choice(METRICS[usual])
+    family, _, cutoff = usual.partition("@")
+    if family in operating_point.KINDS:
+        return Choice(operating_point.at_fixed(family, _fixed_rate(cutoff, family, name)))
+    for kind in METRICS.values():
+        stem = kind.name.removesuffix("K")
+        if stem != kind.name and (usual.startswith(stem) or usual == stem[:-1]):
+            cutoff = usual[len(stem) :]
+            if not (cutoff.isdecimal() and 0 < int(cutoff) <= 1_000_000):
+                raise InputError(f"The metric {quote(name)} needs a whole K, as in {stem}10.")
+            return Choice(kind, int(cutoff))
+    if re.fullmatch(r"p[0-9]+(\.[0-9]+)?", usual):
+        return Choice(median.percentile(_percent(usual[1:], name)))
+    close = aliases.nearest(usual, [*METRICS, *(f"{own}@K" for own in operating_point.KINDS)])
+    guess = f" Did you mean {' or '.join(close)}?" if close else ""
+    raise InputError(
+        f"Unknown metric {quote(name)}.{guess} Choose from: {', '.join(METRICS)}, a percentile "
+        "such as p95, or sensitivity at a fixed specificity such as sensitivity@90."
+    )
+
+
+def _fixed_rate(text: str, family: str, name: str) -> Decimal:
+    """A number up to 1 is refused, since it may be meant as a share."""
+    if not (re.fullmatch(r"[0-9]+(\.[0-9]+)?%?", text) and 1 < float(text.rstrip("%")) < 100):
         raise InputError(
-            f"Unknown metric {quote(name)}. Choose from: {', '.join(METRICS)}, or a percentile "
-            "such as p95."
+            f"The metric {quote(name)} needs a percentage over 1 and under 100, as in {family}@90."
         )
-    return Choice(METRICS[family])
+    return Decimal(text.rstrip("%")).normalize()
 
 
 def _percent(digits: str, name: str) -> Decimal:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, ratio
+from evalaudit.errors import InputError
 from evalaudit.metrics.base import Answers, Needs, TotalsMetric
 from evalaudit.metrics.scores import Mean
 from evalaudit.stats.profile import Profile
@@ -15,6 +16,7 @@ class RegressionMetric(TotalsMetric):
     """The first column is the loss, and the last the signed error."""
 
     needs: Needs = "numbers"
+    is_in_label_units = True  # otherwise the parts of the squared error say nothing about it
 
     def extreme(self, answers: Answers, best: bool) -> NDArray[Any] | None:
         return answers.labels if best else None
@@ -22,7 +24,9 @@ class RegressionMetric(TotalsMetric):
     def example_scores(self, data: Floats) -> Floats:
         return -data[:, 0] if self.higher_is_better else data[:, 0]
 
-    def squared_error(self, profile: Profile) -> dict[str, float]:
+    def squared_error(self, profile: Profile) -> dict[str, float] | None:
+        if not self.is_in_label_units:
+            return None
         runs, n = profile.runs, profile.sample.n
         total = float(profile.mass @ profile.per_example([run.data[:, -1] ** 2 for run in runs]))
         variance = float(profile.mass @ np.var([r.average(r.data[:, -1], n) for r in runs], axis=0))
@@ -38,6 +42,39 @@ class MeanAbsoluteError(RegressionMetric, Mean):
         return np.column_stack([np.abs(errors), errors])
 
 
+class MeanSquaredError(RegressionMetric, Mean):
+    name = "mse"
+    low, higher_is_better = 0.0, False
+
+    def extract(self, answers: Answers) -> Floats:
+        errors = answers.given - answers.labels
+        return np.column_stack([errors**2, errors])
+
+
+class PercentageError(RegressionMetric, Mean):
+    name = "mape"
+    low, higher_is_better, is_rate, is_in_label_units = 0.0, False, True, False
+
+    def extract(self, answers: Answers) -> Floats:
+        if not answers.labels.all():
+            raise InputError(
+                "mape divides each error by its label, and some labels are 0. Use --metric smape "
+                "or --metric mae, or leave those rows out with --where."
+            )
+        return np.asarray(np.abs((answers.given - answers.labels) / answers.labels)[:, None])
+
+
+class SymmetricPercentageError(PercentageError):
+    """Each error over the mean size of its label and prediction. Two zeros are no error."""
+
+    name = "smape"
+    high = 2.0
+
+    def extract(self, answers: Answers) -> Floats:
+        sizes = (np.abs(answers.given) + np.abs(answers.labels)) / 2
+        return np.nan_to_num(ratio(np.abs(answers.given - answers.labels), sizes))[:, None]
+
+
 class RootMeanSquaredError(RegressionMetric):
     name = "rmse"
     low, higher_is_better = 0.0, False
@@ -48,6 +85,20 @@ class RootMeanSquaredError(RegressionMetric):
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         return np.sqrt(np.maximum(ratio(totals[..., 0], weight), 0))
+
+
+class RootMeanSquaredLogError(RootMeanSquaredError):
+    name = "rmsle"
+    is_in_label_units = False
+
+    def extract(self, answers: Answers) -> Floats:
+        for what, numbers in (("label", answers.labels), ("prediction", answers.given)):
+            if (numbers <= -1).any():
+                raise InputError(
+                    f"rmsle takes the logarithm of 1 plus each number, and a {what} is "
+                    f"{numbers.min():g}. Raise negative {what}s to 0, or use --metric rmse."
+                )
+        return super().extract(Answers(np.log1p(answers.given), np.log1p(answers.labels)))
 
 
 class RSquared(RegressionMetric):

@@ -83,14 +83,29 @@ class PassAtK(Accuracy):
     def collapse(self, run: Run, n: int) -> Run:
         assert self.cutoff is not None
         draws = total_by(run.example, np.ones(len(run.data)), n)
-        wrong = draws - total_by(run.example, run.data[:, 0], n)
         if short := int(np.sum(draws < self.cutoff)):
             raise InputError(
                 f"{self.name} needs {self.cutoff} draws of every example, and "
                 f"{counted(short, 'example')} had fewer (as few as {draws.min():.0f}). Lower K, or "
                 f"name the column that numbers the draws with {flag('sample')}."
             )
-        all_wrong = np.ones(n)
-        for drawn in range(self.cutoff):
-            all_wrong *= np.maximum(wrong - drawn, 0) / (draws - drawn)
-        return Run(1 - all_wrong[:, None])
+        return Run(self.chance(total_by(run.example, run.data[:, 0], n), draws)[:, None])
+
+    def chance(self, right: Floats, draws: Floats) -> Floats:
+        return 1 - self._all_among(draws - right, draws)
+
+    def _all_among(self, some: Floats, draws: Floats) -> Floats:
+        """The chance that K of the draws, taken at random, are all among `some` of them."""
+        chance = np.ones(len(draws))
+        for drawn in range(self.cutoff or 0):
+            chance *= np.maximum(some - drawn, 0) / (draws - drawn)
+        return chance
+
+
+class PassAllK(PassAtK):
+    """The chance that all of K draws are right, which is tau-bench's measure of reliability."""
+
+    name = "pass^K"
+
+    def chance(self, right: Floats, draws: Floats) -> Floats:
+        return self._all_among(right, draws)

@@ -20,6 +20,7 @@ from tests.calibration import (
     medians,
     planning,
     ranking,
+    scalar_metrics,
     sweeps,
 )
 
@@ -27,6 +28,7 @@ TRIALS = 2000
 # Each module of scenarios, and the module that measures them.
 MODULES = {
     intervals: measuring,
+    scalar_metrics: measuring,
     dependence: measuring,
     medians: measuring,
     median_wins: median_wins,

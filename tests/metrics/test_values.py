@@ -13,9 +13,9 @@ import evalaudit
 from evalaudit import InputError
 from evalaudit.metrics.base import Answers, Task
 from evalaudit.metrics.registry import find_metric
-from tests.calibration import worlds
+from tests.calibration import scalar_metrics, worlds
 from tests.helpers import codes, frame
-from tests.oracles import ORACLES
+from tests.oracles import ORACLES, TREC_NAMES
 
 BINARY, SEVERAL = worlds.classes((2, 1), 0.7, 0.7), worlds.classes((5, 3, 1, 1), 0.6, 0.6)
 SCORED, BY_CLASS = worlds.probabilities(0.4, 1, 1), worlds.class_probabilities(3)
@@ -27,8 +27,15 @@ CASES = [
         for name in ("auc", "average-precision", "brier", "log-loss", "ece")
         for make in (SCORED, BY_CLASS)
     ),
-    *((name, worlds.regression(0.5, 0.5)) for name in ("mae", "rmse", "r2")),
+    *((name, worlds.regression(0.5, 0.5)) for name in ("mae", "rmse", "r2", "mse")),
+    *((name, BINARY) for name in ("specificity", "npv", "f2", "kappa")),
+    *((name, SEVERAL) for name in ("micro-f1", "kappa")),
+    *((name, scalar_metrics.amounts(0.5, 0.5)) for name in ("mape", "smape", "rmsle")),
+    ("qwk", scalar_metrics.grades(0.8, 0.8)),
+    ("top-2", BY_CLASS),
 ]
+# What a row does to these is linearised, and so is not exactly what leaving it out does.
+AT_A_THRESHOLD = [("sensitivity@90", SCORED), ("specificity@80", SCORED)]
 SEEDS = st.integers(0, 10**6)
 
 
@@ -37,7 +44,7 @@ def drawn(make, seed, n):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize(("name", "make"), CASES)
+@pytest.mark.parametrize(("name", "make"), CASES + AT_A_THRESHOLD)
 @settings(max_examples=15)
 @given(seed=SEEDS, n=st.integers(25, 80), weighted=st.booleans())
 def test_equals_scikit_learn(name, make, seed, n, weighted):
@@ -91,7 +98,7 @@ def test_documents_become_clusters(write):
     assert result.models[0].clusters == 6
 
 
-@pytest.mark.parametrize("name", ["ndcg@3", "ndcg@10", "mrr", "map"])
+@pytest.mark.parametrize("name", TREC_NAMES)
 @given(seed=SEEDS)
 def test_ranking_equals_trec_eval(name, seed):
     table = drawn(worlds.ranking(0.5, 0.5), seed, 6)
@@ -136,7 +143,7 @@ def test_pass_at_k():
         evalaudit.summarize(table, repeats=True, metric="pass@4")
 
 
-@pytest.mark.parametrize(("name", "make"), CASES[1:])
+@pytest.mark.parametrize(("name", "make"), [*CASES[1:], ("pearson", worlds.regression(1, 1))])
 @pytest.mark.parametrize("clusters", [None, 7])
 def test_leaving_out_matches_recomputing(name, make, clusters):
     table, n = drawn(make, 1, 70), 70

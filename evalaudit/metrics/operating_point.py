@@ -1,0 +1,83 @@
+"""Sensitivity at a fixed specificity, and the reverse. The threshold is set on the same data."""
+
+import math
+from decimal import Decimal
+from functools import cache
+
+import numpy as np
+
+from evalaudit.arrays import Floats, Ints, effective_n, ratio, shares
+from evalaudit.errors import InputError
+from evalaudit.metrics.base import Answers
+from evalaudit.metrics.discrimination import RankMetric
+
+
+def _share_called(negatives: Floats, rate: float) -> Floats:
+    """How much of each tied score is called positive, at this rate of false positives."""
+    total = negatives.sum(axis=-1, keepdims=True)
+    spare = rate * total - (np.cumsum(negatives, axis=-1) - negatives)
+    partly = np.clip(ratio(spare, negatives), 0, 1)
+    return np.where(total > 0, np.where(negatives > 0, partly, spare >= -1e-12 * total), np.nan)
+
+
+def _found(positives: Floats, negatives: Floats, rate: float) -> Floats:
+    called = _share_called(negatives, rate)
+    return np.minimum(ratio(np.sum(positives * called, axis=-1), positives.sum(axis=-1)), 1)
+
+
+class SensitivityAt(RankMetric):
+    """The height of the ROC curve at a `rate` of false positives. Ties make a straight line."""
+
+    rate: float
+    is_rate = True
+    undefined_when = "the labels are all one class"
+
+    def from_tallies(self, positives: Floats, negatives: Floats) -> Floats:
+        return _found(positives, negatives, self.rate)
+
+    def slopes(self, positives: Floats, negatives: Floats, typical: float) -> tuple[Floats, Floats]:
+        """A negative moves the threshold, which moves the value by the slope of the curve."""
+        rate, total = self.rate, float(negatives.sum())
+        reach = 2 * math.sqrt(rate * (1 - rate) * typical / (total or typical))
+        ends = max(rate - reach, 0), min(rate + reach, 1)
+        bottom, top = (_found(positives, negatives, end) for end in ends)
+        slope, called = (top - bottom) / (ends[1] - ends[0]), _share_called(negatives, rate)
+        return (
+            ratio(called - self.from_tallies(positives, negatives), positives.sum()),
+            ratio(slope * (rate - called), total),
+        )
+
+    def fixed_classes(self, data: Floats) -> Ints:
+        return data[:, 0].astype(np.intp)
+
+    def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
+        is_single = data.shape[1] == 2
+        mass = shares(weight * data[:, 0]) if is_single else self.mass(data, weight)
+        return mass * value, mass * (1 - value)
+
+    def overshoot(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> float:
+        """With too few negatives, the true threshold may lie above every score that was seen."""
+        lost = []
+        for ranked in self._rankings(data):
+            negatives = effective_n(weight[ranked.order][~ranked.positive])
+            is_open = (1 - self.rate) ** negatives > 0.025
+            lost.append(float(self.from_tallies(*ranked.tallies(weight))) if is_open else 0.0)
+        return float(np.mean(lost))
+
+
+class SpecificityAt(SensitivityAt):
+    """The same curve with the two classes swapped, and the scores turned over."""
+
+    def extract(self, answers: Answers) -> Floats:
+        if answers.given.shape[1] > 1:
+            raise InputError(f"{self.name} needs a positive class. Name one with --positive.")
+        return np.column_stack([1 - self.outcomes(answers), -answers.given])
+
+
+KINDS = {"sensitivity": SensitivityAt, "specificity": SpecificityAt}
+
+
+@cache
+def at_fixed(what: str, percent: Decimal) -> type[SensitivityAt]:
+    members = {"name": f"{what}@{percent:f}", "rate": float(1 - percent / 100)}
+    return type("OperatingPoint", (KINDS[what],), members)
