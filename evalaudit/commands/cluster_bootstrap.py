@@ -73,6 +73,7 @@ def run(call: Call) -> Result:
 def _beside(
     figure: F, evidence: ExampleEvidence, clusters: Groups | None, model: int, baseline: int | None
 ) -> F:
+    evidence, model, baseline = evidence.narrowed(model, baseline)
     contrast, cluster = evidence.contrast(model, baseline), evidence.sample.cluster
 
     def ends(interval: tuple[float, float]) -> Interval:

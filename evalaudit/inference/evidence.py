@@ -49,6 +49,10 @@ class Evidence(ABC):
     @abstractmethod
     def _covariance(self) -> Floats: ...
 
+    def count(self, model: int, baseline: int | None = None) -> int:
+        """How many examples the figure rests on."""
+        return self.n
+
     def changes(self, model: int, baseline: int) -> tuple[int, int] | tuple[None, None]:
         """How many examples the model fixed, and how many it broke."""
         return None, None

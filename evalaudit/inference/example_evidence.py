@@ -6,6 +6,7 @@ import copy
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,14 @@ from evalaudit.stats.relative import LARGEST_SHARE
 from evalaudit.stats.sample import Sample
 
 
+class Narrowed(NamedTuple):
+    """The evidence for one figure, and the places of its model and baseline in that evidence."""
+
+    evidence: ExampleEvidence
+    model: int
+    baseline: int | None
+
+
 class ExampleEvidence(Evidence):
     """`examples` gives the dataset's number for each example, in the profiles' order."""
 
@@ -46,6 +55,7 @@ class ExampleEvidence(Evidence):
         self.profiles, self.examples, self.sample = profiles, examples, profiles[0].sample
         self._contrasts: dict[tuple[int, int | None], Contrast] = {}
         self._scores: dict[int, Floats | None] = {}
+        self._narrowed: dict[tuple[int, int | None], Narrowed | None] = {}
 
     @classmethod
     def of(
@@ -105,8 +115,45 @@ class ExampleEvidence(Evidence):
     def forget(self, model: int, baseline: int) -> None:
         super().forget(model, baseline)
         self._contrasts.pop((model, baseline), None)
+        self._narrowed.pop((model, baseline), None)
+
+    def narrowed(self, model: int, baseline: int | None = None) -> Narrowed:
+        """On just the examples that a figure rests on, such as the positives for recall.
+
+        A quantity then has one interval, whichever other examples it was asked for with.
+        """
+        if (model, baseline) not in self._narrowed:
+            found = self._narrow([model] if baseline is None else [model, baseline])
+            self._narrowed[model, baseline] = found and Narrowed(
+                found, 0, None if baseline is None else 1
+            )
+        return self._narrowed[model, baseline] or Narrowed(self, model, baseline)
+
+    def _narrow(self, models: Sequence[int]) -> ExampleEvidence | None:
+        profiles, bears = [self.profiles[model] for model in models], np.zeros(self.n, bool)
+        for profile in profiles:
+            for run in profile.runs:
+                # Without its examples, a group that leaves the value undefined would vanish.
+                if (rows := self.metric.bearing(run.data)) is None or math.isnan(profile.value):
+                    return None
+                bears[run.examples[rows]] = True
+        places = np.flatnonzero(bears)
+        runs = [[run.take(places, self.n) for run in profile.runs] for profile in profiles]
+        metric = self.metric.as_mean(run for own in runs for run in own) or self.metric
+        if metric is self.metric and bears.all():
+            return None
+        sample, names = self.sample.take(places), [self.names[model] for model in models]
+        profiles = [Profile(metric, sample, own) for own in runs]
+        found = ExampleEvidence(metric, names, profiles, self.examples[places], self.inference)
+        found.cautions = self.cautions
+        return found
+
+    def count(self, model: int, baseline: int | None = None) -> int:
+        return self.narrowed(model, baseline).evidence.n
 
     def _estimate(self, model: int, baseline: int | None) -> Estimate:
+        if (own := self.narrowed(model, baseline)).evidence is not self:
+            return own.evidence.estimate(own.model, own.baseline)
         contrast, method = self.contrast(model, baseline), self.inference.method
         if method == "auto" or contrast.obstacle:
             estimate = calibrated(contrast)
@@ -166,7 +213,9 @@ class ExampleEvidence(Evidence):
 
     def check_method(self) -> None:
         for model in range(len(self.names)) if self.inference.method == "exact" else ():
-            if not (self.contrast(model).obstacle or textbook.has_exact(self.contrast(model))):
+            evidence, place, _ = self.narrowed(model)
+            contrast = evidence.contrast(place)
+            if not (contrast.obstacle or textbook.has_exact(contrast)):
                 raise self._no_exact()
 
     def obstacle(self, model: int, baseline: int | None) -> Caution | None:
@@ -212,6 +261,9 @@ class ExampleEvidence(Evidence):
         """For an estimate right on the bar, it is how many would halve the interval."""
         if self.estimate(model, baseline).bounds is None:
             return None
+        if (own := self.narrowed(model, baseline)).evidence is not self:
+            needed = own.evidence.examples_to_settle(own.model, own.baseline, bar, z)
+            return needed and math.ceil(needed * self.n / own.evidence.n)
         contrast = self.contrast(model, baseline)
         design, value = Design.from_pilot(contrast, is_cautious=False), contrast.value
         if math.isclose(value, bar, abs_tol=1e-12):
@@ -223,8 +275,9 @@ class ExampleEvidence(Evidence):
         return needed and max(needed, math.ceil(1.2 * self.n))
 
     def blind_spot(self, model: int, baseline: int | None) -> str:
-        units = self.sample.units
-        kind = "example" if units == self.n else "cluster"
+        sample = self.narrowed(model, baseline).evidence.sample
+        units = sample.units
+        kind = "example" if units == sample.n else "cluster"
         share = percent(float(f"{1 - self.alpha ** (1 / units):.2g}"))
         remedy = ""
         if self.metric.takes_scale and self.contrast(model, baseline).takes_floor_from_data:
@@ -318,6 +371,8 @@ class ExampleEvidence(Evidence):
         return len(ours) == len(theirs) and all(same)
 
     def _describe(self, model: int) -> Figures:
+        if (own := self.narrowed(model)).evidence is not self:
+            return {"n": own.evidence.n, **own.evidence._describe(own.model)}
         profile, sample = self.profiles[model], self.sample
         fields: Figures = {"signature": self.metric.signature}
         if sample.cluster is not None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evalaudit.arrays import Floats, Ints, total_by
+from evalaudit.arrays import Floats, Ints, Mask, total_by
 from evalaudit.settings.data import MetricFunction
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
@@ -107,6 +107,14 @@ class Metric(Statistic):
 
     def example_scores(self, data: Floats) -> Floats | None:
         """A score for each row, in the metric's direction, to tell fixed from broken."""
+        return None
+
+    def bearing(self, data: Floats) -> Mask | None:
+        """The rows that the value rests on, where the others play no part in it."""
+        return None
+
+    def as_mean(self, runs: Iterable[Run]) -> Metric | None:
+        """The same metric as a mean of the first column, where on these rows it is one."""
         return None
 
     def squared_error(self, profile: Profile) -> dict[str, float] | None:

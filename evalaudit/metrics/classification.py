@@ -1,14 +1,16 @@
 """Metrics of predicted classes. Classes are numbered from 0; -1 is an answer that is no class."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evalaudit.arrays import Floats, Ints, ratio, shares
-from evalaudit.metrics.base import Answers, Metric, Needs, TotalsMetric
+from evalaudit.arrays import Floats, Ints, Mask, ratio, shares
+from evalaudit.metrics.base import Answers, Metric, Needs, Task, TotalsMetric
 from evalaudit.metrics.binned import BinnedMetric, Entries
 from evalaudit.metrics.scores import Accuracy
+from evalaudit.stats.sample import Run
 
 
 def class_balanced(label: Ints, weight: Floats) -> Floats:
@@ -52,17 +54,38 @@ class PositiveClassMetric(ClassMetric, TotalsMetric):
     def example_scores(self, data: Floats) -> Floats:
         return data[:, 2]
 
+    def bearing(self, data: Floats) -> Mask:
+        return data[:, 1] > 0
 
-class Precision(PositiveClassMetric):
+
+class ShareFound(PositiveClassMetric):
+    """On the rows that it rests on, it is a plain share of right answers."""
+
+    def as_mean(self, runs: Iterable[Run]) -> Metric | None:
+        if not all(self.bearing(run.data).all() for run in runs):
+            return None
+        mean = Accuracy(Task(higher_is_better=True))
+        mean.name = self.name
+        return mean
+
+
+class Precision(ShareFound):
     name = "precision"
     on_truth = 0.0
     undefined_when = "the model never predicts the positive class"
 
 
-class Recall(PositiveClassMetric):
+class Recall(ShareFound):
     name = "recall"
     on_prediction = 0.0
     undefined_when = "no label is the positive class"
+
+    def example_scores(self, data: Floats) -> Floats:
+        """A change on a negative example neither fixes nor breaks anything here."""
+        return data[:, 0]
+
+    def counts_among(self, data: Floats) -> int:
+        return int(self.bearing(data).sum())
 
 
 class Specificity(Recall):

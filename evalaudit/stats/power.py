@@ -73,11 +73,16 @@ class Design(NamedTuple):
             least = widest.stakes[-1] * widest.reach() * widest.side(caution(carriers))
             variance *= n * inflation(min(contrast.examples.df, 2 * carriers))
             variance += fading * n * (t_from_z(1.96, contrast.runs.df) / 1.96) ** 2
+            continuity = contrast.continuity
+            if contrast.baseline is not None and contrast.model.is_plain:
+                # Such a share gets the test of paired accuracy, on its own rows.
+                among = contrast.statistic.counts_among(contrast.model.runs[0].data)
+                continuity = 1 / among if among else continuity
             design = design._replace(
                 variance=max(variance, least),
                 unseen=widest.per_example(n),
                 evenness=(contrast.examples.df + 1) / n,
-                continuity=contrast.continuity * n,
+                continuity=continuity * n,
             )
         design = design._replace(to_bound=contrast.statistic.fewest_examples(1.96))
         if not clustered:

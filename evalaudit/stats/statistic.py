@@ -98,6 +98,10 @@ class Statistic(ABC):
         down, up = np.nan_to_num([value - self.low, self.high - value], posinf=0)
         return mass * down, mass * up
 
+    def counts_among(self, data: Floats) -> int | None:
+        """Where the value is a plain share of some rows that all models have: how many."""
+        return None
+
     def fixed_classes(self, data: Floats) -> Ints | None:
         """Each row's class, where the value does not depend on how large the classes are."""
         return None
