@@ -15,6 +15,7 @@ from evalaudit.inference.comparisons import Matches, family_of
 from evalaudit.inference.evidence import Evidence
 from evalaudit.inference.example_evidence import ExampleEvidence
 from evalaudit.metrics.median import Quantile
+from evalaudit.metrics.operating_point import SensitivityAt
 from evalaudit.results.sentences import listed
 from evalaudit.results.units import percent
 from evalaudit.stats.distributions import z_from_p
@@ -54,6 +55,7 @@ def of_examples(
     lists_flips: bool,
 ) -> Iterator[Caution]:
     yield from _unbounded(evidence, models, matches)
+    yield from _loose_threshold(evidence, models)
     yield from _size(evidence, models[0], dataset)
     yield from _rare_classes(evidence, models[0], dataset)
     for model in models:
@@ -82,6 +84,19 @@ def _unbounded(
             f"beyond every score that was seen. A bound takes {needed:,} examples. {remedy}"
         )
         yield caution("small-sample", message, n=n, metric=metric.name, examples_needed=needed)
+
+
+def _loose_threshold(evidence: ExampleEvidence, models: Sequence[int]) -> Iterator[Caution]:
+    metric = evidence.metric
+    if isinstance(metric, SensitivityAt) and any(
+        evidence.profiles[model].by_unit.overshoot for model in models
+    ):
+        needed = counted(metric.fewest_to_set_threshold, f"{metric.threshold_class} example")
+        message = (
+            f"A lower bound on {metric.name} takes {needed}: with fewer, the threshold may lie "
+            "beyond every score that was seen. Add some, or fix a lower percentage."
+        )
+        yield caution("small-sample", message, n=evidence.n, metric=metric.name)
 
 
 def _size(evidence: ExampleEvidence, model: int, dataset: Dataset) -> Iterator[Caution]:

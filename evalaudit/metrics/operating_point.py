@@ -30,7 +30,13 @@ class SensitivityAt(RankMetric):
 
     rate: float
     is_rate = True
+    threshold_class = "negative"
     undefined_when = "the labels are all one class"
+
+    @property
+    def fewest_to_set_threshold(self) -> int:
+        """Fewer negatives all fall under the true threshold in over 2.5% of samples."""
+        return math.ceil(math.log(0.025) / math.log1p(-self.rate))
 
     def from_tallies(self, positives: Floats, negatives: Floats) -> Floats:
         return _found(positives, negatives, self.rate)
@@ -60,13 +66,15 @@ class SensitivityAt(RankMetric):
         lost = []
         for ranked in self._rankings(data):
             negatives = effective_n(weight[ranked.order][~ranked.positive])
-            is_open = (1 - self.rate) ** negatives > 0.025
+            is_open = round(negatives) < self.fewest_to_set_threshold
             lost.append(float(self.from_tallies(*ranked.tallies(weight))) if is_open else 0.0)
         return float(np.mean(lost))
 
 
 class SpecificityAt(SensitivityAt):
     """The same curve with the two classes swapped, and the scores turned over."""
+
+    threshold_class = "positive"
 
     def extract(self, answers: Answers) -> Floats:
         if answers.given.shape[1] > 1:

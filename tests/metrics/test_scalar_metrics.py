@@ -86,6 +86,8 @@ def test_the_threshold_adds_its_own_noise():
 def test_too_few_negatives_leave_no_lower_bound():
     table = drawn(worlds.probabilities(0.5, 3, 3), 0, 200)
     assert score(table, "sensitivity@99").low == 0 < score(table, "sensitivity@90").low
+    warnings = evalaudit.summarize(pd.DataFrame(table), metric="sensitivity@99").warnings
+    assert "takes 368 negative examples" in warnings[0].message
 
 
 @pytest.mark.parametrize(
