@@ -74,6 +74,8 @@ def run(call: Call) -> Result:
         )
         gate = gates.decide(gating.gate, trials, gating.allow_inconclusive)
     summary += sentences.of_flaky(comparisons)
+    between = study.group_gaps()
+    summary += sentences.of_gaps(between, units, call.inference.confidence)
     is_trained = not {"prediction", "probability"}.isdisjoint(source.columns())
     if call.outputs.flips:
         call.flips = study.flips(matches)
@@ -82,6 +84,7 @@ def run(call: Call) -> Result:
         models=models,
         comparisons=comparisons,
         groups=groups,
+        gaps=between or None,
         summary=[*summary, sentences.of_scope(models, comparisons, is_trained)],
         gate=gate,
         **call.fields([source], units, [*warnings, *source.cautions(), *gaps], notes),

@@ -16,7 +16,7 @@ from evalaudit.reading.loading import Source
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
 from evalaudit.results.judge_sentences import of_judge
-from evalaudit.results.types import Group, Result
+from evalaudit.results.types import Gap, Group, Result
 
 
 def run(call: Call) -> Result:
@@ -37,6 +37,7 @@ def run(call: Call) -> Result:
     models, units, notes = [], [], list[str]()
     trials: list[gate_trials.Trial] = []
     groups: dict[str, Group] = {}
+    between: list[Gap] = []
     for source, data in [(own, data) for own in sources for data in _datasets(own)]:
         study = study_of(data, call.inference)
         for evidence in study.evidence:
@@ -45,6 +46,7 @@ def run(call: Call) -> Result:
         own_groups, group_units, gaps = study.groups()
         for group in own_groups:
             groups.setdefault(group.value, group._replace(models=[])).models.extend(group.models)
+        between += study.group_gaps()
         units += [*group_units, *(evidence.units for evidence in study.evidence)]
         if gating.gate_at:
             texts = _bars(study, call, source)
@@ -57,6 +59,7 @@ def run(call: Call) -> Result:
         summary = []
     for name, own in by_name.items():
         summary += of_judge([model for model in models if model.metric == name], [], own)
+    summary += sentences.of_gaps(between, units, confidence)
     if len(loaded.models) > 1:
         summary.append(
             "To tell whether two models differ, use compare: intervals may overlap even so."
@@ -64,6 +67,7 @@ def run(call: Call) -> Result:
     return Result(
         models=models,
         groups=list(groups.values()),
+        gaps=between or None,
         summary=summary,
         gate=gates.decide("at", trials, gating.allow_inconclusive) if trials else None,
         **call.fields(sources, units, warnings, notes),

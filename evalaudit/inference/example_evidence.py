@@ -12,7 +12,7 @@ import numpy as np
 
 from evalaudit.arrays import Floats, Ints, Mask, effective_n, is_binary, renumber, split_by
 from evalaudit.cautions import Caution, caution
-from evalaudit.dataset import Dataset, Responses
+from evalaudit.dataset import Dataset, Groups, Responses
 from evalaudit.errors import InputError, counted, flag
 from evalaudit.inference import scoring
 from evalaudit.inference.evidence import Evidence
@@ -56,6 +56,7 @@ class ExampleEvidence(Evidence):
         self._contrasts: dict[tuple[int, int | None], Contrast] = {}
         self._scores: dict[int, Floats | None] = {}
         self._narrowed: dict[tuple[int, int | None], Narrowed | None] = {}
+        self._parts: dict[str, list[tuple[int, ExampleEvidence]]] = {}
 
     @classmethod
     def of(
@@ -103,6 +104,12 @@ class ExampleEvidence(Evidence):
             sample = sample._replace(cluster=None) if within_cluster else sample
             profiles = [Profile(self.metric, sample, [run[place] for run in own]) for own in runs]
             yield code, self._with(profiles, self.examples[members[place]])
+
+    def parts(self, groups: Groups) -> list[tuple[int, ExampleEvidence]]:
+        """As `split`, and kept, so that each group's estimates are made once."""
+        if groups.column not in self._parts:
+            self._parts[groups.column] = list(self.split(groups.codes))
+        return self._parts[groups.column]
 
     def contrast(self, model: int, baseline: int | None = None) -> Contrast:
         if (model, baseline) not in self._contrasts:

@@ -100,7 +100,7 @@ def _by(
         if dataset.by_class is not None and evidence.metric.needs == "classes":
             recall_margins.append(margins.get(evidence.metric.name))
         else:
-            yield list(evidence.split(groups.codes)), margins.get(evidence.metric.name)
+            yield evidence.parts(groups), margins.get(evidence.metric.name)
     if dataset.by_class is not None:
         # Within one class, all that is left of these metrics is the share of it that was found.
         recall = Accuracy(Task(higher_is_better=True))

@@ -16,6 +16,7 @@ from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, p
 from evalaudit.inference.count_evidence import CountEvidence
 from evalaudit.inference.evidence import Evidence, ReplicateEvidence
 from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
+from evalaudit.inference.group_gaps import group_gaps
 from evalaudit.inference.groups import Grouped, Margins, group_results
 from evalaudit.inference.hidden_clusters import hidden_clustering
 from evalaudit.inference.judged_evidence import JudgedEvidence
@@ -23,7 +24,7 @@ from evalaudit.inference.scoring import Fill
 from evalaudit.inference.time_order import time_order
 from evalaudit.metrics.base import Metric
 from evalaudit.metrics.judged import Corrected
-from evalaudit.results.types import BrokenExample, Comparison, Figures
+from evalaudit.results.types import BrokenExample, Comparison, Figures, Gap
 from evalaudit.settings.analysis import Inference, Margin
 
 
@@ -37,6 +38,10 @@ class Study(ABC):
     @property
     def metrics(self) -> list[Metric]:
         return [evidence.metric for evidence in self.evidence]
+
+    def group_gaps(self) -> list[Gap]:
+        """How far apart each model's scores in the groups are."""
+        return []
 
     def compare(
         self, place: int, matches: Matches, margin: Margin | None, families: int = 1
@@ -115,6 +120,9 @@ class ExampleStudy(Study):
         self, matches: Matches = (), margins: Margins | None = None, is_one_family: bool = False
     ) -> Grouped:
         return group_results(self.dataset, self.evidence, matches, margins or {}, is_one_family)
+
+    def group_gaps(self) -> list[Gap]:
+        return [gap for evidence in self.evidence for gap in group_gaps(self.dataset, evidence)]
 
     def flips(self, matches: Matches) -> list[Figures]:
         return flips.all_flips(self.dataset.written, self.evidence, matches)

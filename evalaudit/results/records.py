@@ -170,6 +170,37 @@ class Group(NamedTuple):
     comparisons: list[Comparison]
 
 
+class Gap(NamedTuple):
+    """One model's score in one group, less its score in another.
+
+    Attributes:
+        name: The model's name.
+        metric: The metric's name.
+        by: The column that holds the groups.
+        higher: The group with the higher score on this data.
+        lower: The other group.
+        estimate: The gap on this data.
+        low: The lower end of an interval that holds for all pairs of groups at once.
+        high: That interval's upper end.
+        pairs: How many pairs of groups the interval allows for.
+    """
+
+    name: str
+    metric: str
+    by: str
+    higher: str
+    lower: str
+    estimate: float
+    low: float | None
+    high: float | None
+    pairs: int
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether the interval excludes zero."""
+        return (self.low or 0) > 0
+
+
 class Rule(NamedTuple):
     """One figure that a gate holds against one bar.
 

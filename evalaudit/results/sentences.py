@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from evalaudit.errors import counted
-from evalaudit.results.types import Comparison, Model, Verdict
+from evalaudit.errors import counted, quote
+from evalaudit.results.types import Comparison, Gap, Model, Verdict
 from evalaudit.results.units import Units, about, p_text, percent
 
 MOST_SENTENCES = 4
@@ -116,6 +116,36 @@ def of_flaky(pairs: Sequence[Comparison]) -> Iterator[str]:
             f"{counted(pair.newly_broken, 'example')} that {pair.baseline} always passed. "
             f"{pair.baseline} itself both passes and fails {counted(pair.flaky, 'flaky example')}."
         )
+
+
+def of_gaps(gaps: Sequence[Gap], metrics: Iterable[Units], confidence: float) -> list[str]:
+    """A sentence for each model and metric; for many, one that names those with a gap."""
+    units, found = {own.name: own for own in metrics}, dict[tuple[str, str], list[Gap]]()
+    for gap in gaps:
+        found.setdefault((gap.name, gap.metric), []).append(gap)
+    if len(found) <= MOST_SENTENCES:
+        return [_of_gap(own, units[own[0].metric], confidence) for own in found.values()]
+    shown = [f"{name}'s {metric}" for (name, metric), own in found.items() if own[0].is_shown]
+    where = f"A gap by {gaps[0].by} shows in {listed(shown)}"
+    where = where if shown else f"No gap by {gaps[0].by} shows"
+    return [f"{where}. The JSON has each gap with its interval."]
+
+
+def _of_gap(gaps: Sequence[Gap], units: Units, confidence: float) -> str:
+    """The clearest gap if one shows, and otherwise the one that could be largest."""
+    gap = gaps[0]
+    if not gap.is_shown:
+        gap = max(gaps, key=lambda own: (own.high is None, own.high or 0))
+    digits = units.digits(gap.estimate, gap.low, gap.high)
+    adjusted = f", adjusted for {gap.pairs:,} pairs" if gap.pairs > 1 else ""
+    figures = (
+        f"{units.amount(gap.estimate, digits)} higher for {quote(gap.higher)} than for "
+        f"{quote(gap.lower)} ({percent(confidence)} interval "
+        f"{units.interval(gap.low, gap.high, digits, True)}{adjusted})"
+    )
+    if gap.is_shown:
+        return f"{gap.name}'s {gap.metric} differs by {gap.by}: it is {figures}."
+    return f"No gap by {gap.by} shows in {gap.name}'s {gap.metric}, but one may exist: it is {figures}."
 
 
 def of_scope(models: Sequence[Model], pairs: Sequence[Comparison], is_trained: bool) -> str:

@@ -47,6 +47,7 @@ from evalaudit.results.records import (
     Check,
     Comparison,
     Figure,
+    Gap,
     Gate,
     Group,
     Model,
@@ -81,6 +82,7 @@ __all__ = [
     "DataDescription",
     "Figure",
     "Figures",
+    "Gap",
     "Gate",
     "GateRule",
     "Group",
@@ -143,6 +145,7 @@ class Result:
         models: A score for each model in each metric.
         comparisons: A difference for each candidate in each metric.
         groups: The same within each group, if groups were asked for.
+        gaps: How far apart each model's scores in those groups are, with the clearest gap first.
         gate: The gate's decision, if one was asked for.
         warnings: Reasons for caution, each with a stable code and a remedy.
     """
@@ -156,6 +159,7 @@ class Result:
     models: list[Model] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
+    gaps: list[Gap] | None = field(default=None, metadata=OPTIONAL)
     gate: Gate | None = None
     warnings: list[Caution] = field(default_factory=list)
 
