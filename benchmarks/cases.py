@@ -70,6 +70,25 @@ def _bleu(name: str, reference: str, *systems: str) -> Case:
     )
 
 
+SCALAR_METRICS = {
+    "binary": ("specificity", "f2"),
+    "probabilities": ("sensitivity@90",),
+    "classes": ("kappa",),
+    "grades": ("qwk",),
+    "class-scores": ("top-5",),
+    "numbers": ("pearson", "spearman", "smape"),
+    "draws": ("pass^3",),
+    "rankings": ("recall@10",),
+}
+
+
+def _beside_macro_f1(metric: str, kind: str) -> Case:
+    """The goal is to take at most twice the time of our own macro-F1, on as many rows."""
+    peer = Case("", "compare", data.pair(10**5), {"metric": "macro-f1"}).arguments
+    name = f"{metric} beside macro-F1, 100,000 rows"
+    return Case(name, "compare", data.pair(10**5, kind), {"metric": metric}, peer, 0.5)
+
+
 def goals() -> Iterator[Case]:
     small = data.long(2, 1000)
     errorbars = [str(BIN / "errorbars"), "compare", small, "--model-a", "m0", "--model-b", "m1"]
@@ -120,6 +139,9 @@ def shapes() -> Iterator[Case]:
         yield _compare(
             f"{metric}, 100,000 rows", data.pair(10**5, "probabilities"), None, metric=metric
         )
+    for kind, metrics in SCALAR_METRICS.items():
+        for metric in metrics:
+            yield _beside_macro_f1(metric, kind)
     yield _compare("50 models, 10,000 rows", [data.long(50, 10**4)], None)
     for rows in (10**3, 10**6):
         yield Case(f"summarize, {rows:,} rows", "summarize", data.pair(rows)[:1], {})

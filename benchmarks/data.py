@@ -47,10 +47,39 @@ def save(table: pa.Table, path: Path) -> None:
         pyarrow.csv.write_csv(table, path, options)
 
 
+def _class_scores(label: np.ndarray, margin: np.ndarray) -> dict[str, np.ndarray]:
+    scores = np.random.default_rng(0).normal(size=(label.max() + 1, len(label)))
+    scores[label, np.arange(len(label))] += 1 + margin
+    return {"label": label} | {f"prob_{k}": own.round(4) for k, own in enumerate(scores)}
+
+
+def _rankings(label: np.ndarray, margin: np.ndarray) -> dict[str, np.ndarray]:
+    query, document = np.divmod(np.arange(len(label)), 20)
+    relevance = (label < 2).astype(int)
+    score = (relevance + margin).round(4)
+    return {"query": query, "document": document, "relevance": relevance, "score": score}
+
+
+# A model's columns, from each example's class and from how far the model is from a mistake.
+OTHER_ANSWERS = {
+    "binary": lambda label, margin: {"label": label % 2, "prediction": (label + (margin < 0)) % 2},
+    "numbers": lambda label, margin: {
+        "label": label + 9,
+        "prediction": (label + 8 + margin).round(4),
+    },
+    "grades": lambda label, margin: {"label": label, "prediction": label + (margin < 0)},
+    "draws": lambda label, margin: {"id": np.arange(len(label)) // 4, "correct": margin > 0},
+    "class-scores": _class_scores,
+    "rankings": _rankings,
+}
+
+
 def pair(
     rows: int, kind: str = "classes", classes: int = 10, groups: int = 0, suffix: str = "csv"
 ) -> list[str]:
-    """Two models' files. `kind` is classes, wide, clustered, scores or probabilities."""
+    """Two models' files. `kind` is classes, wide, clustered, scores, probabilities or a key of
+    OTHER_ANSWERS.
+    """
     paths = [FOLDER / f"{kind}-{rows}-{classes}-{groups}-{model}.{suffix}" for model in "ab"]
     if not paths[1].exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
@@ -65,6 +94,8 @@ def pair(
             margin = skill - 0.9 * difficulty + 0.4 * generator.normal(size=rows)
             if kind == "scores":
                 own = {"score": (50 + 10 * margin).round(4)}
+            elif kind in OTHER_ANSWERS:
+                own = OTHER_ANSWERS[kind](label, margin)
             elif kind == "probabilities":
                 logit = np.where(label % 2, margin, -margin)
                 own = {"label": label % 2, "probability": (1 / (1 + np.exp(-logit))).round(6)}
@@ -80,7 +111,8 @@ def pair(
                 )
                 own |= {"rationale": texts.take(generator.integers(2000, size=rows))}
                 own |= {f"feature_{k}": generator.random(rows).round(4) for k in range(20)}
-            save(pa.table(shared | own).take(generator.permutation(rows)), path)
+            columns = own if kind == "rankings" else shared | own
+            save(pa.table(columns).take(generator.permutation(rows)), path)
     return list(map(str, paths))
 
 
