@@ -35,6 +35,8 @@ def group_gaps(dataset: Dataset, overall: ExampleEvidence) -> Iterator[Gap]:
     groups = dataset.by
     if groups is None or dataset.by_class is not None:
         return
+    if dataset.classes is not None and dataset.classes.column == groups.column:
+        return
     parts = sorted(overall.parts(groups), key=lambda part: natural_order(groups.names[part[0]]))
     for model, name in enumerate(overall.names):
         bounded = [(code, part) for code, part in parts if part.estimate(model).bounds]

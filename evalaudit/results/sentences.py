@@ -145,7 +145,8 @@ def _of_gap(gaps: Sequence[Gap], units: Units, confidence: float) -> str:
     )
     if gap.is_shown:
         return f"{gap.name}'s {gap.metric} differs by {gap.by}: it is {figures}."
-    return f"No gap by {gap.by} shows in {gap.name}'s {gap.metric}, but one may exist: it is {figures}."
+    subject = f"{gap.name}'s {gap.metric}"
+    return f"No gap by {gap.by} shows in {subject}, but one may exist: it is {figures}."
 
 
 def of_scope(models: Sequence[Model], pairs: Sequence[Comparison], is_trained: bool) -> str:

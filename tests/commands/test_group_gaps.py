@@ -76,5 +76,5 @@ def test_a_group_with_no_score_takes_no_part():
 
 def test_classes_and_single_groups_have_no_gaps():
     table = frame(label=[1, 0] * 6, prediction=[1, 0, 0] * 4, sex="f")
-    for options in ({"per_class": True}, {"by": "sex"}, {}):
+    for options in ({"per_class": True}, {"by": "label"}, {"by": "sex"}, {}):
         assert "gaps" not in evalaudit.summarize(table, **options).to_dict()
