@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, ratio, renumber, shares, total_by
-from evalaudit.errors import InputError
+from evalaudit.errors import InputError, flag
 from evalaudit.metrics.base import Answers, Metric, Needs, TotalsMetric
 from evalaudit.metrics.discrimination import EXACT_CLUSTERS, left_out_in_turn
 from evalaudit.stats.statistic import Resampler
@@ -55,7 +55,7 @@ class QuadraticKappa(Correlation, TotalsMetric):
             if len(fractions := strays[strays % 0.5 != 0]):
                 raise InputError(
                     f"qwk needs predicted classes, and {fractions[0]:g} is not among the labels. "
-                    "Round the predictions to classes, or use --metric pearson."
+                    f"Round the predictions to classes, or use {flag('metric', 'pearson')}."
                 )
 
     def extract(self, answers: Answers) -> Floats:

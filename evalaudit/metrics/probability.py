@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, ratio, total_by
-from evalaudit.errors import InputError
+from evalaudit.errors import InputError, flag
 from evalaudit.metrics.base import Answers, Metric, Needs, Task
 from evalaudit.metrics.binned import BinnedMetric, Entries
 from evalaudit.metrics.scores import Mean
@@ -44,7 +44,8 @@ class TopK(ProbabilityMetric, Mean):
         if given.shape[1] == 1:
             raise InputError(
                 f"{self.name} needs a score for each of three or more classes, in columns named as "
-                "in prob_cat, and no --positive. For two classes, use --metric accuracy."
+                f"in prob_cat, and no {flag('positive')}. For two classes, use "
+                f"{flag('metric', 'accuracy')}."
             )
         if given.shape[1] <= places:
             raise InputError(f"With {given.shape[1]} classes, {self.name} is always 100%. Lower K.")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, ratio
-from evalaudit.errors import InputError
+from evalaudit.errors import InputError, flag
 from evalaudit.metrics.base import Answers, Needs, TotalsMetric
 from evalaudit.metrics.scores import Mean
 from evalaudit.stats.profile import Profile
@@ -58,8 +58,9 @@ class PercentageError(RegressionMetric, Mean):
     def extract(self, answers: Answers) -> Floats:
         if not answers.labels.all():
             raise InputError(
-                "mape divides each error by its label, and some labels are 0. Use --metric smape "
-                "or --metric mae, or leave those rows out with --where."
+                "mape divides each error by its label, and some labels are 0. Use "
+                f"{flag('metric', 'smape')} or {flag('metric', 'mae')}, or leave those rows out "
+                f"with {flag('where')}."
             )
         return np.asarray(np.abs((answers.given - answers.labels) / answers.labels)[:, None])
 
@@ -96,7 +97,8 @@ class RootMeanSquaredLogError(RootMeanSquaredError):
             if (numbers <= -1).any():
                 raise InputError(
                     f"rmsle takes the logarithm of 1 plus each number, and a {what} is "
-                    f"{numbers.min():g}. Raise negative {what}s to 0, or use --metric rmse."
+                    f"{numbers.min():g}. Raise negative {what}s to 0, or use "
+                    f"{flag('metric', 'rmse')}."
                 )
         return super().extract(Answers(np.log1p(answers.given), np.log1p(answers.labels)))
 
