@@ -1,15 +1,20 @@
 """Sensitivity at a fixed specificity, and the reverse. The threshold is set on the same data."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 
 import numpy as np
 
 from evalaudit.arrays import Floats, Ints, effective_n, ratio, shares
-from evalaudit.errors import InputError
+from evalaudit.errors import InputError, flag
 from evalaudit.metrics.base import Answers
 from evalaudit.metrics.discrimination import RankMetric
+from evalaudit.stats.estimate import Sides
+from evalaudit.stats.profile import Profile
+from evalaudit.stats.proportions import proportion
+from evalaudit.stats.statistic import OwnInterval
 
 
 def _share_called(negatives: Floats, rate: float) -> Floats:
@@ -53,6 +58,29 @@ class SensitivityAt(RankMetric):
             ratio(slope * (rate - called), total),
         )
 
+    def own_interval(self, profiles: Sequence[Profile]) -> OwnInterval | None:
+        """One plain curve is bent, so its threshold's noise is read off it on each side."""
+        profile = profiles[0]
+        data, weight, _, value = profile.parts[0]
+        is_plain = profile.is_plain and profile.sample.units == profile.sample.n
+        if len(profiles) > 1 or not is_plain or data.shape[1] > 2:
+            return None
+        positives, negatives = next(self._rankings(data)).tallies(weight)
+        rate, total, cases = self.rate, float(negatives.sum()), float(positives.sum())
+
+        def side(z: float, way: int, at_threshold: float) -> float:
+            # The binomial quantile of the negatives above the true threshold, by Cornish-Fisher.
+            skew = max(z * z - 1, 0) * (1 - 2 * rate) / (6 * total)
+            reach = max(z * math.sqrt(rate * (1 - rate) / total) + way * skew, 0)
+            moved = float(_found(positives, negatives, rate + way * reach)) - value
+            return math.hypot(at_threshold, moved)
+
+        def sides(z: float) -> Sides:
+            down, up = proportion(value * cases, cases).sides(z)
+            return side(z, -1, down), side(z, 1, up)
+
+        return "order-statistics", sides
+
     def fixed_classes(self, data: Floats) -> Ints:
         return data[:, 0].astype(np.intp)
 
@@ -78,7 +106,9 @@ class SpecificityAt(SensitivityAt):
 
     def extract(self, answers: Answers) -> Floats:
         if answers.given.shape[1] > 1:
-            raise InputError(f"{self.name} needs a positive class. Name one with --positive.")
+            raise InputError(
+                f"{self.name} needs a positive class. Name one with {flag('positive')}."
+            )
         return np.column_stack([1 - self.outcomes(answers), -answers.given])
 
 
