@@ -317,7 +317,7 @@ CASES = {
     "clusters/four-give-no-interval": pair(clustered([10] * 4), **BY_SPEAKER),
     "clusters/five-give-an-interval": pair(clustered([10] * 5), **BY_SPEAKER),
     "clusters/those-without-positives-do-not-count": pair(
-        dealt([table(label=[1] * 3 + [0] * 27, prediction=[1, 0] * 15)] * 2, 10),
+        dealt([table(label=([1] * 3 + [0] * 7) * 3, prediction=[1, 0] * 15)] * 2, 10),
         metric="recall",
         **BY_SPEAKER,
     ),
