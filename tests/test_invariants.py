@@ -35,6 +35,17 @@ OWN_MAKERS = {
     **dict.fromkeys(["mape", "smape", "rmsle"], scalar_metrics.amounts(0.3, 0.2)),
 }
 ANSWERS = ("prediction", "probability", "prob_0", "hypothesis", "score")
+RESTS_ON = {
+    "recall": "label == 1",
+    "specificity": "label == 0",
+    "precision": "prediction == 1",
+    "npv": "prediction == 0",
+    **dict.fromkeys(["f1", "f2"], "label == 1 or prediction == 1"),
+}
+
+
+def resting(name, rows):
+    return rows.query(RESTS_ON[name])["id"].nunique()
 
 
 def evaluation(name, design, seed, n=48):
@@ -76,7 +87,7 @@ def test_every_metric_under_every_design(name, design):
     (a, b), options = evaluation(name, design, seed=1)
     result = evalaudit.compare({"a": a, "b": b}, **options)
     (pair,), kind = result.comparisons, find_metric(name).kind
-    assert pair.n == 48
+    assert pair.n == (resting(name, pd.concat([a, b])) if name in RESTS_ON else 48)
     assert pair.estimate == approx(result.models[1].estimate - result.models[0].estimate)
     assert pair.low < pair.estimate < pair.high
     assert all(kind.low <= m.low <= m.estimate <= m.high <= kind.high for m in result.models)
@@ -114,7 +125,11 @@ def test_every_metric_in_every_command(name):
         == evalaudit.summarize(a, **options).models[0].estimate
     )
     grouped = evalaudit.compare(a, b, by="speaker", **options)
-    assert [group.models[0].n for group in grouped.groups] == [6] * 8
+    sizes = [group.models[0].n for group in grouped.groups]
+    if name in RESTS_ON:
+        assert sizes == [resting(name, rows) or 6 for _, rows in a.groupby("speaker")]
+    else:
+        assert sizes == [6] * 8
     assert grouped.comparisons[0] == calibrated
 
 
