@@ -59,7 +59,8 @@ def compare_pairs(
     for (evidence, model, baseline), estimate, p, p_raw in zip(
         pairs, estimates, adjusted, raw, strict=True
     ):
-        figure = evidence.figure(estimate, z) | {"n": evidence.count(model, baseline)}
+        figure = evidence.figure(estimate, z)
+        figure["n"] = evidence.count(model, baseline)
         low, high = estimate.interval(z)
         verdict: Verdict = "inconclusive"
         held = low, high

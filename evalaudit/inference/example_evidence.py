@@ -130,10 +130,9 @@ class ExampleEvidence(Evidence):
         A quantity then has one interval, whichever other examples it was asked for with.
         """
         if (model, baseline) not in self._narrowed:
+            other = None if baseline is None else 1
             found = self._narrow([model] if baseline is None else [model, baseline])
-            self._narrowed[model, baseline] = found and Narrowed(
-                found, 0, None if baseline is None else 1
-            )
+            self._narrowed[model, baseline] = None if found is None else Narrowed(found, 0, other)
         return self._narrowed[model, baseline] or Narrowed(self, model, baseline)
 
     def _narrow(self, models: Sequence[int]) -> ExampleEvidence | None:
