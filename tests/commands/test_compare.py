@@ -159,7 +159,7 @@ def test_several_candidates_are_adjusted_together():
         ({"allow_inconclusive": True}, "without a gate"),
         ({"confidence": 95}, "0.95 or 95%"),
         ({"resamples": 10**9}, "over the limit"),
-        ({"metric": "f2"}, "Unknown metric"),
+        ({"metric": "f7"}, "Unknown metric"),
         ({"baseline": "nobody"}, "not one of the models"),
         ({"label": "truth"}, "no column 'truth' for label="),
         ({"by": "topic"}, "no column 'topic'"),

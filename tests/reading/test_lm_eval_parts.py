@@ -43,7 +43,8 @@ def test_each_score_is_lm_eval_s_figure_over_its_own_task():
     result = evalaudit.summarize(PARTS, by="task")
     assert len(FIGURES) == 9
     assert {model.metric: model.estimate for model in result.models} == approx(FIGURES)
-    assert {model.n for model in result.models} == {6}
+    # F1 rests on the three examples that are labelled or predicted positive.
+    assert all(model.n == (3 if "f1" in model.metric else 6) for model in result.models)
     assert {group.value: len(group.models) for group in result.groups} == {
         "last_word": 1,
         "orders": 2,
