@@ -49,7 +49,8 @@ def reliability(n, draws, k):
     """A task is passed with a chance of u to some power, whose k-th moment is the truth."""
 
     def draw(rng):
-        task, ease, powers = np.repeat(np.arange(n), draws), rng.random(n), (1.2, 0.8)
+        task, ease = np.repeat(np.arange(n), draws), rng.random(n)
+        powers = np.array([1.2, 0.8]) * rng.uniform(0.8, 1.25)  # jittered, as other rates are
         tables = [{"id": task, "correct": rng.random(len(task)) < ease[task] ** p} for p in powers]
         return tables, [1 / (1 + power * k) for power in powers]
 
@@ -90,6 +91,7 @@ SCENARIOS = {
         metric("pearson", "normal errors", w.regression(0.5, 0.48), 2000),
         metric("spearman", "normal errors", w.regression(1, 0.8), 50),
         metric("spearman", "near 1", w.regression(0.2, 0.15), 100),
+        metric("spearman", "near 1, heavy tails", w.regression(0.15, 0.1, 5), 40),
         metric("spearman", "five tied grades", grades(0.8, 0.6), 200),
         metric("spearman", "normal errors", w.regression(0.8, 0.7), 300, 10),
     ],
