@@ -12,12 +12,25 @@ from evalaudit.metrics.base import Answers, Metric, Needs, TotalsMetric
 from evalaudit.metrics.discrimination import EXACT_CLUSTERS, left_out_in_turn
 from evalaudit.stats.statistic import Resampler
 
+# Among this many distinct values, errors come in all sizes, and those seen show their scale.
+MANY_VALUES = 20
+
 
 class Correlation(Metric):
+    """The first two columns stand for the label and the prediction."""
+
     needs: Needs = "numbers"
     low, high = -1.0, 1.0
     reaches_range = False
+    furthest = 25  # an unseen example is then at most this many times as far off as the average one
     undefined_when = "the labels, or the model's predictions, are all the same"
+
+    def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
+        down, up = super().room(data, weight, value)
+        if abs(value) > 1 - 1e-12 or any(len(np.unique(own)) < MANY_VALUES for own in data.T[:2]):
+            return down, up
+        most = self.mass(data, weight) * self.furthest * (1 - abs(value))
+        return np.minimum(down, most), np.minimum(up, most)
 
 
 def _moments(x: Floats, y: Floats) -> Floats:
@@ -89,6 +102,7 @@ class Spearman(Correlation):
     """The columns are each number's place among the distinct ones. Ties share their mean rank."""
 
     name = "spearman"
+    furthest = 10  # ranks have no heavy tails
 
     def extract(self, answers: Answers) -> Floats:
         places = [np.unique(own, return_inverse=True)[1] for own in (answers.labels, answers.given)]

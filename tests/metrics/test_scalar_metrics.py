@@ -168,3 +168,9 @@ def test_a_scorer_means_what_it_means_in_scikit_learn(scorer):
 def test_a_name_that_is_no_metric(typed, message):
     with pytest.raises(InputError, match=message):
         find_metric(typed)
+
+
+@pytest.mark.parametrize("name", ["pearson", "spearman"])
+def test_a_correlation_near_1_leaves_room_for_a_gross_error_only_among_few_values(name):
+    assert score(drawn(worlds.regression(0.1, 0.1), 0, 100), name).low > 0.98
+    assert score(frame(label=[0, 1] * 50, prediction=[1, 1] + [0, 1] * 49), name).low < 0.92
