@@ -24,6 +24,8 @@ QUICK = {
     "Nested and crossed clusters: 30 speakers by 20 templates, ICC 0.15 and 0.15": 100,
     "Classification: macro-f1, n=50, rare classes": 200,
     "Probabilities: auc, n=50, near 0.95": 200,
+    "A fixed specificity: sensitivity@90, n=100, 40% positive": 150,
+    "Gaps between groups: 2 groups that 20 clusters move apart": 150,
     "Your own function: kappa, n=50, near 1": 200,
     "Power: 10 points, 20% disagree": 400,
     "Power: 4 points, clusters of 20, ICC 0.05": 200,
