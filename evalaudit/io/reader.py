@@ -17,7 +17,7 @@ from evalaudit.io.formats import registry as formats
 from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.summary_rows import without_summaries
-from evalaudit.io.table import Table, trimmed
+from evalaudit.io.table import PANDAS_INDEX, Table, trimmed
 from evalaudit.io.tools import registry as tools
 from evalaudit.io.tools.tool import Folder
 from evalaudit.progress import track
@@ -135,7 +135,8 @@ class Reader:
 
     def _read_input(self, item: Input, name: str) -> Table:
         table, added = self.read(item.item, name), {}
-        table.format = "array" if item.is_array else table.format
+        if item.is_array:
+            table.format, table.index_title = "array", PANDAS_INDEX
         for column, cells in item.added.items():
             if (
                 table.origin is not None

@@ -23,6 +23,7 @@ from evalaudit.io.log import Log
 
 T = TypeVar("T")
 INDEX = "(unnamed first column)"
+PANDAS_INDEX = "(index)"
 FILE = "(which file)"
 SECTION = "(section)"
 SEGMENT = "(each line)"
@@ -78,6 +79,7 @@ class Table:
         self.decimal: str | None = None
         self.separator: str | None = None
         self.format, self.is_folder = "table", False
+        self.index_title = INDEX  # what the report calls the column INDEX
         self.log: Log | None = None
         self.remarks: list[str] = []
         self.cautions: list[Caution] = []

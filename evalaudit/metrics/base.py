@@ -68,6 +68,7 @@ class Metric(Statistic):
     undefined_when = "there is nothing to score"
     signature: str | None = None
     column: str | None = None  # where it is one of several grades
+    grade: str | None = None  # the column that it is of, even where that is the only one
 
     def __init__(self, task: Task, cutoff: int | None = None) -> None:
         self.task, self.cutoff = task, cutoff

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
+from evalaudit.io.table import key, leaf
 from evalaudit.metrics.base import Metric
 from evalaudit.metrics.registry import find_metric
 from evalaudit.settings.analysis import Gating, Margin
@@ -35,9 +36,16 @@ def difference(text: str, flag: str, metric: Metric) -> float:
 
 
 def _named(name: str, metrics: Sequence[Metric]) -> str:
-    """A metric may go by the name of its column or its function."""
-    titles = [metric.name for metric in metrics]
-    return name if name in titles else find_metric(name).name
+    """A metric may go by the name of its column or its function, if no other does."""
+    if name in [metric.name for metric in metrics]:
+        return name
+    found = [m.name for m in metrics if m.grade and key(name) in (key(m.grade), leaf(m.grade))]
+    if not found and (name := find_metric(name).name) == "accuracy":
+        is_titled = all(metric.name != name for metric in metrics)
+        found = [m.name for m in metrics if is_titled and m.column and m.is_rate]
+    if len(found) > 1:
+        raise InputError(f"{quote(name)} could be any of {first_few(found)}. Name one of them.")
+    return found[0] if found else name
 
 
 def _texts(given: Sequence[str], flag: str, metrics: Sequence[Metric]) -> dict[str | None, str]:

@@ -56,6 +56,7 @@ def graded(request: Request, grade: Grade, scoring: Scoring) -> tuple[Metric, li
         task = task._replace(higher_is_better=True)
     metric = chosen.build(task._replace(has_stated_range=scoring.range is not None))
     metric.is_rate = is_accuracy or (binary and task.scale == (0, 1) and metric.is_mean)
+    metric.grade = grade.name
     if request.title:
         metric.name, metric.column = request.title, grade.name
     return metric, given

@@ -11,6 +11,7 @@ from evalaudit.arrays import Floats, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Dataset, Gaps, Groups, ModelRows, Responses
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
+from evalaudit.io.table import INDEX
 from evalaudit.metrics.classification import MacroF1
 from evalaudit.metrics.ranking import Rankings
 from evalaudit.metrics.registry import Choice
@@ -263,7 +264,9 @@ class Assembly:
         """The columns in use, by role."""
         models = [member for member, _ in self.aligned.models]
         with_ids = [] if self.aligned.by_row else [m for m in models if m.roles.ids]
-        used = {"id": [" + ".join(member.roles.ids) for member in with_ids]}
+        used = {
+            "id": [" + ".join(m.roles.ids).replace(INDEX, m.table.index_title) for m in with_ids]
+        }
         used["model"] = [name for member in models if (name := member.roles.one("model"))]
         used |= self.answers.used
         for layout in self.layouts:

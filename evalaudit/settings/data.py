@@ -38,7 +38,9 @@ class Sources(Settings):
 
     answers: Any = option("table", "FILE", "A separate key: a table, TREC qrels or reference text.")
     metadata: Any = option("table", "FILE", "More columns, joined by id or by row.", EVERY_COMMAND)
-    sheet: str | None = option("text", "NAME", "The worksheet to read.", EVERY_COMMAND)
+    sheet: str | None = option(
+        "text", "NAME", "The worksheet, or the list in a JSON file, to read.", EVERY_COMMAND
+    )
     decimal: str | None = option(
         ("point", "comma"), "", "The decimal mark, where 1.250 could be either."
     )

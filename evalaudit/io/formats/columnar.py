@@ -14,7 +14,7 @@ from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
 from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import Source
-from evalaudit.io.table import Table, by_number, column_names
+from evalaudit.io.table import PANDAS_INDEX, Table, by_number, column_names
 
 
 def flattened(table: pa.Table) -> pa.Table:
@@ -109,10 +109,13 @@ def read_frame(frame: Any, name: str, selection: Selection) -> Table:
         pairs = zip(values, values.isna(), strict=True)
         return arrow.strings(["" if absent else str(value) for value, absent in pairs])
 
-    return _select(
+    table = _select(
         name,
         [label for label, _ in series],
         lambda place: convert(series[place][1][:PREVIEW_ROWS]),
         lambda chosen: [convert(series[place][1]) for place in chosen],
         selection,
     )
+    if series and series[0][1] is index:
+        table.index_title = PANDAS_INDEX
+    return table
