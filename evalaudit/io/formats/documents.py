@@ -20,6 +20,8 @@ _NOT_ROWS = re.compile(
 )
 # A record with one of these counts several examples.
 _TALLIES = {"support", "count", "total", "n", "numsamples", "nsamples"}
+_DRAWS = frozenset(["trial", "rollout"])
+FEWEST_KEYS = 8
 
 
 class Found(NamedTuple):
@@ -135,7 +137,11 @@ def _inner_rows(records: list[Record], selection: Selection) -> str | None:
     is_group = (
         (names_model or not is_graded) and not has_verdict and len(first[lists[0]]) > len(records)
     )
-    return lists[0] if is_group else None
+    # An example may hold an answer for each model, or for each draw.
+    parting = [selection.names_for(role)[0] for role in ("model", "run", "sample")]
+    inner = set(map(key, first[lists[0]][0]))
+    is_example = not is_graded and any(inner & names for names in [*parting, _DRAWS])
+    return lists[0] if is_group or is_example else None
 
 
 def _item_name(item: Record) -> str | None:
@@ -175,10 +181,12 @@ def unnested(records: list[Record], selection: Selection) -> list[Record]:
     if not records or (field := _inner_rows(records, selection)) is None:
         return records
     rows = []
+    has_ids = any(key(name) in selection.names_for("id")[0] for name in records[0][field][0])
+    is_group = has_ids or len(records[0][field]) > len(records)
     for record in records:
         # Its numbers are figures about the rows, and must not pass for their grades.
         named = {
-            f"group.{name}" if key(name) == "id" else name: value
+            f"group.{name}" if key(name) == "id" and is_group else name: value
             for name, value in record.items()
             if isinstance(value, str | int) and not selection.may_be_scored(name)
         }
@@ -194,6 +202,8 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
         across, down = (sum(map(selection.may_be_scored, own)) for own in (document, columns[0]))
         if across > down or (not down and all(map(str.isdecimal, columns[0]))):
             return Found([{field: c[row] for field, c in document.items()} for row in columns[0]])
+    if _is_a_value_by_id(document):
+        return Found([{"id": name, "value": value} for name, value in document.items()])
     parts = list(_parts(document, (), selection))
     if (wanted := selection.sources.sheet) is not None and len(parts) > 1:
         if not (chosen := [part for part in parts if part.name == wanted]):
@@ -218,6 +228,14 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
     unread = [part.name for part in parts if not any(part is own for own in likely)]
     remarks = [f"{name}: not read as rows: {first_few(unread)}"] * bool(unread)
     return Found(_stacked(likely), remarks)
+
+
+def _is_a_value_by_id(document: Record) -> bool:
+    """Whether each key is an example, as in `{"task_1": true}`, and not a field of one row."""
+    if len(document) < FEWEST_KEYS or any(isinstance(v, list | dict) for v in document.values()):
+        return False
+    are_flags = all(isinstance(value, bool) for value in document.values())
+    return are_flags or len({re.sub(r"\d+", "0", name) for name in document}) == 1
 
 
 def _only_list(document: Record, parts: list[_Part]) -> list[_Part]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -17,6 +17,11 @@ from evalaudit.io.table import PADDING, Table, column_names, key
 LONGEST_PREAMBLE = 50
 # So many rows like the data, above a header, are a table's own rows and not its title.
 FEWEST_DATA_ROWS = 3
+LONGEST_FOOTER = 60
+_FOOTER_TITLE = re.compile(
+    r"(?i)\W*(\w+ ){0,2}(summary|totals?|overall|averages?|avg|mean|accuracy|correct|metrics?|"
+    r"statistics|aggregates?)\b( \w+){0,3}\W*(: ?[\d.%/ ]+)?"
+)
 
 
 class Record(NamedTuple):
@@ -93,6 +98,10 @@ def _is_header_under_a_title(filled: list[Record], title: int, place: int, known
     above = [record for record in filled[title:place] if record.width >= header.width]
     if sum(all(like_data(record)) for record in above) >= FEWEST_DATA_ROWS:
         return False
+    # A narrower table under a longer one is its summary.
+    wider = [record for record in above if record.width > header.width]
+    if len(wider) > max(FEWEST_DATA_ROWS, len(below) / 2) and len(filled[title].cells) > 2:
+        return False
     if not above:
         return True
     # A header may itself be a word for a grade, as `correct` is, and a title's words are few.
@@ -113,6 +122,29 @@ def cells_of(record: Record, layout: Layout, place: str) -> list[str]:
     return record.cells + [""] * (width - len(record.cells))
 
 
+def _before_footer(records: Iterable[Record], width: int, footer: list[Record]) -> Iterator[Record]:
+    """All but a last block of figures, which goes in `footer`.
+
+    It follows an empty row, starts with a title such as `Summary`, and has no row like the data.
+    """
+    fewest, seen, is_after_gap = width, 0, False
+    for record in records:
+        if not (footer or is_after_gap or record.is_blank):
+            seen += 1
+            fewest = min(fewest, record.width) if seen <= LONGEST_PREAMBLE else fewest
+            yield record
+            continue
+        is_after_gap = record.is_blank
+        is_odd = len(record.cells) != width or record.width < fewest
+        first = next(filter(str.strip, record.cells), "")
+        is_titled = seen >= FEWEST_DATA_ROWS and bool(_FOOTER_TITLE.fullmatch(first[:200]))
+        if (footer or is_titled) and is_odd and len(footer) < LONGEST_FOOTER:
+            footer.append(record)
+        else:
+            yield from (*footer, record)
+            footer.clear()
+
+
 def from_records(
     name: str, noun: str, records: Iterable[Record], layout: Layout, chosen: Sequence[int]
 ) -> Table:
@@ -121,7 +153,8 @@ def from_records(
     lines: list[int] = []
     gaps: list[Record] = []
     width, place = len(layout.names), f"{name}, {noun}"
-    for record in records:
+    footer: list[Record] = []
+    for record in _before_footer(records, width, footer):
         if record.is_blank:
             # With one column, an empty line between rows is an empty cell.
             gaps += [record._replace(cells=[""])] * (width == 1 and bool(lines))
@@ -132,9 +165,15 @@ def from_records(
             for column, index in zip(columns, chosen, strict=True):
                 column.append(cells[index])
         gaps = []
+    body = len(lines)
+    for record in (record for record in footer if not record.is_blank):
+        lines.append(record.line)
+        for column in columns:
+            column.append(next(filter(str.strip, record.cells)))
     named = {layout.names[i]: arrow.strings(c) for i, c in zip(chosen, columns, strict=True)}
     numbers = np.array(lines)
-    return Table(name, named, len(lines), lambda row: f"{place} {numbers[row]}", layout.names)
+    table = Table(name, named, len(lines), lambda row: f"{place} {numbers[row]}", layout.names)
+    return without_rows(table, np.arange(len(lines)) >= body)
 
 
 def tidy(table: Table, layout: Layout) -> Table:

@@ -1,6 +1,7 @@
 """JSON and JSON Lines: plain rows, or the log of a tool that is known by its fields."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -12,19 +13,33 @@ from evalaudit.errors import InputError
 from evalaudit.io import arrow
 from evalaudit.io.formats.columnar import flattened
 from evalaudit.io.formats.documents import rows_within, unnested, with_named_scores
-from evalaudit.io.formats.records import Record, choose_fields, flatten, from_records
+from evalaudit.io.formats.records import Record, choose_fields, flatten
+from evalaudit.io.formats.summary_records import from_rows_and_summaries, summary_test
 from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import Table, by_number
 from evalaudit.io.tools import registry
 from evalaudit.io.tools.tool import Rows
 
+_SPACE = re.compile(r"[ \t\r\n]*")
 _ARROW_TYPES = {str: arrow.TEXT, bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 
 
-def _parse(text: str, name: str, first_line: int = 1) -> Any:
+def _one_or_more(text: str) -> Any:
+    """A document; or a list of the objects that were written one after another, with indents."""
+    decoder, found, place = json.JSONDecoder(), list[Any](), _SPACE.match(text)
+    while place and (not found or place.end() < len(text)):
+        if found and not (isinstance(found[-1], dict) and text[place.end()] == "{"):
+            raise json.JSONDecodeError("Extra data", text, place.end())
+        value, end = decoder.raw_decode(text, place.end())
+        found.append(value)
+        place = _SPACE.match(text, end)
+    return found if found[1:] else found[0]
+
+
+def _parse(text: str, name: str, first_line: int = 1, is_a_line: bool = False) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text) if is_a_line else _one_or_more(text)
     except json.JSONDecodeError as error:
         line = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
         raise InputError(
@@ -46,7 +61,7 @@ def _filled_lines(source: Source) -> Iterator[tuple[int, str]]:
 
 def _objects(source: Source) -> Iterator[Record]:
     for number, line in _filled_lines(source):
-        record = _parse(line, source.name, number)
+        record = _parse(line, source.name, number, is_a_line=True)
         if not isinstance(record, dict):
             raise InputError(f"{source.name}, line {number}: each line must be a JSON object.")
         yield record
@@ -83,7 +98,7 @@ def _read(source: Source, selection: Selection) -> Table:
     if document and (table := _of_a_tool(Rows(source, document[0], document, locate), selection)):
         return table
     rows = map(flatten, unnested(document, selection))
-    table = from_records(source.name, rows, locate, selection)
+    table = from_rows_and_summaries(source.name, rows, locate, selection)
     table.remarks += remarks
     return table
 
@@ -103,10 +118,18 @@ def _read_lines(source: Source, selection: Selection) -> Table:
         return table
     rows = with_named_scores(every := chain(head, objects), head)
     if len(head) == PREVIEW_ROWS and rows is every:
-        names, kept = choose_fields(source.name, list(map(flatten, head)), selection)
-        if (columns := _read_uniform(source, head, kept)) is not None:
+        flat = list(map(flatten, head))
+        names, kept = choose_fields(source.name, flat, selection)
+        has_heading = summary_test(flat, selection)(flat[0])
+        columns = None if has_heading else _read_uniform(source, head, kept)
+        if columns is not None and not _may_end_in_a_summary(columns):
             return Table(source.name, {n: columns[n] for n in kept}, len(columns), locate, names)
-    return from_records(source.name, map(flatten, rows), locate, selection)
+    return from_rows_and_summaries(source.name, map(flatten, rows), locate, selection)
+
+
+def _may_end_in_a_summary(table: pa.Table) -> bool:
+    """Whether the last line lacks a field that every other line has."""
+    return any(cells.null_count == 1 and not cells[-1].is_valid for cells in table.columns)
 
 
 def _read_uniform(source: Source, head: list[Record], kept: list[str]) -> pa.Table | None:
