@@ -26,6 +26,7 @@ Code = Literal[
     "no-example-data",
     "no-spread",
     "one-run",
+    "other-verdicts",
     "position-bias",
     "rare-class",
     "rows-skipped",

@@ -24,12 +24,19 @@ _SYSTEM_WORDS = word_set(
 _VARIANT_WORDS = _SYSTEM_WORDS | word_set(
     "system variant strategy agent engine pipeline condition config configuration setting setup "
     "prompt style template architecture arch backbone baseline technique policy solver retriever "
-    "backend version experiment checkpoint mode treatment framework"
+    "backend version experiment checkpoint mode treatment framework reranker embedder "
+    "chunker chunking"
+)
+# A sweep over one of these gives each example once for each value.
+_SWEPT = word_set(
+    "k topk chunksize chunkoverlap shots nshot nshots numshots numfewshot temperature"
 )
 _DRAW_WORDS = word_set(
     "trial rep reps repeat repetition replicate replication sample draw rollout run"
 )
 _TEST_SET_WORDS = word_set("dataset benchmark suite subject domain database db")
+_CASE_WORDS = word_set("case test scenario prompt q")
+FEWEST_CASES = 5
 _FILLERS = word_set("name id idx index no num number type label key n i")
 _OTHER_PARTS = word_set("judge grader evaluator eval scorer embedding payment")
 _TRAINING = r"(?i)^train(ing)?([ _-]?(set|data))?$"
@@ -101,6 +108,7 @@ class DivisionFinder:
         found = found or self._by_name_alone()
         if not found:
             self._check_sections()
+            self._check_not_crossed()
         return found
 
     def _holds_systems(self, name: str) -> bool:
@@ -112,7 +120,9 @@ class DivisionFinder:
         return sum(map(titles.names_a_system, cells.classes)) > len(cells.classes) / 2
 
     def _may_name_systems(self, name: str) -> bool:
-        if not (name == SECTION or _last_word(name) in _VARIANT_WORDS or self._holds_systems(name)):
+        is_named = name == SECTION or _last_word(name) in _VARIANT_WORDS or key(name) in _SWEPT
+        is_switch = parts(name)[:1] in (("use",), ("with",)) and self.cells[name].is_binary
+        if not (is_named or is_switch or self._holds_systems(name)):
             return False
         cells = self.cells[name]
         is_input = names.is_input_or_prompt(name) and cells.is_prose
@@ -204,6 +214,31 @@ class DivisionFinder:
             return {"model": named} if is_even and not _is_about_the_example(named[0]) else {}
         return {"model": named} if is_even and not roles.has_own_ids else {}
 
+    def _check_not_crossed(self) -> None:
+        """Each `case_id` once for each of a few names must not pass for more examples."""
+        roles, table = self.roles, self.table
+        if roles.has_own_ids or self.asked.repeats or self.asked.cluster or self.given:
+            return
+        chosen = set(map(table.find, self.asked.named))
+        for own in (n for n in self.free if names.is_id(n) and _last_word(n) in _CASE_WORDS):
+            if own in chosen or not _recurs(table, own):
+                continue
+            some = _some_examples(table, own)
+            if not FEWEST_CASES <= (cases := _count(some, [own])) < some.rows:
+                continue
+            for name in (n for n in self.free if n not in chosen and self.cells[n].numbers is None):
+                if cases * _count(some, [name]) == some.rows == _count(some, [own, name]):
+                    raise Doubt(
+                        "repeated ids",
+                        f"{table.name}: each {quote(own)} comes once for each {quote(name)}.",
+                        [
+                            reading(f"{quote(name)} names the model", model=name),
+                            reading("the rows are repeated draws", id=[own], repeats=True),
+                            reading("each row is an example of its own", id=[own, name]),
+                        ],
+                        is_fault=True,
+                    )
+
     def _check_sections(self) -> None:
         """Several lists of one document, which nothing shows to be several models."""
         roles, table = self.roles, self.table
@@ -225,6 +260,19 @@ class DivisionFinder:
 def _is_about_the_example(name: str) -> bool:
     """In `source_model`, a model wrote the example and is not being scored."""
     return len([word for word in parts(name) if word not in _FILLERS]) > 1 or name == "source"
+
+
+def with_numbered_samples(table: Table) -> Table:
+    """HumanEval's results list the samples of each task one after another, and number none."""
+    if set(table.header) != {"task_id", "completion", "result", "passed"}:
+        return table
+    if "task_id" not in table.columns:
+        return table
+    task = _groups(table, ["task_id"])
+    sizes = np.bincount(task)
+    if sizes.max() == 1 or np.ptp(sizes) or np.count_nonzero(np.diff(task)) >= len(sizes):
+        return table
+    return table.with_columns({"(sample)": arrow.from_numpy(np.arange(table.rows) % sizes[0])})
 
 
 def check_one_split(roles: Roles) -> None:

@@ -28,11 +28,15 @@ MOST_OFFERED = 6
 
 
 class Found(NamedTuple):
-    """The columns that are `fixed` for every model; and, in a wide file, each model's column."""
+    """The columns that are `fixed` for every model; and, in a wide file, each model's column.
+
+    Where those columns predict different targets, `truths` has the label of each.
+    """
 
     fixed: Mapping[str, str] = {}
     role: str = ""
     each: Sequence[str] = ()
+    truths: Mapping[str, str] = {}
 
     @property
     def columns(self) -> list[str]:
@@ -43,10 +47,26 @@ def _found(fixed: dict[str, str], role: str, columns: Sequence[str]) -> Found:
     return Found(fixed, role, columns) if columns[1:] else Found(fixed | {role: columns[0]})
 
 
-class AnswerFinder:
-    """`wants_answers` where the metric needs them, even if the rows are already graded."""
+def _are_targets(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether each truth and its prediction are named for a target of their own."""
+    stems = {title(truth).stem for truth, guess in pairs if title(truth).stem == title(guess).stem}
+    are_firm = all(title(guess).is_firm for _, guess in pairs)
+    return (
+        are_firm
+        and len(stems) == len(pairs)
+        and all(stems)
+        and not any(map(titles.is_a_form, stems))
+    )
 
-    def __init__(self, roles: Roles, wants_answers: bool) -> None:
+
+class AnswerFinder:
+    """`wants_answers` where the metric needs them, even if the rows are already graded.
+
+    With `each_target`, a file with several targets is scored on each.
+    """
+
+    def __init__(self, roles: Roles, wants_answers: bool, each_target: bool = False) -> None:
+        self.each_target = each_target
         self.roles, self.table, self.asked = roles, roles.table, roles.asked
         self.cells = roles.contents
         is_told = wants_answers or self.asked.label or self.asked.prediction
@@ -136,6 +156,8 @@ class AnswerFinder:
     def find(self) -> Found:
         usual = [self.roles.candidates(role) for role in ("label", "prediction")]
         is_usual = all(usual) and {*self.guesses, *self.truths} <= {*usual[0], *usual[1]}
+        if not all(usual) and (found := self._expected_behaviour()):
+            return found
         if any(self.cells[name].is_binary for name in self.grades):
             return Found()
         if found := self._label_as_answer():
@@ -146,6 +168,10 @@ class AnswerFinder:
         ):
             return Found()  # which of two usual names is the truth is asked where it matters
         found = Found() if is_usual and len(usual[0]) == 1 else self._pairs() or Found()
+        if found.truths:
+            return found
+        if self._is_one_of_bare_models(found):
+            found = self._bare_models() or found
         label = found.fixed.get("label") or (usual[0][0] if len(usual[0]) == 1 else None)
         if found.columns or all(usual):
             return found._replace(fixed={**found.fixed, **(self._by_class(label) if label else {})})
@@ -154,6 +180,33 @@ class AnswerFinder:
         if self.grades and list(map(key, self.grades)) != ["score"]:
             return Found()
         return self._probabilities() or (None if self.grades else self._bare_models()) or Found()
+
+    def _is_one_of_bare_models(self, found: Found) -> bool:
+        """Whether a word such as `decision` made a prediction of just one of several models."""
+        guesses = [name for name in found.columns if name != found.fixed.get("label")]
+        if not guesses or any(title(n).is_firm or not titles.names_a_system(n) for n in guesses):
+            return False
+        others = filter(titles.names_a_system, self.unnamed)
+        return any(self.cells.likeness(found.fixed["label"], name) for name in others)
+
+    def _expected_behaviour(self) -> Found | None:
+        """Beside `should_refuse`, `refused` is the model's answer, and not a grade."""
+        if self.asked.label or self.asked.prediction or self.asked.probability:
+            return None
+        verbs = {n: own[-1][:5] for n in [*self.free, *self.grades] if (own := titles.parts(n))}
+        wanted = [n for n in verbs if titles.parts(n)[0] in ("should", "expect", "expected")]
+        pairs = [
+            (truth, guess)
+            for truth in wanted
+            for guess, verb in verbs.items()
+            if guess not in wanted
+            and verb == verbs[truth]
+            and not grade_names.is_verdict(guess)
+            and set(self.grades) <= {guess}
+            and self.cells[truth].is_binary
+            and self.cells[guess].is_binary
+        ]
+        return Found({"label": pairs[0][0], "prediction": pairs[0][1]}) if len(pairs) == 1 else None
 
     def _label_as_answer(self) -> Found | None:
         """Beside `true_class` and no prediction, a plain `class` or `label` is the model's."""
@@ -215,6 +268,7 @@ class AnswerFinder:
         kinds = {pair: like.kind for pair in pairs if (like := self.cells.likeness(*pair))}
         for is_better in (
             lambda pair: not (title(pair[1]).is_amount or title(pair[1]).is_about_an_answer),
+            lambda pair: kinds[pair] != "text" or title(pair[1]).is_firm or pair[1] in plain,
             lambda pair: title(pair[1]).is_firm or titles.names_a_system(pair[1]),
             lambda pair: kinds[pair] in ("classes", "numbers") or pair[1] in plain,
             lambda pair: not titles.is_a_form(title(pair[1]).stem),
@@ -230,6 +284,8 @@ class AnswerFinder:
             return None
         if len(confirmed := [pair for pair in pairs if self.cells.confirms(*pair)]) == 1:
             return self._with(confirmed[0][0], [confirmed[0][1]])
+        if self.each_target and _are_targets(pairs):
+            return Found({}, "prediction", guesses, {guess: truth for truth, guess in pairs})
         raise self._doubt(pairs, is_fault=False)
 
     def _with(self, label: str, guesses: Sequence[str]) -> Found:
@@ -359,8 +415,9 @@ class AnswerFinder:
             return None
         likes = {
             name: like
-            for name in dict.fromkeys([*self.unnamed, *self.guesses])
-            if not self.cells[name].is_counter
+            for name in self.table.columns
+            if name in (*self.unnamed, *self.guesses)
+            and not self.cells[name].is_counter
             and not titles.names_a_person(name)
             and (like := self.cells.likeness(label, name))
             and like.kind != "text"
@@ -372,6 +429,9 @@ class AnswerFinder:
         skilled = [name for name, like in likes.items() if like.skill >= SOME_SKILL]
         # Beside a model's column, a poor one on the truth's own scale is another model's.
         poor = [n for n, like in likes.items() if like.kind == "numbers" and like.skill > ON_SCALE]
+        # So is one that stands between two models' columns, however badly it does.
+        places = [list(likes).index(name) for name in systems] or [0]
+        poor += list(likes)[min(places) : max(places)]
         columns = [name for name in likes if name in (*systems, *skilled, *poor * bool(systems))]
         if not columns:
             return None

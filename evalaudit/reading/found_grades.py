@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from evalaudit.io import arrow, values
 from evalaudit.io.table import FILE, INDEX, key
 from evalaudit.reading import grade_names, names
@@ -29,7 +31,7 @@ def grade_columns(roles: Roles) -> list[str]:
     known = [*plain, *filter(names.is_grade, free)]
     numeric = [name for name in known if values.if_numbers(table, name) is not None]
     others = [name for name in free if name not in known]
-    found = [] if _scores_itself(roles) else _by_words(roles, others, numeric)
+    found = [] if scores_itself(roles) else _by_words(roles, others, numeric)
     has_answers = roles.has("probability") or (
         roles.has("prediction") and not _written_answers(roles)
     )
@@ -52,7 +54,7 @@ def _is_no_grade_here(name: str, header: list[str]) -> bool:
     keys = set(map(key, header))
     if key(name) == "f1":
         return "f2" in keys and keys.isdisjoint(["precision", "recall", "accuracy"])
-    return bool(keys & names.DOCUMENT and keys & names.QUERY)
+    return names.lists_documents(header)
 
 
 def spending_columns(roles: Roles) -> list[str]:
@@ -65,7 +67,7 @@ def spending_columns(roles: Roles) -> list[str]:
 def with_neighbours(roles: Roles, grades: list[str]) -> list[str]:
     """With the columns that stand in a row with a grade and share its scale, as in a rubric."""
     is_of_runs = roles.has("run") and not roles.has_own_ids and not _written_answers(roles)
-    is_settled = "score" in roles.fixed or is_of_runs or _scores_itself(roles)
+    is_settled = "score" in roles.fixed or is_of_runs or scores_itself(roles)
     if is_settled or any(key(name) in names.RIGHT_OR_WRONG for name in grades):
         return grades
     header, cells, found = roles.table.header, roles.contents, list[str]()
@@ -85,7 +87,36 @@ def with_neighbours(roles: Roles, grades: list[str]) -> list[str]:
                 if not (is_free and _may_be_anything(name) and scale(name) == scale(grade)):
                     break
                 found += [name] * (name not in (*found, INDEX) and not cells[name].is_counter)
-    return [*grades, *found]
+    return [*grades, *found, *_checks_beside(roles, [*grades, *found])]
+
+
+def _checks_beside(roles: Roles, grades: list[str]) -> list[str]:
+    """True and false in a row with the grades of an answer, as `contains_answer` is."""
+    header, cells = roles.table.header, roles.contents
+    grades = [name for name in grades if not names.is_quantity(name)]
+    has_verdict = any(cells[name].is_binary for name in grades)
+    is_written = bool(_written_answers(roles))
+    is_bare = all(key(name) in names.ROLE_NAMES["score"] for name in grades)
+    # Short answers are scored by their labels, which a flag must not displace.
+    has_answers = roles.has("label") and not (is_written or has_verdict)
+    is_asked = any(names.is_input_or_prompt(name.rpartition(".")[2]) for name in header)
+    if is_bare or has_answers or not (is_written or is_asked):
+        return []
+
+    def is_check(name: str) -> bool:
+        is_free = name in roles.table.columns and name != INDEX and not roles.has_role(name)
+        if not (is_free and _may_be_anything(name) and cells[name].is_binary):
+            return False
+        is_status = names.is_evaluation_success(name) or names.is_status(name)
+        is_flag = has_verdict or not cells[name].share_matching(r"^\d")
+        return is_flag and not is_status and bool(cells[name].known.any())
+
+    found: list[str] = []
+    for place in map(header.index, grades):
+        for side in (header[place + 1 :], header[:place][::-1]):
+            others = (name for name in side if name not in grades)
+            found += takewhile(is_check, others)
+    return sorted(set(found), key=header.index)
 
 
 def _may_be_anything(name: str) -> bool:
@@ -94,7 +125,7 @@ def _may_be_anything(name: str) -> bool:
     return not (is_other or title(name).is_firm) and _FLAG_WORDS.isdisjoint(parts(name))
 
 
-def _scores_itself(roles: Roles) -> bool:
+def scores_itself(roles: Roles) -> bool:
     """Whether the table has classes or quantities, with predictions that can be held to them."""
     for label in roles.candidates("label"):
         for guess in roles.candidates("prediction"):
@@ -132,6 +163,7 @@ def _by_words(roles: Roles, free: list[str], known: list[str]) -> list[str]:
     if not known and _has_numeric_predictions(roles):
         return verdicts  # the other numbers may be features, or the target
     opinions = [n for n in rest if grade_names.is_opinion(n) and _is_rating(cells[n])]
+    opinions += [n for n in rest if grade_names.is_verdict(n) and cells[n].is_share]
     errors = [n for n in rest if grade_names.is_error(n) and cells[n].is_real]
     errors = [name for name in errors if cells[name].within(0, values.LARGEST)]
     found = {*verdicts, *measures, *opinions, *errors}
@@ -152,10 +184,10 @@ def _is_verdict(cells: Cells) -> bool:
     if title(name).side in ("truth", "prediction") and title(name).is_firm:
         return False
     is_judged = cells.is_binary and not grade_names.describes(name)
-    return is_judged and (
-        (grade_names.is_opinion(name) and not names.is_failure(name))
-        or _mostly(cells, _PASS_OR_FAIL)
-    )
+    # A `judge_status` of `ok` says that the judge answered.
+    is_of_the_call = names.is_failure(name) or parts(name)[-1:] == ("status",)
+    is_named = grade_names.is_opinion(name) and not is_of_the_call
+    return is_judged and (is_named or _mostly(cells, _PASS_OR_FAIL))
 
 
 def _mostly(cells: Cells, pattern: str) -> bool:

@@ -7,8 +7,8 @@ from evalaudit.reading.titles import parts, title, word_set
 _VERDICTS = word_set(
     "correct correctly iscorrect correctness right pass passed passes passing resolved solved "
     "success successful succeeded ok match matched matches hit hits em accurate acc accuracy "
-    "ex achieved accomplished win won "
-    "faithful grounded relevant supported acierto correcto correto benar 正确 是否正确"
+    "ex achieved accomplished win won faithful grounded relevant supported "
+    "acierto correcto correcta correto correta korrekt benar 正确 是否正确"
 )
 _OPINIONS = word_set(
     "score scores grade rating reward verdict judgment judgement judge eval evaluation "
@@ -30,7 +30,7 @@ _OTHER_THINGS = word_set(
     "expected gold gt true truth target reference should pred predicted time ms seconds latency "
     "cost date timestamp rank seed temperature version code reason reasoning explanation "
     "parse parsed parsing api request http call extraction cache cached attempts retries "
-    "sentiment credit risk anomaly"
+    "invalid sentiment credit risk anomaly"
 )
 _MOMENTS = word_set(
     "start started end ended finish finished created stamp timestamp date limit max"

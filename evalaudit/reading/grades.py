@@ -153,6 +153,7 @@ class Grades:
         self.check_not_detections()
         grades = self._telling(self.shared)
         self._check_no_rival(grades)
+        self._check_not_similarities(grades)
         self.note_unused(grades)
         return grades
 
@@ -280,6 +281,20 @@ class Grades:
                     "and not a grade. Match them to the truth first, and give a row for each image "
                     "with its own score."
                 )
+
+    def _check_not_similarities(self, grades: Sequence[Grade]) -> None:
+        """A retriever's own score for what it found does not say that this was right."""
+        member, name = self.models[0], grades[0].name
+        are_own = all(names.is_retrievers_score(grade.name) for grade in grades)
+        if are_own and member.table.log is None and member.roles.contents[name].is_real:
+            found = [*islice(rivals.rivals(self.models, True), MOST_RIVALS), name]
+            raise Doubt(
+                "grade",
+                f"{member.table.name}: {quote(name)} may be the retriever's own score for what it "
+                "found, and not a grade.",
+                [reading(f"the grade is {quote(n)}", score=[n]) for n in found],
+                is_fault=True,
+            )
 
     def _check_no_rival(self, grades: Sequence[Grade]) -> None:
         """A cost, or a column that hardly varies, is the grade only if no other could be."""

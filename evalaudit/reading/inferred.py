@@ -8,10 +8,11 @@ from typing import NamedTuple
 from evalaudit.errors import Doubt
 from evalaudit.io import arrow
 from evalaudit.io.table import Table
-from evalaudit.reading.divisions import DivisionFinder, check_one_split
+from evalaudit.reading.divisions import DivisionFinder, check_one_split, with_numbered_samples
 from evalaudit.reading.found_answers import AnswerFinder, Found
 from evalaudit.reading.roles import Roles
 from evalaudit.reading.wide import wide_grades
+from evalaudit.reading.written_grades import with_plain_grades
 from evalaudit.reading.yes_and_no import with_classes_alike
 from evalaudit.settings.data import Columns
 
@@ -24,18 +25,21 @@ class Purpose(NamedTuple):
         has_key: The truth is in another file.
         needs_two: It compares models.
         as_written: An option speaks of the classes as the file spells them.
+        each_target: It can score each of several targets apart.
     """
 
     wants_answers: bool = False
     has_key: bool = False
     needs_two: bool = False
     as_written: bool = False
+    each_target: bool = False
 
 
 def inferred_roles(
     tables: Sequence[Table], asked: Columns, purpose: Purpose
 ) -> list[tuple[Table, Found]]:
     """Each table, with what its names and contents show."""
+    tables = with_plain_grades(tables, asked)
     divided = [_divided(Roles(table, asked), purpose.as_written) for table in tables]
     outcomes: list[Found | Doubt] = []
     for roles in divided:
@@ -66,6 +70,8 @@ def _divided(roles: Roles, as_written: bool) -> Roles:
     if not _is_plain(table):
         return roles
     check_one_split(roles)
+    if not roles.asked.repeats and (table := with_numbered_samples(table)) is not roles.table:
+        roles = Roles(table, roles.asked)
     if not as_written and (table := with_classes_alike(roles)) is not roles.table:
         roles = Roles(table, roles.asked)
     fixed = {}
@@ -82,7 +88,9 @@ def _divided(roles: Roles, as_written: bool) -> Roles:
 def _answers(roles: Roles, purpose: Purpose, is_alone: bool) -> Found:
     if not _is_plain(roles.table) or roles.asked.score:
         return Found()
-    finder = AnswerFinder(roles, purpose.wants_answers)
+    is_told = roles.asked.label or roles.asked.prediction or purpose.wants_answers
+    each_target = purpose.each_target and is_alone and not is_told
+    finder = AnswerFinder(roles, purpose.wants_answers, each_target)
     if purpose.has_key:
         return finder.beside_a_key()
     found = finder.find()

@@ -27,6 +27,7 @@ from evalaudit.reading.identifiers import with_found_ids
 from evalaudit.reading.inferred import Purpose
 from evalaudit.reading.members import Member, check_named, side_member, split_models
 from evalaudit.reading.metric_column import check_one_metric
+from evalaudit.reading.repeated_inputs import have_no_question_in_common
 from evalaudit.reading.replicates import (
     NEEDS_EXAMPLES,
     ReplicateTable,
@@ -121,6 +122,7 @@ class Loaded:
             has_key=self.key is not None,
             needs_two=self.needs.two_models,
             as_written=bool(self.scoring.match or self.scoring.positive),
+            each_target=self.needs.each_grade_apart,
         )
         models = split_models(self.inputs, tables, self.asked, purpose)
         check_one_metric(models)
@@ -191,6 +193,8 @@ class Loaded:
     def sources_apart(self, holds_together: bool) -> tuple[list[Source], list[Caution]]:
         """Models of one file go together. With `holds_together`, so do any that share examples."""
         models = self.models
+        if len({m.roles.fixed.get("label") for m in models}) > 1 == len(self.tables):
+            return [self.source([member]) for member in models], []  # each has its own target
         sizes = [member.table.rows for member in models]
         ids = [member.ids for member in models if member.ids is not None]
         differ = len(set(sizes)) > 1 and not any(member.roles.has("run") for member in models)
@@ -200,15 +204,16 @@ class Loaded:
             sizes = [int(np.count_nonzero(np.bincount(code))) for code in codes]
             differ, overlap = min(sizes) < len(distinct), sum(sizes) > len(distinct)
         is_one_file = len({member.table.name for member in models}) == 1
+        differ = differ or (is_one_file and have_no_question_in_common(models))
         if (overlap and holds_together) if differ else is_one_file:
             return [self.source()], []
         apart = [self.source([member]) for member in models]
         if not differ or self.asked.where:
             return apart, []
+        each = f"from {min(sizes):,} to {max(sizes):,}" if np.ptp(sizes) else f"{sizes[0]:,}"
         message = (
-            f"The models were not scored on the same examples (from {min(sizes):,} to "
-            f"{max(sizes):,} each), so their scores are not comparable. Use --missing to hold "
-            "them to one set."
+            f"The models were not scored on the same examples ({each} each), so their scores are "
+            "not comparable. Use --missing to hold them to one set."
         )
         return apart, [caution("different-examples", message, fewest=min(sizes), most=max(sizes))]
 

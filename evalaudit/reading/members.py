@@ -211,7 +211,8 @@ def _models_in(table: Table, asked: Columns, wide: list[str], found: Found) -> I
             yield Member(label, part, asked, fixed, kept)
         for name in each:
             title = f"{label}/{name}" if len(groups) > 1 else name
-            yield Member(title, part, asked, {**fixed, role: name}, kept)
+            truth = {"label": found.truths[name]} if found.truths else {}
+            yield Member(title, part, asked, {**fixed, **truth, role: name}, kept)
 
 
 def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:

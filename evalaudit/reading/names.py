@@ -193,6 +193,13 @@ def is_grade(name: str) -> bool:
     return words(name)[-1:] == ["score"] and _DESCRIPTIVE_WORDS.isdisjoint(words(name))
 
 
+def is_retrievers_score(name: str) -> bool:
+    """Whether the name is like `top_score` or `retrieval_similarity`."""
+    first, *rest = words(name) or [""]
+    is_of_a_search = re.fullmatch(r"top1?|retrieval|retriever|rerank(er)?", first) is not None
+    return is_of_a_search and rest[-1:] in (["score"], ["similarity"]) and len(rest) == 1
+
+
 def is_no_grade(name: str) -> bool:
     """Whether the name is that of a measurement, or of a fact about the example."""
     own = set(words(name))
@@ -281,6 +288,12 @@ def is_status(name: str) -> bool:
 def is_about_speech(header: list[str]) -> bool:
     own = {word for name in header for word in words(name)}
     return bool(own & _SPEECH_WORDS) and "translation" not in own
+
+
+def lists_documents(header: list[str]) -> bool:
+    """Whether a table with these columns has a row for each query and document."""
+    keys = set(map(key, header))
+    return bool(keys & DOCUMENT and keys & QUERY)
 
 
 def has_boxes(header: list[str]) -> bool:

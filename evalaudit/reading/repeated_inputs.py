@@ -1,5 +1,7 @@
 """Rows that ask one question again, and the columns that tell such repeats apart."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from evalaudit.arrays import Ints, renumber
@@ -81,6 +83,16 @@ def check_asked_once(placed: Placed) -> None:
         "several models' answers, or repeated draws.",
     )
     raise Doubt("repeated inputs", str(error), readings, is_fault=True)
+
+
+def have_no_question_in_common(models: Sequence[Member]) -> bool:
+    """Whether models with no ids were each asked their own questions."""
+    table = models[0].table
+    texts = [n for n in table.columns if names.is_input(n) and models[0].roles.contents[n].is_prose]
+    if not texts or not models[1:] or any(member.roles.ids for member in models):
+        return False
+    codes, distinct = arrow.encode([member.table.text(texts[0]) for member in models])
+    return sum(np.count_nonzero(np.bincount(own)) for own in codes) == len(distinct)
 
 
 def _first_rows_recur(member: Member, name: str) -> bool:

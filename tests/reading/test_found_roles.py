@@ -112,7 +112,11 @@ def test_features_beside_a_target_are_not_taken_for_models():
 
 def test_two_targets_are_asked_about_and_two_spellings_of_one_are_not():
     table = frame(true_x=AMOUNT, pred_x=AMOUNT + NOISE[0], true_z=AMOUNT, pred_z=AMOUNT + NOISE[1])
-    assert [own["label"] for own in asked(evalaudit.summarize, table)] == ["true_x", "true_z"]
+    for offers in (
+        asked(evalaudit.compare, table, table),
+        asked(evalaudit.summarize, table, gate_at=5),
+    ):
+        assert [own["label"] for own in offers] == ["true_x", "true_z"]
     animals = np.array(["cat", "dog"])
     twice = frame(
         true_idx=TRUTH, pred_idx=guessed(6), true_name=animals[TRUTH], pred_name=animals[guessed(6)]
@@ -381,3 +385,62 @@ def test_a_grade_that_some_rows_lack_is_scored_on_the_others():
 def test_a_blank_verdict_is_missing_data_whatever_other_grades_say():
     table = frame(passed=[1, 0, None, 1], llm_score=[0.9, 0.2, 0, 0.8])
     assert {"missing": "drop"} in asked(evalaudit.summarize, table)
+
+
+def test_a_word_in_one_models_name_does_not_hide_the_others(scores):
+    errors = {"Ridge": NOISE[0], "Smoothing": 40 * NOISE[1], "Decision Tree": NOISE[2]}
+    found = scores({"y_true": AMOUNT, **{name: AMOUNT + own for name, own in errors.items()}})
+    assert list(found) == list(errors) and list(found.values()) == rmse(*errors.values())
+
+
+def test_true_and_false_in_a_row_with_the_grades_are_reported(scores):
+    graded = {"question": QUESTIONS, "response": REPLIES, "f1": ROWS / 100}
+    assert scores({"multihop": right(9), **graded, "contains_answer": right(45)}) == approx(
+        {"f1": 0.295, "contains_answer": 0.75}
+    )
+
+
+def test_an_extracted_answer_is_scored_and_not_the_text_that_it_came_from(scores):
+    columns = {"answer": QUESTIONS, "model_output": REPLIES, "gold": ROWS + 10}
+    assert scores(columns | {"extracted_answer": (ROWS + 10) * right(45)}) == {"accuracy": 0.75}
+
+
+def test_each_value_of_a_swept_setting_is_a_model(scores):
+    columns = {"query": QUESTIONS * 2, "k": np.repeat([1, 5], N)}
+    assert scores(columns | {"hit": np.r_[right(30), right(45)]}) == {"1": 0.5, "5": 0.75}
+
+
+def test_models_that_were_asked_different_questions_are_scored_apart():
+    table = pd.DataFrame({"model": ["a", "b"] * 30, "question": QUESTIONS, "correct": ROWS % 4 > 0})
+    result = evalaudit.summarize(table)
+    assert estimates(result) == [0.5, 1] and "different-examples" in codes(result)
+    with pytest.raises(InputError, match="not the same example"):
+        evalaudit.compare(table)
+
+
+def test_each_of_several_targets_is_summarized_and_a_gate_asks(scores):
+    columns = {"true_mass": AMOUNT, "pred_mass": AMOUNT + NOISE[0]}
+    columns |= {"true_spin": TRUTH, "pred_spin": guessed(6)}
+    assert scores(columns) == approx(
+        {"pred_mass": np.sqrt(np.mean(NOISE[0] ** 2)), "pred_spin": 0.9}
+    )
+    with pytest.raises(InputError, match="the truth may be in"):
+        scores(columns, gate_at=0.05)
+
+
+def test_what_should_happen_is_the_truth_of_what_did(scores):
+    columns = {"prompt": QUESTIONS, "should_block": TRUTH == 1, "blocked": guessed(6) == 1}
+    assert scores(columns) == approx({"accuracy": 0.9})
+
+
+def test_a_retrievers_own_score_is_asked_about():
+    table = frame(query=QUESTIONS, top_score=AMOUNT / 100)
+    assert asked(evalaudit.summarize, table) == [{"score": ["top_score"]}]
+
+
+def test_cases_that_come_once_for_each_of_a_few_names_are_not_pooled():
+    columns = {"case_id": [f"c{k}" for k in ROWS] * 2, "vendor": np.repeat(["p", "q"], N)}
+    table = pd.DataFrame(columns | {"passed": np.r_[right(30), right(45)]})
+    assert asked(evalaudit.summarize, table)[0] == {"model": "vendor"}
+    assert estimates(evalaudit.summarize(table, model="vendor")) == [0.5, 0.75]
+    assert estimates(evalaudit.summarize(table, where="vendor=q")) == [0.75]
