@@ -93,7 +93,9 @@ class SensitivityAt(RankMetric):
         """With too few negatives, the true threshold may lie above every score that was seen."""
         lost = []
         for ranked in self._rankings(data):
-            negatives = effective_n(weight[ranked.order][~ranked.positive])
+            own = weight[ranked.order][~ranked.positive]
+            # An example's draws share one example's weight, and count as one.
+            negatives = min(effective_n(own), float(own.sum()))
             is_open = round(negatives) < self.fewest_to_set_threshold
             lost.append(float(self.from_tallies(*ranked.tallies(weight))) if is_open else 0.0)
         return float(np.mean(lost))

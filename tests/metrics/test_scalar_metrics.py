@@ -88,6 +88,8 @@ def test_too_few_negatives_leave_no_lower_bound():
     assert score(table, "sensitivity@99").low == 0 < score(table, "sensitivity@90").low
     warnings = evalaudit.summarize(pd.DataFrame(table), metric="sensitivity@99").warnings
     assert "takes 368 negative examples" in warnings[0].message
+    again = {"redrawn": [pd.DataFrame(table).assign(id=range(200))] * 5}
+    assert evalaudit.summarize(again, metric="sensitivity@99").models[0].low == 0
 
 
 @pytest.mark.parametrize(
