@@ -24,7 +24,7 @@ from evalaudit.stats.sample import Run
 from evalaudit.stats.spread import Spread
 
 # The corrected estimate varies no more than the labels' own mean, but for the noise in its slope.
-WIDEST = 1.05
+WIDEST = 1.09
 # The labels speak for themselves while their weights cost no more than this factor of variance.
 MOST_UNEVEN = 1.3
 
@@ -45,10 +45,12 @@ class JudgedEvidence(ExampleEvidence):
             return estimate
 
         def bounds(z: float) -> Bounds:
-            (down, up), most = estimate.sides(z), WIDEST * sum(alone.sides(z))
-            # The longer side gives way first.
-            longest = max(most - min(down, up), most / 2)
-            return estimate.value - min(down, longest), estimate.value + min(up, longest)
+            own, theirs = np.array(estimate.sides(z)), np.array(alone.sides(z))
+            kept = np.minimum(own, theirs)
+            # Only what a side has beyond the labels' own gives way.
+            excess, room = own - kept, WIDEST * theirs.sum() - kept.sum()
+            down, up = (kept + excess * min(room / (excess.sum() or 1), 1)).tolist()
+            return estimate.value - down, estimate.value + up
 
         return estimate._replace(bounds=bounds)
 

@@ -23,7 +23,7 @@ QUICK = {
     "Time order: 50 series of 14, φ=0.8": 100,
     "Nested and crossed clusters: 30 speakers by 20 templates, ICC 0.15 and 0.15": 100,
     "Classification: macro-f1, n=50, rare classes": 200,
-    "Probabilities: auc, n=50, near 0.95": 200,
+    "Probabilities: auc, n=50, near 0.95": 1000,
     "A fixed specificity: sensitivity@90, n=100, 40% positive": 150,
     "Gaps between groups: 2 groups that 20 clusters move apart": 150,
     "Your own function: kappa, n=50, near 1": 200,

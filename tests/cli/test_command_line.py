@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -151,7 +152,12 @@ def test_ctrl_c_ends_a_wait_for_a_pipe(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     command = [sys.executable, "-m", "evalaudit", "compare", A, pipe]
     # Opening the pipe returns only once the command has opened it too.
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, open(pipe, "w"):
+    # A shell's background jobs ignore Ctrl-C, and so would their children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with (
+        subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed) as process,
+        open(pipe, "w"),
+    ):
         process.send_signal(signal.SIGINT)
         assert (process.wait(30), process.stderr.read()) == (130, b"")
 

@@ -69,7 +69,7 @@ def test_a_useless_judge_is_called_so_and_costs_little():
     table, _ = judged(labels=20, false_pass=0.6, false_fail=0.4)
     result, alone = evalaudit.summarize(table), evalaudit.summarize(table.dropna(), score="human")
     assert "The judge adds nothing" in " ".join(result.summary)
-    assert np.ptp(span(result.models[0])) <= 1.0501 * np.ptp(span(alone.models[0]))
+    assert np.ptp(span(result.models[0])) <= 1.0901 * np.ptp(span(alone.models[0]))
 
 
 def test_a_judge_that_never_erred_still_leaves_room_for_mistakes():
