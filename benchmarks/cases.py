@@ -80,6 +80,12 @@ SCALAR_METRICS = {
     "draws": ("pass^3",),
     "rankings": ("recall@10",),
 }
+LISTED_METRICS = {
+    "label-sets": ("micro-f1", "macro-recall"),
+    "label-scores": ("macro-auc", "micro-auc"),
+    "tags": ("span-f1",),
+    "retrieved": ("recall@3",),
+}
 
 
 def _beside_macro_f1(metric: str, kind: str) -> Case:
@@ -139,9 +145,11 @@ def shapes() -> Iterator[Case]:
         yield _compare(
             f"{metric}, 100,000 rows", data.pair(10**5, "probabilities"), None, metric=metric
         )
-    for kind, metrics in SCALAR_METRICS.items():
+    for kind, metrics in (SCALAR_METRICS | LISTED_METRICS).items():
         for metric in metrics:
             yield _beside_macro_f1(metric, kind)
+    for metric in ("cer", "rouge-l", "token-f1"):
+        yield _compare(f"{metric}, 100,000 rows", data.pair(10**5, "texts"), None, metric=metric)
     yield _compare("50 models, 10,000 rows", [data.long(50, 10**4)], None)
     for rows in (10**3, 10**6):
         yield Case(f"summarize, {rows:,} rows", "summarize", data.pair(rows)[:1], {})

@@ -60,6 +60,45 @@ def _rankings(label: np.ndarray, margin: np.ndarray) -> dict[str, np.ndarray]:
     return {"query": query, "document": document, "relevance": relevance, "score": score}
 
 
+def _joined(cells: np.ndarray, separator: str, brackets: bool = True) -> pa.Array:
+    joined = pc.binary_join_element_wise(
+        *(pa.array(own).cast(pa.string()) for own in cells), separator
+    )
+    return pc.binary_join_element_wise("[", joined, "]", "") if brackets else joined
+
+
+def _label_sets(label: np.ndarray, margin: np.ndarray, as_scores: bool) -> dict[str, pa.Array]:
+    """Six labels."""
+    generator = np.random.default_rng(0)
+    hot = (generator.random((6, len(label))) < 0.2).astype(int)
+    logit = (2 + margin) * (hot - 0.5) + generator.normal(size=hot.shape)
+    given = (1 / (1 + np.exp(-logit))).round(4) if as_scores else (logit > 0).astype(int)
+    return {"label": _joined(hot, " "), "prediction": _joined(given, " ")}
+
+
+def _tags(label: np.ndarray, margin: np.ndarray) -> dict[str, pa.Array]:
+    """Sentences of 12 tokens."""
+    generator, shape = np.random.default_rng(0), (12, len(label))
+    tags = np.array(["B-PER", "I-PER", "B-LOC", "B-ORG", *"O" * 16])
+    true, other = generator.choice(tags, (2, *shape))
+    given = np.where(margin + generator.normal(size=shape) > -1, true, other)
+    return {"label": _joined(true, " ", False), "prediction": _joined(given, " ", False)}
+
+
+def _retrieved(label: np.ndarray, margin: np.ndarray) -> dict[str, pa.Array]:
+    """Five ids, of which two may be relevant."""
+    ids = np.random.default_rng(0).integers(10**4, size=(7, len(label)))
+    given = np.where(margin > 0, ids[:5], ids[2:])
+    return {"relevant": _joined(ids[[0, 3]], " "), "retrieved": _joined(given, " ")}
+
+
+def _texts(label: np.ndarray, margin: np.ndarray) -> dict[str, pa.Array]:
+    generator, shape = np.random.default_rng(0), (12, len(label))
+    true, other = words(generator, shape), words(generator, shape)
+    given = np.where(margin + generator.normal(size=shape) > 0, true, other)
+    return {"reference": _joined(true, " ", False), "hypothesis": _joined(given, " ", False)}
+
+
 # A model's columns, from each example's class and from how far the model is from a mistake.
 OTHER_ANSWERS = {
     "binary": lambda label, margin: {"label": label % 2, "prediction": (label + (margin < 0)) % 2},
@@ -71,6 +110,11 @@ OTHER_ANSWERS = {
     "draws": lambda label, margin: {"id": np.arange(len(label)) // 4, "correct": margin > 0},
     "class-scores": _class_scores,
     "rankings": _rankings,
+    "label-sets": lambda label, margin: _label_sets(label, margin, as_scores=False),
+    "label-scores": lambda label, margin: _label_sets(label, margin, as_scores=True),
+    "tags": _tags,
+    "retrieved": _retrieved,
+    "texts": _texts,
 }
 
 

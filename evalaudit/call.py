@@ -170,6 +170,8 @@ class Call:
 
 
 def _shown(name: str, value: Any) -> Any:
+    if OPTIONS[name].kind == "table" and isinstance(value, tuple):
+        return tuple(_shown(name, item) for item in value)
     if OPTIONS[name].kind == "table":
         return str(value) if isinstance(value, str | os.PathLike) else "(a table)"
     if OPTIONS[name].kind == "list":

@@ -80,11 +80,12 @@ def _checked(option: Option, value: Any, where: str, folder: Path) -> Any:
     typed = texts(value)
     if option.kind == "table" or option.name in (*_PATH_LISTS, "flips"):
         typed = [os.path.join(folder, os.path.expanduser(path)) for path in typed]
+    is_list = option.kind == "list" or (option.is_repeatable and len(typed) > 1)
     try:
-        option.convert(typed if option.kind == "list" else ":".join(typed))
+        option.convert(typed if is_list else ":".join(typed))
     except InputError as error:
         raise InputError(f"{where} is wrong: {error}") from None
-    return typed if option.kind == "list" else ":".join(typed)
+    return typed if is_list else ":".join(typed)
 
 
 def _type_of(option: Option, value: Any) -> tuple[str, bool]:
@@ -98,7 +99,7 @@ def _type_of(option: Option, value: Any) -> tuple[str, bool]:
         return 'a number, or a percentage such as "95%"', is_number or (is_text and "%" in value)
     if option.name == "range" and isinstance(value, list):
         return "two numbers", [type(end) in (int, float) for end in value] == [True, True]
-    if option.kind != "list":
+    if not option.is_repeatable:
         takes_numbers = option.metavar in ("CLASS", "D", "H")
         return "text", is_text or (takes_numbers and is_number)
     items = value if isinstance(value, list) else [value]

@@ -24,6 +24,7 @@ FILE_BYTES = Limit(16 << 30, "bytes in a file")
 UNPACKED_BYTES = Limit(1 << 30, "bytes from a pipe or a compressed file")
 RESAMPLES = Limit(1_000_000, "resamples")
 RESAMPLED_CELLS = Limit(20_000_000_000, "resamples times distinct examples")
+SET_CELLS = Limit(200_000_000, "examples times the labels or spans of the fullest one")
 EXAMPLE_CELLS = Limit(1_000_000_000, "examples times models")
 
 # A corpus holds an item if they share 13 words in a row or, where it has from 8 to 12, all of them.

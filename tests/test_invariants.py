@@ -9,10 +9,11 @@ from pytest import approx
 
 import evalaudit
 from evalaudit.metrics.registry import METRICS, find_metric
-from tests.calibration import scalar_metrics, worlds
+from tests.calibration import scalar_metrics, structured, worlds
 from tests.helpers import figures
 
 NAMES = [name.replace("K", "3") for name in METRICS] + ["sensitivity@80", "specificity@80"]
+NAMES += ["micro-f1 of sets", "macro-f1 of sets"]
 DESIGNS = ["plain", "clusters", "draws", "runs", "weights", "macro", "everything"]
 
 
@@ -27,6 +28,9 @@ MAKERS = {
     "probabilities": worlds.probabilities(0.5, 1, 1.5),
     "numbers": worlds.regression(0.5, 0.4),
     "text": worlds.text(0.3, 0.2),
+    "sets": structured.label_sets(structured.COMMON, 2, 3),
+    "label-scores": structured.label_sets(structured.COMMON, 1, 2, as_scores=True),
+    "spans": structured.tagged(0.1, 0.05, shortest=20),
     "ranking": worlds.ranking(0.5, 1),
 }
 OWN_MAKERS = {
@@ -50,14 +54,14 @@ def resting(name, rows):
 
 def evaluation(name, design, seed, n=48):
     """Two models' tables, and the options that go with them."""
-    rng, needs = np.random.default_rng(seed), find_metric(name).kind.needs
+    rng, needs = np.random.default_rng(seed), find_metric(name.split()[0]).kind.needs
     has = {design} | (set(DESIGNS) if design == "everything" else set())
     draws, runs = 3 if "draws" in has or name.startswith("pass") else 1, 2 if "runs" in has else 1
-    make = OWN_MAKERS.get(name) or MAKERS[needs]
+    make = OWN_MAKERS.get(name) or MAKERS[name.partition(" of ")[2] or needs]
     tables = [pd.DataFrame(columns) for columns in make(rng, n, np.arange(n))]
     example = tables[0]["query"].to_numpy() if needs == "ranking" else np.arange(n)
     shared = {} if needs == "ranking" else {"id": example}
-    options = {"metric": name}
+    options = {"metric": name.split()[0]}
     if "clusters" in has:
         shared["speaker"] = example % 8
     if "weights" in has:
@@ -86,7 +90,7 @@ def evaluation(name, design, seed, n=48):
 def test_every_metric_under_every_design(name, design):
     (a, b), options = evaluation(name, design, seed=1)
     result = evalaudit.compare({"a": a, "b": b}, **options)
-    (pair,), kind = result.comparisons, find_metric(name).kind
+    (pair,), kind = result.comparisons, find_metric(options["metric"]).kind
     assert pair.n == (resting(name, pd.concat([a, b])) if name in RESTS_ON else 48)
     assert pair.estimate == approx(result.models[1].estimate - result.models[0].estimate)
     assert pair.low < pair.estimate < pair.high

@@ -15,6 +15,8 @@ def single_values(flags: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if value}
     for name, values in given.items():
         if values is not True and not (name in OPTIONS and OPTIONS[name].kind == "list"):
+            if len(values) > 1 and name in OPTIONS and OPTIONS[name].is_repeatable:
+                continue
             if len(values) > 1:
                 raise InputError(
                     f"{flag(name)} takes one value, and is given {len(values)} times "

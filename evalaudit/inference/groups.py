@@ -15,6 +15,7 @@ from evalaudit.dataset import Dataset, Groups
 from evalaudit.errors import counted, first_few, quote
 from evalaudit.inference.comparisons import Matches, compare_pairs, pairs_of
 from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
+from evalaudit.inference.per_label import per_label
 from evalaudit.metrics.base import Answers, Metric, Task
 from evalaudit.metrics.classification import F1, Precision, Recall
 from evalaudit.metrics.scores import Accuracy
@@ -116,6 +117,10 @@ def _per_class(
 ) -> Iterator[tuple[Parts, Margin | None]]:
     """A class's figures rest on just the examples that have it as their label or prediction."""
     assert dataset.by_class is not None
+    if dataset.by_class.metric.task.class_names:
+        for own in per_label(dataset, inference):
+            yield own, margins.get(own[0][1].metric.name, min(margins.values(), default=None))
+        return
     confusion = evidence_of(dataset, dataset.by_class, inference)
     classes, n = confusion.metric.task.classes, confusion.n
     runs = [run for profile in confusion.profiles for run in profile.runs]

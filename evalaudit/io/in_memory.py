@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
@@ -18,6 +19,7 @@ from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.io.formats.registry import data_suffixes
 from evalaudit.io.reader import Input, as_inputs
+from evalaudit.io.selection import PREVIEW_ROWS
 from evalaudit.io.source import Source
 from evalaudit.io.tools import scikit_learn
 from evalaudit.settings import OPTIONS
@@ -37,12 +39,17 @@ class _Array(NamedTuple):
     name: str | None = None
 
     @classmethod
-    def of(cls, given: Any, what: str) -> _Array:
+    def of(cls, given: Any, what: str, as_lists: bool = False) -> _Array:
+        """With `as_lists`, a row that holds several values becomes one cell, written as JSON."""
         index, name = None, None
         if hasattr(given, "iloc"):
             index, name = given.index, given.name if given.ndim == 1 else None
             if not isinstance(getattr(given, "dtype", np.dtype(float)), np.dtype):
                 given = given.astype(object).where(given.notna(), None)
+        if as_lists:
+            rows = given if isinstance(given, list | tuple) else _dense(given).tolist()
+            cells = np.array([_as_list(row) for row in rows], dtype=object)
+            return cls(cells, index, name if isinstance(name, str) else None)
         try:
             # A list that mixes text and numbers keeps each as it is.
             is_mixed = isinstance(given, list | tuple) and any(isinstance(x, str) for x in given)
@@ -61,6 +68,32 @@ class _Array(NamedTuple):
         if _is_reordering(self.index, index):
             return np.asarray(self.cells[self.index.get_indexer(index)])
         return self.cells
+
+
+def _dense(given: Any) -> NDArray[Any]:
+    return np.asarray(given.toarray() if hasattr(given, "toarray") else given)
+
+
+def _is_list(cell: Any) -> bool:
+    return isinstance(cell, list | tuple | set | frozenset) or np.ndim(cell) > 0
+
+
+def _holds_lists(given: Any) -> bool:
+    """Whether the rows are lists. A column of single values may have a second axis too."""
+    if isinstance(given, list | tuple):
+        rows = [row for row in given if _is_list(row)]
+        return any(len(row) != 1 or isinstance(next(iter(row)), str) for row in rows)
+    shape: Sequence[int] = getattr(given, "shape", ())
+    if len(shape) == 1 and given.dtype == object:
+        return any(map(_is_list, np.asarray(given)[:PREVIEW_ROWS]))
+    return len(shape) == 2 and shape[1] > 1
+
+
+def _as_list(row: Any) -> Any:
+    if not _is_list(row):
+        return row
+    items = sorted(row, key=str) if isinstance(row, set | frozenset) else list(row)
+    return json.dumps(items, ensure_ascii=False, default=lambda item: item.tolist())
 
 
 def _differ(one: Any, other: Any) -> bool:
@@ -140,6 +173,8 @@ def _is_path(text: str) -> bool:
 def _is_array(item: Any, label_rows: int | None) -> bool:
     """Whether this is one model's answers, and not a table or a list of several inputs."""
     if not isinstance(item, list | tuple | range):
+        if hasattr(item, "toarray"):
+            return True
         return not _is_table(item) and hasattr(item, "__array__") and np.ndim(item) > 0
     if len(item) and all(isinstance(one, str) for one in item):
         return len(item) == label_rows or not all(_is_path(str(one)) for one in item)
@@ -149,7 +184,9 @@ def _is_array(item: Any, label_rows: int | None) -> bool:
     return not is_nested or len(item) == label_rows
 
 
-def _flattened(item: Any, name: str | None, label_rows: int | None) -> Iterator[Input]:
+def _flattened(
+    item: Any, name: str | None, label_rows: int | None, as_lists: bool = False
+) -> Iterator[Input]:
     if isinstance(item, Mapping) and (columns := scikit_learn.columns_of(item)):
         cells = {title: _column(np.fromiter(own, object)) for title, own in columns.items()}
         yield Input(pa.table(cells), name)
@@ -161,12 +198,12 @@ def _flattened(item: Any, name: str | None, label_rows: int | None) -> Iterator[
                     "rows as pandas.DataFrame(rows), or grades by id as pandas.Series(grades)."
                 )
         for own, value in item.items():
-            yield from _flattened(value, str(own), label_rows)
+            yield from _flattened(value, str(own), label_rows, as_lists)
     elif _is_array(item, label_rows):
-        yield Input(_Array.of(item, name or "an input"), name)
+        yield Input(_Array.of(item, name or "an input", as_lists), name)
     elif isinstance(item, list | tuple):
         for value in item:
-            yield from _flattened(value, name, label_rows)
+            yield from _flattened(value, name, label_rows, as_lists)
     else:
         (found,) = as_inputs([item])
         yield found._replace(name=name or found.name)
@@ -178,9 +215,9 @@ def _gives_cells(name: str, value: Any, inputs: Sequence[Any]) -> bool:
         return False
     if not isinstance(value, list | tuple) or not all(isinstance(one, str) for one in value):
         return True
-    if OPTIONS[name].kind != "list":
+    if not OPTIONS[name].is_repeatable or (name == "label" and len(value) < 2):
         return len(value) > 1
-    if name == "cluster" and len(set(value)) < len(value):
+    if name in ("cluster", "label") and len(set(value)) < len(value):
         return True
     first = next((one for item in inputs for one in _flattened(item, None, None)), Input(None)).item
     if isinstance(first, _Array):
@@ -193,8 +230,11 @@ def _gives_cells(name: str, value: Any, inputs: Sequence[Any]) -> bool:
 
 def prepared(items: Sequence[Any], given: Mapping[str, Any]) -> tuple[list[Input], dict[str, Any]]:
     """The inputs, with each array as a table; and the options, with each array as its column."""
+    as_lists = _holds_lists(given.get("label"))
     cells = {
-        name: _Array.of(value, f"--{name}")
+        name: _Array.of(
+            value, f"--{name}", as_lists and name in ("label", "prediction", "probability")
+        )
         for name, value in given.items()
         if _gives_cells(name, value, items)
     }
@@ -208,7 +248,7 @@ def prepared(items: Sequence[Any], given: Mapping[str, Any]) -> tuple[list[Input
             )
     options = {**given, **{name: name for name in cells}}
     label_rows = len(cells["label"].cells) if "label" in cells else None
-    inputs = [one for item in items for one in _flattened(item, None, label_rows)]
+    inputs = [one for item in items for one in _flattened(item, None, label_rows, as_lists)]
     arrays = [one.item for one in inputs if isinstance(one.item, _Array)]
     index = next((a.index for a in [*arrays, *cells.values()] if a.index is not None), None)
     role = "prediction" if given.keys() & {"label", "answers"} else _grades_name(arrays)

@@ -81,6 +81,7 @@ class Table:
         self.format, self.is_folder = "table", False
         self.index_title = INDEX  # what the report calls the column INDEX
         self.log: Log | None = None
+        self.parts: Mapping[str, list[str]] = {}  # the columns that a column of lists was made from
         self.remarks: list[str] = []
         self.cautions: list[Caution] = []
         self._parsed: dict[str, Any] = {}

@@ -19,9 +19,19 @@ if TYPE_CHECKING:
     from evalaudit.metrics.ranking import Rankings
 
 Needs = Literal[
-    "grade", "score", "classes", "probabilities", "numbers", "text", "ranking", "values"
+    "grade",
+    "score",
+    "classes",
+    "probabilities",
+    "numbers",
+    "text",
+    "ranking",
+    "values",
+    "sets",
+    "spans",
+    "label-scores",
 ]
-Script = Literal["spaced", "chinese", "unspaced"]
+Script = Literal["spaced", "chinese", "japanese", "korean", "unspaced"]
 
 
 class Task(NamedTuple):
@@ -37,6 +47,9 @@ class Task(NamedTuple):
     has_stated_range: bool = False
     is_amount: bool = False  # a time, cost or count, which each draw incurs, and no grade
     script: Script = "spaced"
+    tokenizer: str | None = None  # one of sacrebleu's, where the user has chosen it
+    class_names: Sequence[str] = ()  # where an answer is a set
+    repeats_classes: bool = False  # an answer can hold a class twice, as a sentence's spans do
     rankings: Rankings | None = None
     function: MetricFunction | None = None
     kinds: Sequence[NDArray[Any]] = ()  # for a function: the words or the type of its two arguments
@@ -63,6 +76,7 @@ class Metric(Statistic):
     needs_unit_interval = False
     needs_draws = False  # a repeated id is then a further draw
     allows_strata = True
+    takes_tokenizer = False
     hides_classes = False  # a high value can hide a rare class that is never found
     counterpart: str | None = None  # the metric that tells the other story about skewed scores
     undefined_when = "there is nothing to score"

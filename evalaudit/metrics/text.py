@@ -1,6 +1,12 @@
-"""Corpus metrics of generated text. sacrebleu and rapidfuzz supply each segment's statistics."""
+"""Metrics of generated text. sacrebleu and rapidfuzz supply each segment's statistics.
 
-import re
+An example's truth is a tuple of references.
+"""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -8,50 +14,42 @@ from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, mean_of_defined, ratio, shares
 from evalaudit.errors import InputError, flag, import_extra
-from evalaudit.metrics.base import Answers, Needs, Script, TotalsMetric
+from evalaudit.metrics import tokens
+from evalaudit.metrics.base import Answers, Needs, TotalsMetric
+from evalaudit.metrics.scores import Mean
 
 # sacrebleu keeps every reference's n-grams while it scores, so it is given a slice at a time.
 SEGMENTS_AT_ONCE = 500
-
-
-_HAN, _KANA = "\u3400-\u9fff\uf900-\ufaff", "\u3040-\u30ff"
-_THAI_TO_KHMER = "\u0e00-\u109f\u1780-\u17ff"
-
-
-def script_of(references: NDArray[Any]) -> Script:
-    """Whether the references part their words with spaces, and if not, whether they are Chinese."""
-    text = "".join(sorted(references.tolist())[:: max(len(references) // 1000, 1)])
-    han, other = (len(re.findall(f"[{part}]", text)) for part in (_HAN, _KANA + _THAI_TO_KHMER))
-    # Text that was already cut into words has a space after every few characters.
-    if han + other < 0.3 * len(text) or text.count(" ") > 0.25 * len(text):
-        return "spaced"
-    return "chinese" if other < 0.05 * han else "unspaced"
 
 
 class TextMetric(TotalsMetric):
     needs: Needs = "text"
     low = 0.0
     reaches_range_in_differences = False
+    takes_tokenizer = True
 
     def extreme(self, answers: Answers, best: bool) -> NDArray[Any]:
-        return answers.labels if best else np.full(len(answers.labels), "", dtype=object)
+        return np.array([own[0] if best else "" for own in answers.labels], dtype=object)
+
+    def library(self, module: str) -> Any:
+        return import_extra(module, "text", flag("metric", self.name))
 
 
 class SacreMetric(TextMetric):
     high = 100.0
-    scorer: str
 
-    def settings(self) -> dict[str, Any]:
-        return {}
+    @abstractmethod
+    def scorer(self) -> Any: ...
 
     def extract(self, answers: Answers) -> Floats:
-        library = import_extra("sacrebleu.metrics", "text", flag("metric", self.name))
-        scorer = getattr(library, self.scorer)(**self.settings())
-        rows = []
+        scorer, rows = self.scorer(), []
         for start in range(0, len(answers.given), SEGMENTS_AT_ONCE):
             part = slice(start, start + SEGMENTS_AT_ONCE)
-            given, references = answers.given[part].tolist(), answers.labels[part].tolist()
-            rows += scorer._extract_corpus_statistics(given, [references])
+            # sacrebleu takes None where a segment has fewer references than others.
+            references = list(zip_longest(*answers.labels[part]))
+            rows += scorer._extract_corpus_statistics(answers.given[part].tolist(), references)
+        counts = set(map(len, answers.labels))
+        scorer.num_refs = counts.pop() if len(counts) == 1 else -1
         self.signature = str(scorer.get_signature())
         return np.array(rows, dtype=float)
 
@@ -59,12 +57,11 @@ class SacreMetric(TextMetric):
 class Bleu(SacreMetric):
     """The columns: both lengths, four counts of matched n-grams, and four of all n-grams."""
 
-    name, scorer = "bleu", "BLEU"
+    name = "bleu"
 
-    def settings(self) -> dict[str, Any]:
-        tokenizer = {"spaced": "13a", "chinese": "zh", "unspaced": "char"}[self.task.script]
-        # `force` only silences a log line about tokenised text.
-        return {"force": True, "tokenize": tokenizer}
+    def scorer(self) -> Any:
+        tokenizer = self.task.tokenizer or tokens.usual_tokenizer(self.task.script)
+        return tokens.bleu_scorer(tokenizer, flag("metric", self.name))
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         length, reference = totals[..., 0], totals[..., 1]
@@ -80,7 +77,10 @@ class Bleu(SacreMetric):
 class ChrF(SacreMetric):
     """For each order, the columns count n-grams in the output, in the reference, and in both."""
 
-    name, scorer = "chrf", "CHRF"
+    name, takes_tokenizer = "chrf", False
+
+    def scorer(self) -> Any:
+        return self.library("sacrebleu.metrics").CHRF()
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         given, reference, matched = totals[..., 0::3], totals[..., 1::3], totals[..., 2::3]
@@ -95,16 +95,23 @@ class WordErrorRate(TextMetric):
     higher_is_better, is_rate = False, True
     undefined_when = "the references have no words"
 
-    def extract(self, answers: Answers) -> Floats:
-        if self.task.script != "spaced":
+    def splitter(self) -> Callable[[str], Sequence[str]]:
+        if not (tokens.is_spaced(self.task.script) or self.task.tokenizer):
             raise InputError(
                 "wer counts words, and the references have no spaces between theirs. Cut the text "
-                f"into words first, or use {flag('metric', 'chrf')}."
+                f"into words with {flag('tokenize')}, or use {flag('metric', 'cer')}."
             )
-        distance = import_extra(
-            "rapidfuzz.distance", "text", flag("metric", "wer")
-        ).Levenshtein.distance
-        pairs = zip(map(str.split, answers.labels), map(str.split, answers.given), strict=True)
+        return tokens.splitter(self.task.tokenizer, str.split)
+
+    def extract(self, answers: Answers) -> Floats:
+        if any(len(own) > 1 for own in answers.labels):
+            raise InputError(
+                f"{self.name} takes one reference for an example, and there are several. Keep "
+                f"one, or use {flag('metric', 'chrf')}."
+            )
+        split, distance = self.splitter(), self.library("rapidfuzz.distance").Levenshtein.distance
+        truths = (split(own[0]) for own in answers.labels)
+        pairs = zip(truths, map(split, answers.given), strict=True)
         return np.array([(distance(said, heard), len(said)) for said, heard in pairs], dtype=float)
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
@@ -119,3 +126,69 @@ class WordErrorRate(TextMetric):
 
     def example_scores(self, data: Floats) -> Floats:
         return data[:, 0]
+
+
+class CharacterErrorRate(WordErrorRate):
+    """Spaces are characters too, as in jiwer."""
+
+    name, takes_tokenizer = "cer", False
+    undefined_when = "the references are empty"
+
+    def splitter(self) -> Callable[[str], Sequence[str]]:
+        return str.strip
+
+
+class Overlap(TextMetric, Mean):
+    """The mean over examples of an F-measure of words, against the reference that suits best."""
+
+    high, is_rate, reaches_range_in_differences = 1.0, True, True
+    words = staticmethod(tokens.rouge_words)
+    order = 1  # the length of the n-grams
+    when_both_empty = 0.0
+
+    def shared(self) -> Callable[[list[Any], list[Any]], int]:
+        return lambda one, other: (Counter(one) & Counter(other)).total()
+
+    def extract(self, answers: Answers) -> Floats:
+        split, shared = tokens.splitter(self.task.tokenizer, self.words), self.shared()
+
+        def ngrams(text: str) -> list[Any]:
+            words = split(text if self.task.tokenizer else tokens.characters_apart(text))
+            shifted = (words[start:] for start in range(self.order))
+            return words if self.order == 1 else list(zip(*shifted, strict=False))
+
+        def f_measure(given: list[Any], true: list[Any]) -> float:
+            size = len(given) + len(true)
+            return 2 * shared(given, true) / size if size else self.when_both_empty
+
+        pairs = zip(map(ngrams, answers.given), answers.labels, strict=True)
+        scores = [max(f_measure(given, ngrams(true)) for true in own) for given, own in pairs]
+        return np.array(scores, dtype=float)[:, None]
+
+
+class Rouge1(Overlap):
+    name = "rouge-1"
+
+
+class Rouge2(Overlap):
+    name, order = "rouge-2", 2
+
+
+class RougeL(Overlap):
+    name = "rouge-l"
+
+    def shared(self) -> Callable[[list[Any], list[Any]], int]:
+        longest_common: Callable[..., int] = self.library("rapidfuzz.distance").LCSseq.similarity
+        return longest_common
+
+
+class TokenF1(Overlap):
+    """SQuAD's F1. Where a question has no answer, an empty answer is right."""
+
+    name, when_both_empty = "token-f1", 1.0
+    words = staticmethod(tokens.squad_words)
+
+    def extreme(self, answers: Answers, best: bool) -> NDArray[Any]:
+        # An empty answer can be right, so the worst is a word that no text has.
+        worst = np.full(len(answers.labels), "\0", dtype=object)
+        return super().extreme(answers, best) if best else worst

@@ -15,9 +15,11 @@ from evalaudit.dataset import Responses
 from evalaudit.errors import Doubt, InputError, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.metrics.base import Metric, Needs, Task
+from evalaudit.metrics.discrimination import AreaUnderCurve
 from evalaudit.metrics.ranking import Rankings
 from evalaudit.metrics.registry import Choice
-from evalaudit.metrics.text import script_of
+from evalaudit.metrics.sets import MacroAuc
+from evalaudit.metrics.tokens import MECAB, script_of, usual_tokenizer
 from evalaudit.reading import choice, function_arguments, label_checks, logged_scores, scales
 from evalaudit.reading.choice import Request
 from evalaudit.reading.failures import failed_rows
@@ -27,6 +29,7 @@ from evalaudit.reading.members import Member
 from evalaudit.reading.probabilities import Probabilities, check_threshold, read_probabilities
 from evalaudit.reading.rankings import RANKING
 from evalaudit.reading.scales import check_within
+from evalaudit.reading.structured import StructuredReader
 from evalaudit.settings.data import Scoring
 from evalaudit.stats.estimate import UNBOUNDED
 
@@ -65,7 +68,7 @@ def graded(request: Request, grade: Grade, scoring: Scoring) -> tuple[Metric, li
 class AnswerReader:
     """Reads each kind of answer that a metric can need, and records the columns that it used."""
 
-    def __init__(self, labels: Labels, rankings: Rankings | None) -> None:
+    def __init__(self, labels: Labels, rankings: Rankings | None, per_class: bool = False) -> None:
         self.labels, self.asked, self.scoring = labels, labels.asked, labels.scoring
         self.rankings = rankings
         self.failure_columns: list[str] = []
@@ -73,6 +76,7 @@ class AnswerReader:
         self.used: dict[str, list[str]] = {}
         self.remarks: list[str] = []
         self.uses_classes = False
+        self.structured = StructuredReader(labels, self.remarks, per_class)
 
     def read(self, request: Request) -> Responses:
         request, aligned = logged_scores.as_logged(request, self.models), self.labels.aligned
@@ -82,9 +86,15 @@ class AnswerReader:
             found = found or self._scores(request, grade)
             return logged_scores.over_own_tasks(found, grade, aligned, self.remarks)
         chosen = request.choice
-        if chosen.kind.needs != "ranking":
+        if self.rankings is None:
             self.used["label"] = [holder.column for holder in self.labels.need(chosen.name)]
-            self.labels.check_not_lists()
+            if chosen.kind is MacroAuc and self.labels.listed.form == "single":
+                chosen = Choice(AreaUnderCurve)  # it averages over classes too
+            if (listed := self.structured.read(chosen)) is not None:
+                self._columns("prediction", list(map(self.labels.need_answer, self.models)))
+                return listed
+            if chosen.kind.needs != "text":
+                self.labels.check_not_lists()
         return _READERS[chosen.kind.needs](self, chosen)
 
     def _rankings(self, chosen: Choice) -> Responses:
@@ -101,11 +111,26 @@ class AnswerReader:
 
     def _text(self, chosen: Choice) -> Responses:
         columns = [member.table.text(column) for member, column in self._prediction_columns()]
-        columns.append(self.labels.aligned.texts(self.labels.holders, "reference"))
-        *given, truth = (np.array(column.to_pylist(), dtype=object) for column in columns)
-        return Responses(
-            chosen.build(Task(script=script_of(truth))), given, _none_blank(given), truth
-        )
+        for member, cells in zip(self.models, columns, strict=True):
+            label_checks.check_one_text(member, cells, self.labels.scoring)
+        given = [np.array(column.to_pylist(), dtype=object) for column in columns]
+        references = self.labels.listed.references()
+        script, tokenizer = script_of([own[0] for own in references]), self.scoring.tokenize
+        if (most := max(map(len, references))) > 1:
+            self.remarks.append(f"up to {most} references for an example")
+        if (
+            chosen.name == "bleu"
+            and script in MECAB
+            and not tokenizer
+            and usual_tokenizer(script) == "char"
+        ):
+            usual, extra, _ = MECAB[script]
+            self.remarks.append(
+                f"BLEU counts characters, since the usual tokeniser, {usual}, needs "
+                f'pip install "sacrebleu[{extra}]"'
+            )
+        metric = chosen.build(Task(script=script, tokenizer=tokenizer))
+        return Responses(metric, given, _none_blank(given), np.fromiter(references, object))
 
     def _values(self, chosen: Choice) -> Responses:
         """For a function: the answers as numbers where they all are, and else as written."""
@@ -151,6 +176,13 @@ class AnswerReader:
             blank,
             labels.codes,
         )
+
+    def _sets_of_one(self, chosen: Choice) -> Responses:
+        """Single classes, for a metric that is written for sets."""
+        predicted, blank = self.predictions
+        classes = max(len(self.labels.keys), *(int(codes.max()) + 1 for codes in predicted))
+        given = [codes[:, None] for codes in predicted]
+        return Responses(chosen.build(Task(classes)), given, blank, self.labels.codes[:, None])
 
     def _positive(self, purpose: str) -> int:
         positive = self.labels.positive(purpose)
@@ -245,6 +277,7 @@ def _none_blank(given: Sequence[NDArray[Any]]) -> list[Mask]:
 _READERS: dict[Needs, Callable[[AnswerReader, Choice], Responses]] = {
     "grade": AnswerReader._classes,
     "classes": AnswerReader._classes,
+    "sets": AnswerReader._sets_of_one,
     "probabilities": AnswerReader._probabilities,
     "numbers": AnswerReader._numbers,
     "text": AnswerReader._text,

@@ -55,7 +55,7 @@ class Assembly:
         repeats = self.asked.repeats or any(metric.kind.needs_draws for metric in chosen)
         self.layouts = layouts_of(aligned, repeats, design.uneven)
         self.labels = Labels(aligned, scoring)
-        self.answers = AnswerReader(self.labels, rankings)
+        self.answers = AnswerReader(self.labels, rankings, design.per_class)
         self._check_shared_ids()
         self.grades = Grades([member for member, _ in aligned.models], scoring, needs)
         self.requests = choice.requests_for(chosen, self.grades, self.labels, only_one)
@@ -105,9 +105,11 @@ class Assembly:
         if self.design.per_class:
             asked.refuse(["macro", "by"], "with --per-class")
             labels.need("--per-class")
-            by = labels.groups()
+            by_class = self.answers.structured.by_class(responses)
+            named = by_class and by_class.metric.task.class_names
+            by = Groups("label", np.zeros(0, int), named) if named else labels.groups()
         by_label = asked.by and self._is_label(asked.by, "--by")
-        if self.design.per_class or (
+        if (self.design.per_class and by_class is None) or (
             by_label and any(r.metric.needs == "classes" for r in responses)
         ):
             by_class = self.answers.read(choice.Request(Choice(MacroF1)))
@@ -182,7 +184,9 @@ class Assembly:
                 scoring.refuse([contrary], f"with {metric.name}, which has its own direction")
         if "probability" not in used:
             scoring.refuse(["probability_of"], "here: no metric in use takes probabilities")
-        if not self.answers.uses_classes:
+        if not any(metric.takes_tokenizer for metric in metrics):
+            scoring.refuse(["tokenize"], "here: no metric in use cuts text into words")
+        if not self.answers.uses_classes and not any(m.needs == "sets" for m in metrics):
             scoring.refuse(["threshold"], "here: no metric in use takes predicted classes")
         for metric in metrics:
             if not metric.allows_strata:

@@ -10,7 +10,8 @@ from evalaudit.errors import Doubt, InputError, Reading, counted, first_few, quo
 from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.metrics.registry import Choice, find_metric
-from evalaudit.reading import names, rivals, scales
+from evalaudit.metrics.sets import ExactMatch
+from evalaudit.reading import names, rivals, scales, structured
 from evalaudit.reading.candidates import check_no_candidates
 from evalaudit.reading.grades import Grade, Grades, named_grade
 from evalaudit.reading.labels import Labels, kind_of
@@ -49,7 +50,9 @@ def requests_for(
     found = []
     for one in plain:
         needs = one.kind.needs
-        if needs == "score" or (needs == "grade" and _is_already_graded(grades, labels)):
+        if one.kind is ExactMatch and (grade := _exact_match_column(grades, labels)):
+            found.append(Request(find_metric("accuracy"), grade, one.name))
+        elif needs == "score" or (needs == "grade" and _is_already_graded(grades, labels)):
             own = grades.to_score()
             if needs == "grade" and not grades.are_named:
                 own = [grade for grade in own if grade.is_binary] or own
@@ -71,6 +74,13 @@ def requests_for(
     if len(found) > 1 and len(plain) < 2 and only_one:
         found = [_only_one(found, grades, only_one)]
     return [*found, *of_columns]
+
+
+def _exact_match_column(grades: Grades, labels: Labels | None) -> Grade | None:
+    """A file's own exact match follows its own rules, so it is not worked out again."""
+    if labels is not None and labels.asked.prediction:
+        return None
+    return next((own for own in grades.shared if key(own.name) in ("exactmatch", "em")), None)
 
 
 def _only_one(found: Sequence[Request], grades: Grades, command: str) -> Request:
@@ -215,6 +225,10 @@ def _from_answers(grades: Grades, labels: Labels) -> str | None:
     """The metric for the model's own answers, or None where its grades are to be used."""
     member = labels.aligned.models[0].member
     roles, file = member.roles, member.table.name
+    is_judged = grades.exist and not (labels.asked.prediction or labels.asked.probability)
+    # A grade has already judged one answer against a list of references.
+    if name := structured.default_metric(labels, is_judged):
+        return name
     if labels.scoring.threshold is not None:
         return "accuracy"
     if not labels.asked.probability and _has_predictions(labels):
@@ -364,6 +378,8 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
     columns = [labels.need_prediction(member) for member in models]
     exactly = _by_metric("accuracy", "only an exact match is right")
     graded = [reading(f"{quote(g.name)} is the grade", score=[g.name]) for g in grades.shared[:2]]
+    if grades.shared and not labels.asked.prediction and labels.listed.form == "accepted":
+        return None
     labels.check_not_lists()
     if truth == "sentences":
         if grades.shared and not labels.asked.prediction:

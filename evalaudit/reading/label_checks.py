@@ -13,6 +13,7 @@ from evalaudit.errors import Doubt, counted, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.reading.members import Member
+from evalaudit.settings.data import Scoring
 
 if TYPE_CHECKING:
     from evalaudit.reading.labels import Labels
@@ -22,19 +23,31 @@ ROWS_SAMPLED = 2000
 NO_LABEL = ("-100", "-1", "-99", "-999", "-9999", "255", "999")
 # A stray answer that falls on one class this often, and never on another, is that class's name.
 FEWEST_RESPELLED = 5
-SEVERAL = "several labels a cell"
+LISTS, TAGS, SEVERAL = "lists", "sequences of tags", "several labels a cell"
+QUOTED_LIST = r"""(?s)^[\[({]\s*(["'].*["'],?)\s*[\])}]$"""
 AS_WRITTEN = reading("each cell is one answer, to be matched as written", match="exact")
 
 
 def check_not_lists(member: Member, column: str, truth: Column | None = None) -> None:
     """A column of predictions comes with the `truth`, and a column of labels without."""
     cells = member.table.text(column)[:ROWS_SAMPLED]
-    is_several = _joins_labels(cells) if truth is None else _reorders(cells, truth[:ROWS_SAMPLED])
-    if kind := _kind_of_list(cells) or (SEVERAL if is_several else None):
+    is_several = joins_labels(cells) if truth is None else reorders(cells, truth[:ROWS_SAMPLED])
+    if kind := kind_of_list(cells) or (SEVERAL if is_several else None):
         raise Doubt(
             "lists",
-            f"{member.table.name}: the column {quote(column)} holds {kind}, which no metric here "
-            "scores. Give a row for each label or tag, or a score for each example.",
+            f"{member.table.name}: the column {quote(column)} holds {kind}, and this metric takes "
+            "one answer for an example. For sets of labels use micro-f1, and for tags span-f1.",
+            [AS_WRITTEN, reading("each cell is a set of labels", metric=["micro-f1"])],
+        )
+
+
+def check_one_text(member: Member, cells: Column, scoring: Scoring) -> None:
+    """Brackets and quotes must not be scored as part of what a model wrote."""
+    if scoring.match != "exact" and arrow.matches(cells[:ROWS_SAMPLED], QUOTED_LIST).mean() > 0.5:
+        raise Doubt(
+            "lists",
+            f"{member.table.name}: the predictions are lists, and a metric for text takes one "
+            "answer a row. Give each a row of its own, with --repeats.",
             [AS_WRITTEN],
         )
 
@@ -49,13 +62,13 @@ def _parts(cells: Column, separators: str) -> dict[str, frozenset[str]]:
     return {cell: frozenset(re.split(rf"\s*[{separators}]\s*", cell)) for cell in joined}
 
 
-def _joins_labels(cells: Column) -> bool:
+def joins_labels(cells: Column, separators: str = "|;") -> bool:
     """However rare it is, `cat|dog` is two labels where `cat` is one. A comma shows less."""
     distinct = set(cells.to_pylist())
-    return any(parts & distinct for parts in _parts(cells, "|;").values())
+    return any(parts & distinct for parts in _parts(cells, separators).values())
 
 
-def _reorders(cells: Column, truth: Column) -> bool:
+def reorders(cells: Column, truth: Column) -> bool:
     """Whether some answer that is no label has a label's parts in another order."""
     labels, answers = _parts(truth, "|;,"), _parts(cells, "|;,")
     # The order of numbers matters, as in a pair of coordinates.
@@ -66,14 +79,14 @@ def _reorders(cells: Column, truth: Column) -> bool:
     )
 
 
-def _kind_of_list(cells: Column) -> str | None:
-    if arrow.matches(cells, r"""(?s)^[\[({]\s*(["'].*["'],?)\s*[\])}]$""").mean() > 0.1:
-        return "lists"
+def kind_of_list(cells: Column) -> str | None:
+    if arrow.matches(cells, QUOTED_LIST).mean() > 0.1:
+        return LISTS
     if arrow.matches(cells, r"(?s)^\[([\s\d.,+\-\[\]e]*|[^\[\]]*,[^\[\]]*)\]$").mean() > 0.5:
-        return "lists"
+        return LISTS
     tag = r"(O|[BIESLU]-\S+)"
     if arrow.matches(cells, rf"^{tag}([ ,;|]+{tag})+$").mean() > 0.5:
-        return "sequences of tags"
+        return TAGS
     if arrow.matches(cells, r"\pL\s*[;|,]\s*\pL").any():
         distinct = set(cells.to_pylist())
         several = [parts for cell in distinct if len(parts := re.split(r"\s*[;|,]\s*", cell)) > 1]

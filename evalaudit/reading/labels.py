@@ -15,6 +15,7 @@ from evalaudit.io import arrow, values
 from evalaudit.io.table import SEGMENT, key
 from evalaudit.reading import label_checks
 from evalaudit.reading.aligned import Aligned, Holder
+from evalaudit.reading.listed import ListedAnswers
 from evalaudit.reading.members import Member
 from evalaudit.reading.names import ROLE_NAMES
 from evalaudit.settings.data import Scoring
@@ -126,6 +127,10 @@ class Labels:
             return False
         return len(set(map(values.class_key, written.to_pylist()))) < len(written)
 
+    @cached_property
+    def listed(self) -> ListedAnswers:
+        return ListedAnswers(self)
+
     def check_not_lists(self) -> None:
         if self.scoring.match != "exact":
             label_checks.check_not_lists(self.holders[0].member, self.holders[0].column)
@@ -213,6 +218,10 @@ class Labels:
 
     def need_prediction(self, member: Member) -> str:
         return self.prediction_column(member) or member.roles.need("prediction", "this metric")
+
+    def need_answer(self, member: Member) -> str:
+        """The column of its predictions, or else of its scores for each label."""
+        return self.listed.column(member) or self.need_prediction(member)
 
     def predicted(self, model: int) -> Ints:
         return self._predicted[0][model]

@@ -25,6 +25,7 @@ from evalaudit.reading.grades import offered_by
 from evalaudit.reading.human import find_people
 from evalaudit.reading.identifiers import with_found_ids
 from evalaudit.reading.inferred import Purpose
+from evalaudit.reading.listed import holds_rankings
 from evalaudit.reading.members import Member, check_named, side_member, split_models
 from evalaudit.reading.metric_column import check_one_metric
 from evalaudit.reading.repeated_inputs import have_no_question_in_common
@@ -36,6 +37,7 @@ from evalaudit.reading.replicates import (
 from evalaudit.reading.search_folds import by_fold
 from evalaudit.reading.selection import Needs
 from evalaudit.reading.several_files import joined_by_name, with_tasks
+from evalaudit.reading.several_labels import gathered
 from evalaudit.reading.sheets import Sheet
 from evalaudit.settings.data import Columns, Design, Scoring, Sources
 
@@ -88,13 +90,12 @@ class Loaded:
         self._rankings: Rankings | None = None
         tables = [with_tasks(table, asked) for table in reader.read_all(self.inputs)]
         self.inputs, self.tables = joined_by_name(self.inputs, tables, reader.selection)
-        sides = [
-            reader.read_side(sources.answers, "answers"),
-            reader.read_side(sources.metadata, "metadata"),
-        ]
+        several = sources.answers if isinstance(sources.answers, tuple) else [sources.answers]
+        sides = [reader.read_side(one, "answers") for one in several]
+        sides.append(reader.read_side(sources.metadata, "metadata"))
         sides = [side and with_tasks(side, asked) for side in sides]
         if sheet is not None:
-            sides[1] = None  # its rows are found by their keys, and not by pairing
+            sides[-1] = None  # its rows are found by their keys, and not by pairing
         self.battles = battles_in(self.tables, reader.selection, scoring, sheet)
         self.people = None
         if self.needs.judged and not self.battles:
@@ -102,7 +103,9 @@ class Loaded:
         if self.people is not None:
             self.asked = asked = replace(asked, human=self.people.columns)
         check_named([*self.tables, *filter(None, sides)], asked, scoring.directions)
-        self.key, self.metadata = (side_member(table, asked) for table in sides)
+        keys = list(filter(None, sides[:-1]))
+        self.tables, key, self.asked = gathered(self.tables, keys, asked, self.chosen)
+        self.key, self.metadata = (side_member(table, self.asked) for table in (key, sides[-1]))
         self.tables = [self.battles.table] if self.battles else self.tables
 
     @cached_property
@@ -135,7 +138,7 @@ class Loaded:
         if not self.chosen and rankings.is_ranking(models[0], self.key):
             self.chosen = [find_metric("ndcg@10")]
         ranked = [metric.kind.needs == "ranking" for metric in self.chosen]
-        if any(ranked):
+        if any(ranked) and not holds_rankings(models[0]):
             if not all(ranked):
                 raise InputError(
                     "Ranking metrics cannot share a call with other metrics. Run them separately."

@@ -68,6 +68,16 @@ FULL_MARKS = _keys("max_score max_points max_rating out_of points_possible")
 QUERY = _keys("query query_id qid topic")
 DOCUMENT = _keys("document document_id doc doc_id docno passage_id")
 RELEVANCE = _keys("relevance rel relevant qrel")
+# Columns whose cells are lists.
+RELEVANT = _keys(
+    "relevant relevant_ids relevant_docs relevant_doc_ids relevant_documents gold_ids gold_docs "
+    "gold_doc_ids expected_ids reference_context_ids"
+)
+RETRIEVED = _keys(
+    "retrieved retrieved_ids retrieved_docs retrieved_doc_ids retrieved_documents "
+    "retrieved_context_ids ranked_ids ranking"
+)
+LISTED_TRUTH = _keys("tags ner_tags references refs answers answers.text accepted_answers")
 P_VALUE = _keys("p p_value pval p_val")
 CONFIGURATION = _keys("config configuration config_id trial name number params hypothesis test")
 TRIAL = _keys("value state mean_test_score")
@@ -331,3 +341,7 @@ def is_human_grade(name: str) -> bool:
 def is_judges(name: str) -> bool:
     """Whether a judge wrote this column, be it a grade or its reasons."""
     return not _keys("judge grader evaluator autorater").isdisjoint(words(name))
+
+
+def is_retrieved(name: str) -> bool:
+    return key(name) in RETRIEVED

@@ -61,6 +61,7 @@ class ColumnSelection:
         )
         self.known = roles.union(*SECOND_NAMES.values())
         self.kept = roles.union(
+            names.RELEVANT | names.RETRIEVED | names.LISTED_TRUTH,
             names.QUERY,
             names.DOCUMENT,
             names.METRIC,

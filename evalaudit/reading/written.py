@@ -36,6 +36,6 @@ class WrittenExamples(NamedTuple):
             found[name] = [""] * len(examples)
             # With several draws or runs there is no one answer to show.
             if len(example) <= n:
-                own = Holder(member, example, self.labels.need_prediction(member))
+                own = Holder(member, example, self.labels.need_answer(member))
                 found[name] = own.by_example(n, examples).to_pylist()
         return found

@@ -16,6 +16,9 @@ TO_LABEL = "to-label"  # it draws examples, and scores nothing
 EVERY_COMMAND = (*COMMANDS, TO_LABEL)
 GATED = (SUMMARIZE, COMPARE)
 
+# Each of these is one value when it is given once, and a tuple when it is repeated.
+ONE_OR_SEVERAL = ("label", "answers")
+
 Kind = Literal["flag", "text", "table", "int", "float", "list"] | tuple[str, ...]
 
 
@@ -30,6 +33,10 @@ class Option(NamedTuple):
     default: Any = None
 
     @property
+    def is_repeatable(self) -> bool:
+        return self.kind == "list" or self.name in ONE_OR_SEVERAL
+
+    @property
     def flag(self) -> str:
         return flag(self.name)
 
@@ -40,6 +47,9 @@ class Option(NamedTuple):
 
     def convert(self, value: Any) -> Any:
         """The value in its one internal form, or None where it was not given."""
+        if self.name in ONE_OR_SEVERAL and isinstance(value, list | tuple) and value:
+            several = tuple(map(self.convert, value))
+            return several if several[1:] else several[0]
         if value is None or self.kind == "table":
             return value
         if self.kind == "flag":

@@ -36,7 +36,11 @@ class Condition(NamedTuple):
 class Sources(Settings):
     title = "Files"
 
-    answers: Any = option("table", "FILE", "A separate key: a table, TREC qrels or reference text.")
+    answers: Any = option(
+        "table",
+        "FILE",
+        "A separate key: a table, TREC qrels or reference text. Repeat it for several references.",
+    )
     metadata: Any = option("table", "FILE", "More columns, joined by id or by row.", EVERY_COMMAND)
     sheet: str | None = option(
         "text", "NAME", "The worksheet, or the list in a JSON file, to read.", EVERY_COMMAND
@@ -53,7 +57,9 @@ class Columns(Settings):
     id: tuple[str, ...] = option(
         "list", "COL", "The example's id. Repeat it for an id in several parts.", EVERY_COMMAND
     )
-    label: str | None = option("text", "COL", "The true answer.")
+    label: str | tuple[str, ...] | None = option(
+        "text", "COL", "The true answer. Repeat it for several references, or a column a label."
+    )
     prediction: tuple[str, ...] = option(
         "list", "COL", "The model's answer. Repeat it for a model a column."
     )
@@ -108,6 +114,10 @@ class Columns(Settings):
                 raise InputError(f"--where {quote(condition)} needs the form COL=A or COL=A,B.")
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        return (self.label,) if isinstance(self.label, str) else self.label or ()
+
+    @property
     def conditions(self) -> list[Condition]:
         parts = (condition.partition("=") for condition in self.where)
         return [
@@ -127,7 +137,7 @@ class Columns(Settings):
     @property
     def named(self) -> list[str]:
         """Every column that is named for a use."""
-        single = [self.label, self.model, self.sample, self.run, self.fold]
+        single = [*self.labels, self.model, self.sample, self.run, self.fold]
         single += [self.weight, self.by, self.macro, self.text, self.time]
         several = [
             *self.id,
@@ -178,6 +188,9 @@ class Scoring(Settings):
     lower_is_better: bool = option("flag", "", "Lower scores are better.")
     direction: tuple[str, ...] = option(
         "list", "COL=WAY", "Whether lower or higher is better in one column. Repeatable."
+    )
+    tokenize: str | None = option(
+        "text", "NAME", "sacrebleu's tokeniser for text: 13a, zh, ja-mecab, char, none and more."
     )
     bins: int = option("int", "B", "The number of bins for ece.", default=10)
 

@@ -135,7 +135,7 @@ def test_several_arrays_under_one_name_are_draws():
         ([OLD[:-1]], {"label": Y}, "label= has 300 values, and table 1 has 299 rows"),
         ([np.ones((3, 2))], {}, r"has the shape \(3, 2\)"),
         ([np.ones((3, 2))], {"label": list("abc")}, "2 columns, and label= has 3 classes"),
-        ([OLD], {"label": np.ones((300, 2))}, "one value for each row"),
+        ([OLD], {"weight": np.ones((300, 2))}, "one value for each row"),
         ([[]], {}, "no rows"),
         ([OLD], {"label": (y for y in Y)}, "was given a generator"),
         ([OLD], {"by": [Y, NEW]}, r"was given the shape \(2, 300\)"),

@@ -22,6 +22,7 @@ from tests.calibration import (
     planning,
     ranking,
     scalar_metrics,
+    structured,
     sweeps,
 )
 
@@ -32,6 +33,7 @@ MODULES = {
     scalar_metrics: measuring,
     dependence: measuring,
     medians: measuring,
+    structured: measuring,
     median_wins: median_wins,
     interquartile: measuring,
     group_gaps: group_gaps,

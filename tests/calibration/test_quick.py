@@ -24,6 +24,7 @@ QUICK = {
     "Nested and crossed clusters: 30 speakers by 20 templates, ICC 0.15 and 0.15": 100,
     "Classification: macro-f1, n=50, rare classes": 200,
     "Probabilities: auc, n=50, near 0.95": 1000,
+    "Sets of labels: micro-f1, n=100, 5 labels": 100,
     "A fixed specificity: sensitivity@90, n=100, 40% positive": 150,
     "Gaps between groups: 2 groups that 20 clusters move apart": 150,
     "Your own function: kappa, n=50, near 1": 200,

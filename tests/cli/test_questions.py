@@ -41,7 +41,7 @@ def test_trying_readings_writes_no_file(write, tmp_path):
     assert not (tmp_path / "out.json").exists()
 
 
-@pytest.mark.parametrize("flag", ["--label", "--answers", "--confidence", "--missing", "--format"])
+@pytest.mark.parametrize("flag", ["--by", "--metadata", "--confidence", "--missing", "--format"])
 def test_a_flag_of_one_value_cannot_be_given_twice(cli, flag):
     done = cli("summarize", "a.csv", flag, "x", flag, "y")
     assert done.returncode == 2 and f"{flag} takes one value" in done.stderr
@@ -50,8 +50,8 @@ def test_a_flag_of_one_value_cannot_be_given_twice(cli, flag):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"label": ["x", "y"]}, "label= has 2 values"),
-        ({"answers": [frame(label=[1]), frame(label=[0])]}, "takes one table"),
+        ({"by": ["x", "y"]}, "by= has 2 values"),
+        ({"metadata": [frame(label=[1]), frame(label=[0])]}, "takes one table"),
         ({"gate_at": 0.5, "allow_inconclusive": "false"}, "True or False"),
     ],
 )

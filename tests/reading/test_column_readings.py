@@ -108,20 +108,20 @@ def test_detections_are_refused(write, box):
 
 
 @pytest.mark.parametrize(
-    ("label", "prediction", "kind"),
+    ("label", "prediction", "kind", "usual"),
     [
-        ('["cat","dog"]', '["dog","cat"]', "lists"),
-        ("['a cat', 'the cat']", "a cat", "lists"),
-        ("[0, 1, 1]", "[0, 1, 0]", "lists"),
-        ("O B-PER I-PER", "O B-PER O", "sequences of tags"),
-        (["cat;dog", "dog", "cat"], ["dog;cat", "dog", "cat"], "several labels"),
+        ('["cat","dog"]', '["dog","cat"]', "sets of labels", 1),
+        ("[0, 1, 1]", "[0, 1, 0]", "sets of labels", 2 / 3),
+        ("O B-PER I-PER", "O B-PER O", "sequences of tags", 0),
+        (["cat;dog", "dog", "cat"], ["dog;cat", "dog", "cat"], "sets of labels", 1),
     ],
 )
-@pytest.mark.parametrize("metric", [None, "accuracy", "bleu"])
-def test_lists_are_refused_by_name(label, prediction, kind, metric):
+def test_lists_are_scored_as_lists_or_refused_by_name(label, prediction, kind, usual):
     table = frame(label=label, prediction=prediction, other=range(3))
-    with pytest.raises(InputError, match=f"'label' holds {kind}"):
-        evalaudit.summarize(table, metric=metric)
+    assert estimates(evalaudit.summarize(table)) == [usual]
+    for metric in ("mcc", "bleu"):
+        with pytest.raises(InputError, match=f"'label' holds {kind}"):
+            evalaudit.summarize(table, metric=metric)
 
 
 @pytest.mark.parametrize(
@@ -342,7 +342,9 @@ def test_reasons_for_wrong_answers_are_not_missing_data(grade, reason):
 )
 def test_several_labels_a_cell_are_noticed_however_few(label, prediction):
     table = frame(label=label, prediction=prediction)
-    assert asked(evalaudit.summarize, table) == [{"match": "exact"}]
+    result = evalaudit.summarize(table)
+    assert result.models[0].metric == "micro-f1"
+    assert estimates(result) > estimates(evalaudit.summarize(table, match="exact"))
 
 
 def test_a_name_with_a_comma_and_a_hedged_answer_are_single_answers():

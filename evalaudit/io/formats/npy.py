@@ -84,7 +84,7 @@ def read_npy(source: Source, selection: Selection) -> Table:
             "a probability for each class."
         )
     elif is_key:
-        columns = {asked.label or "label": cells}
+        columns = {next(iter(asked.labels), "label"): cells}
     elif _is_given_as(source, sources.metadata):
         columns = {Path(source.path).name.partition(".")[0]: cells}
     elif named := [*asked.score, *asked.probability, *asked.prediction]:
@@ -116,7 +116,7 @@ def with_class_names(matrix: Table, answers: Table, selection: Selection) -> Tab
     """The matrix, with each column named for its class among the answers' labels."""
     keys = selection.names_for("label")
     named = (name for known in keys for name in answers.columns if key(name) in known)
-    label = answers.find(selection.asked.label) if selection.asked.label else next(named, None)
+    label = answers.find(selection.asked.labels[0]) if selection.asked.label else next(named, None)
     if label is None:
         return matrix  # scoring it says what the answers lack
     distinct = arrow.encode([answers.text(label)])[1]

@@ -1,4 +1,4 @@
-"""Files with no header: one segment a line, TREC runs and qrels, and WMT's document lists."""
+"""Files with no header: one segment a line, TREC's files, CoNLL's, and WMT's document lists."""
 
 import re
 
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
-from evalaudit.io.formats import delimited
+from evalaudit.io.formats import conll, delimited
 from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import SEGMENT, Table, by_number, key
@@ -28,15 +28,23 @@ def read_text(source: Source, selection: Selection) -> Table:
     lines = _first_lines(source)
     if kind := "wmt-docs" if source.suffix == ".docs" else trec_format(lines):
         return read_fields(source, kind)
+    if conll.is_conll(lines):
+        return read_conll(source, selection)
     if selection.sources.answers is not None and not _is_header(lines[0], selection):
         return read_segments(source)
     return delimited.read_delimited(source, selection)
 
 
 def read_tabbed(source: Source, selection: Selection) -> Table:
-    """TREC's files are often written with tabs, and named for that."""
-    kind = trec_format(_first_lines(source))
-    return read_fields(source, kind) if kind else delimited.read_delimited(source, selection)
+    """TREC's and CoNLL's files are often written with tabs, and named for that."""
+    lines = _first_lines(source)
+    if kind := trec_format(lines):
+        return read_fields(source, kind)
+    return (read_conll if conll.is_conll(lines) else delimited.read_delimited)(source, selection)
+
+
+def read_conll(source: Source, selection: Selection) -> Table:
+    return conll.sentences(source.name, _lines(source), selection.sources.answers is not None)
 
 
 def _first_lines(source: Source) -> list[str]:

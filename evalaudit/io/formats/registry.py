@@ -35,6 +35,7 @@ FORMATS = [
     Format("delimited:read_delimited", {".csv", ".psv"}),
     Format("plain_text:read_tabbed", {".tsv", ".tab"}),
     Format("junit:read_junit", {".xml"}, r"\s*<(\?xml|testsuites?)[\s>]"),
+    Format("plain_text:read_conll", {".conll", ".iob", ".iob2", ".bio"}),
     # The last one also reads whatever matches no other.
     Format("plain_text:read_text", {".txt", ".run", ".trec"}),
 ]
