@@ -47,6 +47,7 @@ def profiles(
             models[-1].append(metric.collapse(sort_draws(run), sample.n))
     by_name = [run for model in np.argsort(dataset.names) for run in models[model]]
     is_plain = metric.is_mean and sample.is_uniform and len(by_name) == len(models)
+    is_plain = is_plain and sample.cluster is None
     # Counts add up the same in any order; other sums need one fixed order to round alike.
     if not (is_plain and all(run.example is None and is_binary(run.data) for run in by_name)):
         order = canonical_order(sample, by_name)
