@@ -120,7 +120,8 @@ class ListedAnswers:
         if kind != label_checks.LISTS:
             is_joined = label_checks.joins_labels(head, LABEL_SEPARATORS if kind else "|;")
             if is_joined or any(label_checks.reorders(own, head) for own in given):
-                return "sets"
+                # Among many sentences, a few will have a semicolon.
+                return "sets" if kind or self.labels.kind != "sentences" else "unclear"
             return "unclear" if kind else "single"
         truth, unreadable = Listed.of(head, "")
         # Beside one-hot rows, a single answer is the place of a label.

@@ -406,3 +406,10 @@ def test_squad_answers(tmp_path):
 def test_lists_that_are_all_empty():
     with pytest.raises(InputError, match="nothing to score"):
         evalaudit.summarize(frame(label=["[]"] * 3, prediction=["[]"] * 3), per_class=True)
+
+
+def test_a_semicolon_among_sentences_makes_no_set():
+    given, true, _ = texts()
+    table = frame(reference=["Yes; sir", "Yes", *true], hypothesis=["Yes", "Yes", *given])
+    assert asked(evalaudit.summarize, table)[0]["match"] == "exact"
+    assert score(table, metric="cer") == approx(oracles.OF_TEXTS["cer"](table))
