@@ -98,6 +98,10 @@ class SetMetric(Metric):
         """What a hit, a miss and a false alarm add to the divisor."""
         return np.array([1, self.on_truth, 1 - self.on_truth])
 
+    def own_scores(self, counts: Floats) -> Floats:
+        """Each example's score by itself. With nothing to count, it has no mistake."""
+        return np.nan_to_num(ratio(counts[:, HIT], counts @ self.relevance), nan=1.0)
+
     def extreme(self, answers: Answers, best: bool) -> NDArray[Any]:
         return answers.labels if best else np.full_like(answers.labels, ALL_WRONG)
 
@@ -119,8 +123,7 @@ class Pooled(SetMetric, TotalsMetric):
         return None if self.task.positive is None else data @ self.relevance > 0
 
     def example_scores(self, data: Floats) -> Floats:
-        """An example is fixed if it has fewer of the mistakes that this metric counts."""
-        return np.asarray(-data[:, 1:] @ self.relevance[1:])
+        return self.own_scores(data)
 
 
 class MicroF1(Pooled):
@@ -209,7 +212,7 @@ class Averaged(SetMetric, BinnedMetric):
         return down + up
 
     def example_scores(self, data: Floats) -> Floats:
-        return np.asarray(-Outcomes.unpacked(data).counts()[:, 1:] @ self.relevance[1:])
+        return self.own_scores(Outcomes.unpacked(data).counts())
 
 
 class MacroF1(Averaged):

@@ -413,3 +413,14 @@ def test_a_semicolon_among_sentences_makes_no_set():
     table = frame(reference=["Yes; sir", "Yes", *true], hypothesis=["Yes", "Yes", *given])
     assert asked(evalaudit.summarize, table)[0]["match"] == "exact"
     assert score(table, metric="cer") == approx(oracles.OF_TEXTS["cer"](table))
+
+
+def test_an_example_is_fixed_or_broken_by_its_own_score():
+    true, *given = matrices()
+    before, after = (
+        np.array([metrics.f1_score(*rows, zero_division=1) for rows in zip(true, own, strict=True)])
+        for own in given
+    )
+    for name in ("micro-f1", "macro-f1"):
+        (pair,) = evalaudit.compare(*given, label=true, metric=name).comparisons
+        assert (pair.fixed, pair.broken) == (sum(after > before), sum(after < before))
