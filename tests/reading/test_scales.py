@@ -85,7 +85,8 @@ def test_a_more_toxic_model_does_not_pass_unasked():
     ("said", "heard", "tokenizer"),
     [
         ("今天天气很好我们去公园", "今天天气很好我们去学校", "zh"),
-        ("今日はとてもいい天気ですね", "今日はとてもいい天気でした", "char"),
+        ("今日はとてもいい天気ですね", "今日はとてもいい天気でした", "ja-mecab"),
+        ("วันนี้อากาศดีมากเลย", "วันนี้อากาศดีมากนะ", "char"),
     ],
 )
 def test_bleu_for_text_without_spaces(said, heard, tokenizer):
