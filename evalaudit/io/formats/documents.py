@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
+from evalaudit.io.formats.id_lists import instances_in, is_id_report
 from evalaudit.io.formats.records import Record, flatten
 from evalaudit.io.selection import Selection
 from evalaudit.io.table import SECTION, key, leaf
@@ -196,6 +197,8 @@ def unnested(records: list[Record], selection: Selection) -> list[Record]:
 
 def rows_within(document: Record, name: str, selection: Selection) -> Found:
     """Records under some key, a list or mapping for each column, or a single row."""
+    if is_id_report(document):
+        return Found(*instances_in(document, name))
     columns = list(document.values())
     if _are_records(columns) and all(c.keys() == columns[0].keys() for c in columns):
         # pandas writes a mapping for each column, and others write one for each example.
