@@ -35,7 +35,7 @@ def grade_columns(roles: Roles) -> list[str]:
     has_answers = roles.has("probability") or (
         roles.has("prediction") and not _written_answers(roles)
     )
-    if not (numeric or found or _has_predictions(roles) or roles.has("prediction")):
+    if not (numeric or found or _has_predictions(roles) or _has_short_answers(roles)):
         # With nothing to predict it, a `label` of pass and fail is a judge's.
         found = [
             n
@@ -45,6 +45,13 @@ def grade_columns(roles: Roles) -> list[str]:
     if not (numeric or found or (roles.has("label") and has_answers)):
         found = _by_contents(roles, others)
     return sorted([*numeric, *found] or plain, key=lambda n: key(n) not in names.RIGHT_OR_WRONG)
+
+
+def _has_short_answers(roles: Roles) -> bool:
+    """A `response` in sentences is what was judged, unless it has the judge's own words."""
+    given = (roles.contents[name] for name in roles.candidates("prediction"))
+    verdict = r"(?i)\b(pass(ed)?|fail(ed)?|(in)?correct)\b"
+    return any(not own.is_prose or own.share_matching(verdict) > SOME_ARE_LABELS for own in given)
 
 
 def _is_no_grade_here(name: str, header: list[str]) -> bool:

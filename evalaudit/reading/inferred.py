@@ -39,7 +39,7 @@ def inferred_roles(
     tables: Sequence[Table], asked: Columns, purpose: Purpose
 ) -> list[tuple[Table, Found]]:
     """Each table, with what its names and contents show."""
-    tables = with_plain_grades(tables, asked)
+    tables = with_plain_grades(tables, asked, purpose.has_key)
     divided = [_divided(Roles(table, asked), purpose.as_written) for table in tables]
     outcomes: list[Found | Doubt] = []
     for roles in divided:

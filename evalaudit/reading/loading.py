@@ -28,6 +28,7 @@ from evalaudit.reading.inferred import Purpose
 from evalaudit.reading.listed import holds_rankings
 from evalaudit.reading.members import Member, check_named, side_member, split_models
 from evalaudit.reading.metric_column import check_one_metric
+from evalaudit.reading.packed_grades import with_unpacked_grades
 from evalaudit.reading.repeated_inputs import have_no_question_in_common
 from evalaudit.reading.replicates import (
     NEEDS_EXAMPLES,
@@ -89,6 +90,7 @@ class Loaded:
             raise InputError("Two functions in --metric have one name. Rename one of them.")
         self._rankings: Rankings | None = None
         tables = [with_tasks(table, asked) for table in reader.read_all(self.inputs)]
+        tables = [with_unpacked_grades(table, asked) for table in tables]
         self.inputs, self.tables = joined_by_name(self.inputs, tables, reader.selection)
         several = sources.answers if isinstance(sources.answers, tuple) else [sources.answers]
         sides = [reader.read_side(one, "answers") for one in several]

@@ -77,6 +77,9 @@ RETRIEVED = _keys(
     "retrieved retrieved_ids retrieved_docs retrieved_doc_ids retrieved_documents "
     "retrieved_context_ids ranked_ids ranking"
 )
+_TOP_LIST = re.compile(
+    r"top(k|[2-9]|\d{2,4})(ids|docs|docids|chunks)?|(retrieved|ranked)(chunk|passage|page)(s|ids)"
+)
 LISTED_TRUTH = _keys("tags ner_tags references refs answers answers.text accepted_answers")
 P_VALUE = _keys("p p_value pval p_val")
 CONFIGURATION = _keys("config configuration config_id trial name number params hypothesis test")
@@ -344,4 +347,4 @@ def is_judges(name: str) -> bool:
 
 
 def is_retrieved(name: str) -> bool:
-    return key(name) in RETRIEVED
+    return key(name) in RETRIEVED or _TOP_LIST.fullmatch(key(name)) is not None

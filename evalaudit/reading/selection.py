@@ -153,6 +153,14 @@ class ColumnSelection:
             # Long text is no grade, and beside a grade it is no answer to be scored.
             and (_kind(preview(place)) != "text" or (not grades and titles.title(name).side))
         ]
+        chosen += [
+            place
+            for place, name in enumerate(header)
+            if place not in chosen
+            and not (has_pair or present & names.RIGHT_OR_WRONG)
+            and (names.is_judges(name) or grade_names.may_judge(name))
+            and (holds_judgments(name, preview(place)) or _begins_with_a_score(preview(place)))
+        ]
         # Without ids, the other columns are the only evidence that rows line up.
         is_numbered = self.needs.pairing and any(counts_rows(preview(place)) for place in ids)
         is_evidence = self.needs.pairing and (lacks_ids or self.needs.text)
@@ -180,7 +188,19 @@ class ColumnSelection:
 
 def _has_a_known_name(name: str) -> bool:
     tests = names.is_search_score, names.is_grade, names.is_cost, names.is_id, names.is_failure
-    return any(test(name) for test in tests) or names.ends_in_grade(name)
+    return any(test(name) for test in (*tests, names.ends_in_grade, names.is_retrieved))
+
+
+def holds_judgments(name: str, cells: Sequence[str | None]) -> bool:
+    """Whether a judge's column mostly holds objects, such as `{"score": 4}`."""
+    if not (names.is_judges(name) or grade_names.may_judge(name)):
+        return False
+    filled = list(filter(None, cells))
+    return 2 * sum(bool(re.match(r"(```\w*\s*)?\{\s*[\"']", c)) for c in filled) > len(filled)
+
+
+def _begins_with_a_score(cells: Sequence[str]) -> bool:
+    return any(re.match(r"(?i)\W*(\w+ )?(score|rating|grade)\W+\d|\[\[\d", cell) for cell in cells)
 
 
 def counts_rows(ids: Sequence[str]) -> bool:

@@ -209,7 +209,8 @@ def _with_named_lists(found: Gathered, needs: set[Needs]) -> Gathered:
         guesses = [n for n in table.columns if names.is_retrieved(n) and holds_lists(table, n)]
     if guesses and all(map(names.is_retrieved, guesses)):
         truths = [name for name in holder.columns if key(name) in names.RELEVANT]
-        truths = truths or Roles(holder, asked).candidates("label") * is_ranked
+        labels = Roles(holder, asked).candidates("label")
+        truths = truths or [name for name in labels if is_ranked or holds_lists(holder, name)]
     else:
         guesses = guesses or [n for n in table.columns if title(n).is_firmly("prediction")]
         truths = [

@@ -50,10 +50,17 @@ _HEDGED = r"\b(but|part(ial(ly)?|ly)|mostly)\b"
 _FAULTS = re.compile(r"(?i)halluc|toxic|harm|bias|\berr|refus|jailb|unsafe")
 _MARK = re.compile(r"(\d{1,4}(?:\.\d+)?) ?(?:/|out of) ?([1-9]\d{0,3}(?:\.0)?)")
 
+_FIELD = re.compile(r"(?i)[^:]{1,20}:\W*(?:(true|yes|1)|false|no|0)\W*?(?:$|[,;\n]|\. )")
+_HEADING = r"[\s*#]*(?:(?:final|overall|total) )?(?:score|rating|grade)[\s*]*[:=][\s*]*"
+_HEADED = re.compile(
+    rf"(?is)(?:{_HEADING}\[*|\[\[)(\d+(?:\.\d+)?(?: ?(?:/|out of) ?\d+)?)[\]*]*"
+    r"\.?(?:\s*$|\s*\n|[.,;]? +[-(]? ?(?!(?:or|to|out|of|and)\b)[^\W\d])"
+)
 
-def with_plain_grades(tables: Sequence[Table], asked: Columns) -> list[Table]:
+
+def with_plain_grades(tables: Sequence[Table], asked: Columns, has_key: bool) -> list[Table]:
     """The tables, with their written grades as plain ones."""
-    every = [Roles(table, asked) for table in tables]
+    every = [Roles(_without_headings(Roles(table, asked)), asked) for table in tables]
     marks = [dict(_marks(roles)) for roles in every]
     tops: dict[str, set[float]] = {}
     for name, (_, full) in (item for own in marks for item in own.items()):
@@ -61,6 +68,8 @@ def with_plain_grades(tables: Sequence[Table], asked: Columns) -> list[Table]:
     found = []
     for roles, own in zip(every, marks, strict=True):
         table = _with_verdicts(roles)
+        if not has_key and (label := _judges_label(roles)):
+            table = _respelled(table, label)
         for name, (given, full) in own.items():
             # Marks out of different totals can be averaged only as shares, in every input.
             is_share = len(tops[key(name)]) > 1 or grade_names.is_verdict(name)
@@ -85,6 +94,47 @@ def _may_be_grades(roles: Roles) -> Iterator[tuple[str, set[str]]]:
         is_free = name in scores or not (roles.has_role(name) or title(name).is_firm)
         if is_free and name not in kept and table.columns[name].type == arrow.TEXT:
             yield name, set(table.columns[name][:ROWS_SAMPLED].to_pylist()) - {"", None}
+
+
+def _without_headings(roles: Roles) -> Table:
+    """`Score: 4` and `[[4]]` as 4, where every cell that is filled begins so."""
+    table = roles.table
+    for name, head in _may_be_grades(roles):
+        if not (any(map(_HEADED.match, head)) and _is_a_judges(roles, name)):
+            continue
+        (codes,), distinct = arrow.encode([table.text(name)])
+        written, is_odd = distinct.to_pylist(), values.parse_numbers(distinct).unreadable
+        found = list(map(_HEADED.match, written))
+        if all(
+            match and not re.search(rf"(?i)\b{_HEADING}\[*\d|\[\[\d", cell[match.end(1) :])
+            for match, cell, odd in zip(found, written, is_odd, strict=True)
+            if odd
+        ):
+            plain = [m[1] if m else cell for m, cell in zip(found, written, strict=True)]
+            table = table.with_columns({name: arrow.take(arrow.strings(plain), codes)})
+            table.remarks.append(f"{quote(name)} is read as the number that each cell begins with")
+    return table
+
+
+def _is_a_judges(roles: Roles, name: str) -> bool:
+    return _is_named(roles, name) or names.is_judges(name) or key(name) in ("feedback", "critique")
+
+
+def _judges_label(roles: Roles) -> str | None:
+    """A `label` of correct, incorrect and more, which nothing in the table predicts."""
+    table, cells, found = roles.table, roles.contents, roles.candidates("label")
+    names_it = [name for name in found if key(name) == "label" and not roles.asked.label]
+    if not names_it or table.log is not None or table.format != "table":
+        return None
+    name, classes = names_it[0], cells[names_it[0]].classes
+    if len(classes) < 3 or sum(bool(re.fullmatch(_PLAIN, word)) for word in classes) < 2:
+        return None
+    others = [other for other in table.columns if other != name]
+    is_predicted = roles.has("probability") or any(
+        title(other).side == "probability" or cells[other].classes & classes for other in others
+    )
+    is_told = roles.asked.prediction or roles.asked.score
+    return None if is_predicted or is_told or grade_columns(roles) else name
 
 
 def _is_named(roles: Roles, name: str) -> bool:
@@ -113,6 +163,11 @@ def _opening(cell: str) -> str:
 
 def _kind(cell: str) -> Kind | None:
     words = _opening(cell)
+    if cell.startswith("{"):
+        return None
+    if re.fullmatch(_GOOD, words) and (field := _FIELD.match(cell)):
+        # In `correct: false` the verdict is the value, and not the field's name.
+        return "pass" if field[1] else "fail"
     if re.fullmatch(_GOOD, words):
         return None if re.search(_HEDGED, cell[:40].lower()) else "pass"
     if re.search(_UNDECIDED, words):
