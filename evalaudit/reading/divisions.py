@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pyarrow.compute as pc
@@ -13,8 +13,10 @@ from evalaudit.errors import Doubt, first_few, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.table import FILE, INDEX, SECTION, Table, key
 from evalaudit.reading import grade_names, names, titles
+from evalaudit.reading.contents import ROWS_SAMPLED
 from evalaudit.reading.found_grades import grade_columns
 from evalaudit.reading.roles import Roles
+from evalaudit.reading.selection import counts_rows
 from evalaudit.reading.titles import parts, word_set
 
 # These name a system even where its rows have no ids.
@@ -34,10 +36,17 @@ _SWEPT = word_set(
 _DRAW_WORDS = word_set(
     "trial rep reps repeat repetition replicate replication sample draw rollout run"
 )
+_NOT_EXAMPLES = _DRAW_WORDS | word_set("epoch step iteration iter round attempt rank layer")
 _TEST_SET_WORDS = word_set("dataset benchmark suite subject domain database db")
 _CASE_WORDS = word_set("case test scenario prompt q")
+_PLAYS = word_set("episode ep game")
 FEWEST_CASES = 5
 _FILLERS = word_set("name id idx index no num number type label key n i")
+# `prompt_category` may name a system, as `prompt` may.
+_KINDS = word_set("category kind family group class")
+# These as often describe the example, and give way where the models are columns.
+_LOOSE_WORDS = word_set("style mode template")
+_CONTROLS = word_set("baseline ours vanilla")
 _OTHER_PARTS = word_set("judge grader evaluator eval scorer embedding payment")
 _TRAINING = r"(?i)^train(ing)?([ _-]?(set|data))?$"
 _HELD_OUT = r"(?i)^(test(ing)?|val(id(ation)?)?|dev|eval|hold.?out)([ _-]?(set|data))?$"
@@ -109,6 +118,7 @@ class DivisionFinder:
         if not found:
             self._check_sections()
             self._check_not_crossed()
+            self._check_not_replayed()
         return found
 
     def _holds_systems(self, name: str) -> bool:
@@ -122,9 +132,13 @@ class DivisionFinder:
     def _may_name_systems(self, name: str) -> bool:
         is_named = name == SECTION or _last_word(name) in _VARIANT_WORDS or key(name) in _SWEPT
         is_switch = parts(name)[:1] in (("use",), ("with",)) and self.cells[name].is_binary
-        if not (is_named or is_switch or self._holds_systems(name)):
-            return False
+        *before, last = parts(name) or [""]
+        is_named |= last in _KINDS and _last_word("_".join(before)) in _VARIANT_WORDS
         cells = self.cells[name]
+        has_control = titles.title(name).side is None and not _CONTROLS.isdisjoint(cells.classes)
+        has_control = has_control and _OTHER_PARTS.isdisjoint(parts(name))
+        if not (is_named or is_switch or has_control or self._holds_systems(name)):
+            return False
         is_input = names.is_input_or_prompt(name) and cells.is_prose
         return not is_input and 1 < len(cells.classes) <= min(MOST_MODELS, len(cells.keys) / 2)
 
@@ -157,6 +171,8 @@ class DivisionFinder:
         ids = [roles.ids] if roles.has_own_ids else [[name] for name in self._like_ids()]
         if not (ids or roles.has("run") or roles.has("fold")):
             ids = [[name] for name in self.free if _last_word(name) == "dataset"]
+        if not ids and self.variants:
+            ids = [[name] for name in self.free if self._counts_examples(name)]
         for own in ids if tries else ():
             if not _recurs(self.table, own[-1]):
                 continue
@@ -171,10 +187,33 @@ class DivisionFinder:
                 if "id" in found or (
                     examples <= MOSTLY * table.rows and (is_crossed or roles.has_own_ids)
                 ):
+                    if self._describes_examples(found) and len(own) == 1:
+                        return {"id": [*own, *found["model"]], "cluster": own}
                     return (
                         found if roles.has_own_ids or "sample" not in found else found | {"id": own}
                     )
         return {}
+
+    def _counts_examples(self, name: str) -> bool:
+        """Whether it numbers the examples under a name of its own, as `episode` does."""
+        cells = self.cells[name]
+        if name in self.variants or not len(cells.known) or _last_word(name) in _NOT_EXAMPLES:
+            return False
+        head = arrow.encode([self.table.text(name)[:ROWS_SAMPLED]])[1][:FEWEST_CASES].to_pylist()
+        return len(head) == FEWEST_CASES and counts_rows(head) and not cells.is_real
+
+    def _describes_examples(self, found: Division) -> bool:
+        """Beside `baseline_f1` and `improved_f1`, a `style` is part of the example."""
+        columns, roles = found.get("model", []), self.roles
+        if list(found) != ["model"] or columns[1:] or self.given or self.asked.id:
+            return False
+        if not set(parts(columns[0])) - _FILLERS <= _LOOSE_WORDS or self._holds_systems(columns[0]):
+            return False
+        grades = [parts(name) for name in grade_columns(roles)]
+        return not roles.has("cluster") and any(
+            first[1:] == second[1:] != () and titles.names_a_system(first[0])
+            for first, second in permutations(grades, 2)
+        )
 
     def _of_runs(self) -> Division:
         """In a table of runs or folds, whatever parts two scores of one fold is a setting."""
@@ -234,6 +273,32 @@ class DivisionFinder:
                         [
                             reading(f"{quote(name)} names the model", model=name),
                             reading("the rows are repeated draws", id=[own], repeats=True),
+                            reading("each row is an example of its own", id=[own, name]),
+                        ],
+                        is_fault=True,
+                    )
+
+    def _check_not_replayed(self) -> None:
+        """Episodes that are numbered afresh for each of a few names may be several agents'."""
+        roles, table = self.roles, self.table
+        if roles.has_own_ids or roles.has("model") or self.asked.repeats or self.asked.cluster:
+            return
+        chosen = set(map(table.find, self.asked.named))
+        free = [name for name in self.free if name not in chosen]
+        for own in (n for n in free if _last_word(n) in _PLAYS and self._counts_examples(n)):
+            some = _some_examples(table, own)
+            if _count(some, [own, *self.given]) == some.rows:
+                continue
+            for name in (n for n in free if self.cells[n].numbers is None):
+                if (
+                    self.cells[name].is_closed
+                    and _count(some, [own, name, *self.given]) == some.rows
+                ):
+                    raise Doubt(
+                        "repeated ids",
+                        f"{table.name}: {quote(own)} is numbered afresh for each {quote(name)}.",
+                        [
+                            reading(f"{quote(name)} names the model", model=name, id=[own]),
                             reading("each row is an example of its own", id=[own, name]),
                         ],
                         is_fault=True,

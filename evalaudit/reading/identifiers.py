@@ -10,6 +10,7 @@ from evalaudit.io.table import FILE, INDEX, key
 from evalaudit.reading import names
 from evalaudit.reading.members import Member
 from evalaudit.reading.selection import counts_rows
+from evalaudit.reading.titles import title
 
 # Two columns hold the same things when they have this share of their values in common.
 MOSTLY = 0.5
@@ -115,7 +116,18 @@ def _unique_columns(member: Member) -> list[str]:
         and (names.is_id(name) or not (names.is_no_grade(name) or names.is_about_a_call(name)))
         and ((is_repeated and names.is_id(name)) or is_unique(member, name))
     ]
+    if not roles.asked.repeats and any(_differ(member, n) for n in roles.candidates("sample")):
+        # A `sample_idx` that never recurs numbers the rows, and explains no repeat of `batch_idx`.
+        found = [name for name in found if _may_name_examples(name) or _differ(member, name)]
     return sorted(found, key=lambda name: not names.is_id(name))
+
+
+def _differ(member: Member, name: str) -> bool:
+    return len(arrow.encode([member.table.columns[name]])[1]) == member.table.rows
+
+
+def _may_name_examples(name: str) -> bool:
+    return names.is_id(name) and not (title(name).is_firm or names.is_about_a_machine(name))
 
 
 def _counterpart(name: str, cells: Column, member: Member, unique: list[str]) -> str | None:
