@@ -1,7 +1,7 @@
 """Which metrics a file calls for, and whether right and wrong come from a grade or from labels."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from evalaudit.io.table import key
 from evalaudit.metrics.registry import Choice, find_metric
 from evalaudit.metrics.sets import ExactMatch
 from evalaudit.reading import names, rivals, scales, structured
-from evalaudit.reading.candidates import check_no_candidates
+from evalaudit.reading.candidates import check_no_candidates, with_last_resort
 from evalaudit.reading.grades import Grade, Grades, named_grade
 from evalaudit.reading.labels import Labels, kind_of
 from evalaudit.reading.members import Member
@@ -224,7 +224,7 @@ def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
 def _from_answers(grades: Grades, labels: Labels) -> str | None:
     """The metric for the model's own answers, or None where its grades are to be used."""
     member = labels.aligned.models[0].member
-    roles, file = member.roles, member.table.name
+    roles = member.roles
     is_judged = grades.exist and not (labels.asked.prediction or labels.asked.probability)
     # A grade has already judged one answer against a list of references.
     if name := structured.default_metric(labels, is_judged):
@@ -247,6 +247,16 @@ def _from_answers(grades: Grades, labels: Labels) -> str | None:
         return None
     if not (labels.asked.prediction or labels.asked.probability):
         check_no_candidates(grades.models)
+    try:
+        _say_what_lacks(labels)
+    except InputError as error:
+        raise with_last_resort(error, grades.models) from None
+
+
+def _say_what_lacks(labels: Labels) -> NoReturn:
+    member = labels.aligned.models[0].member
+    roles, file = member.roles, member.table.name
+    has_probability = roles.has("probability") or roles.class_probabilities
     if labels.exist or roles.has("prediction") or has_probability or labels.asked.prediction:
         labels.need("scoring its predictions")
         for other, _ in labels.aligned.models:

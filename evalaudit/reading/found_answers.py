@@ -263,7 +263,7 @@ class AnswerFinder:
         if not truths.keys() >= set(plain) and self.roles.has("label"):
             return None  # a column that is plainly named is the prediction, even if never right
         if not truths:
-            return self._bare_truth()
+            return self._bare_truth() or self._off_scale()
         pairs = [(truth, guess) for guess, own in truths.items() for truth in own]
         kinds = {pair: like.kind for pair in pairs if (like := self.cells.likeness(*pair))}
         for is_better in (
@@ -330,7 +330,7 @@ class AnswerFinder:
         likes = {
             name: max(found, key=lambda like: like.skill)
             for name in self.unnamed
-            if not self.cells[name].is_counter
+            if not (self.cells[name].is_counter or self._is_a_models(name, guesses))
             and (found := list(filter(None, (self.cells.likeness(name, g) for g in guesses))))
         }
         ranked = sorted(likes, key=lambda name: -likes[name].skill)
@@ -354,6 +354,24 @@ class AnswerFinder:
         doubt = self._doubt([(name, guesses[0]) for name in ranked[:3]], is_fault=True)
         doubt.args = (f"{doubt} If the truth is in another file, give it with --answers.",)
         raise doubt
+
+    def _is_a_models(self, name: str, guesses: Sequence[str]) -> bool:
+        """Whether a column that is named for a model repeats a prediction, or describes one."""
+        copies = (self.cells[name].text.equals(self.cells[guess].text) for guess in guesses)
+        return titles.names_a_system(name) and (title(name).is_about_an_answer or any(copies))
+
+    def _off_scale(self) -> Found | None:
+        """`pred_lstm` and `pred_gru` predict the one `target`, however far from it they are."""
+        label = self._main_truth()
+        guesses = [name for name in self.guesses if title(name).is_firm]
+        if label is None or self.grades or not guesses or not self._are_models(guesses):
+            return None
+        are_real = all(self.cells[name].is_real for name in [label, *guesses])
+        if not (are_real and any(map(titles.names_a_system, guesses))):
+            return None
+        remark = f"the predictions are far from {quote(label)}, and may be on another scale"
+        self.table.remarks += [remark] * (remark not in self.table.remarks)
+        return self._with(label, guesses)
 
     def _main_truth(self) -> str | None:
         firm = [name for name in self.truths if title(name).is_firm and not title(name).is_amount]

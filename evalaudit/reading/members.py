@@ -74,7 +74,10 @@ class Member:
         if len(labels := self.roles.candidates("label")) != 1:
             return self
         blank = arrow.is_blank(self.table.text(labels[0]))
-        if self.roles.contents[labels[0]].is_real:
+        cells = self.roles.contents
+        guesses = [cells[name] for name in self.roles.candidates("prediction")]
+        are_estimates = any(own.is_real and not own.is_share for own in guesses)
+        if cells[labels[0]].is_real or are_estimates:
             found = values.parsed(self.table, labels[0])
             blank = np.isnan(found.numbers) & ~found.unreadable
         if not blank.any():

@@ -10,12 +10,14 @@ from evalaudit.arrays import Ints
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Measure, Replicates
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
+from evalaudit.io.table import key
 from evalaudit.metrics.registry import Choice
 from evalaudit.metrics.scores import Accuracy, Mean
 from evalaudit.reading import choice
 from evalaudit.reading.answers import graded
 from evalaudit.reading.grades import Grades
 from evalaudit.reading.members import Member
+from evalaudit.reading.names import RIGHT_OR_WRONG
 from evalaudit.reading.run_tables import check_repeats
 from evalaudit.reading.selection import Needs
 from evalaudit.settings.data import Design, Scoring
@@ -109,9 +111,27 @@ class ReplicateTable:
         requests = choice.requests_for(
             [one for one in chosen if one.column], self._grades, None, only_one
         )
+        if needs.each_grade_apart and not (chosen or self._grades.are_named or design.missing):
+            requests = self._without_patchy(requests)
         measures = [self._measure(request, orders) for request in requests]
         self._dropped = sum(int(blank.sum()) for blank in self._blank)
         self.data = Replicates(self.names, measures, self.folds, bool(self._dropped))
+
+    def _without_patchy(self, requests: list[choice.Request]) -> list[choice.Request]:
+        """Beside a whole right/wrong column, a grade that only some runs have is not scored."""
+        whole = [
+            (request, grade)
+            for request in requests
+            if (grade := request.grade)
+            and all(
+                len(own) == m.table.rows for own, m in zip(grade.known(), self.models, strict=True)
+            )
+        ]
+        verdicts = {g.name for r in requests if (g := r.grade) and key(g.name) in RIGHT_OR_WRONG}
+        if not verdicts or not verdicts <= {grade.name for _, grade in whole}:
+            return requests
+        self._grades.note_unused([grade for _, grade in whole])
+        return [request for request, _ in whole]
 
     def _measure(self, request: choice.Request, orders: Sequence[Ints]) -> Measure:
         assert request.grade is not None
@@ -125,10 +145,14 @@ class ReplicateTable:
             blank = np.isnan(given[model])
             if blank.any() and (self.folds or self.design.missing != "drop" or blank.all()):
                 remedy = "Fill it in" if self.folds else "Fill it in, or use --missing drop"
-                raise member.table.error(
+                error = member.table.error(
                     int(blank.argmax()),
                     f"the score in column {quote(column)} is blank or not finite. {remedy}.",
                 )
+                if self.folds or blank.all():
+                    raise error
+                left_out = reading("runs with no score are to be left out", missing="drop")
+                raise Doubt("blank runs", str(error), [left_out], is_fault=True)
             self._blank[model] |= blank
         ordered = (scores[order] for scores, order in zip(given, orders, strict=True))
         return Measure(metric, [scores[~np.isnan(scores)] for scores in ordered])

@@ -40,8 +40,8 @@ _NOUNS = word_set(
 # A column under one of these says something about an answer, and is not the answer.
 _ABOUT_AN_ANSWER = word_set(
     "error errors err diff difference delta residual residuals abs std sd stdev var variance "
-    "uncertainty lower upper low high ci min max interval confidence conf logit logits logprob "
-    "entropy reason reasoning rationale explanation match matches lag rank date timestamp"
+    "uncertainty lower upper low high lo hi ci min max interval confidence conf logit logits "
+    "logprob entropy reason reasoning rationale explanation match matches lag rank date timestamp"
 )
 _AMOUNTS = word_set(
     "time latency ms seconds tokens token len length words chars count num cost size"
