@@ -61,6 +61,10 @@ def is_verdict(name: str) -> bool:
     )
 
 
+def has_a_verdict_word(name: str) -> bool:
+    return not _VERDICTS.isdisjoint(parts(name))
+
+
 def is_check(name: str) -> bool:
     """Whether the name says that one step went well, as `format_ok` does."""
     *before, last = parts(name) or [""]

@@ -183,7 +183,8 @@ class Grades:
         columns = [column for grade in used for column in grade.columns]
         scored = set(map(key, [*columns, *others, *of_metrics]))
         offered = [name for own in self._offered for name in own if not names.is_cost(name)]
-        found = [n for n in [*offered, *rivals.like_grades(self.models)] if key(n) not in scored]
+        alike = [*rivals.like_grades(self.models), *rivals.siblings(self.models, columns)]
+        found = [name for name in [*offered, *alike] if key(name) not in scored]
         self.remarks = [f"not scored: {first_few(dict.fromkeys(found))}"] if found else []
 
     def _telling(self, grades: list[Grade]) -> list[Grade]:

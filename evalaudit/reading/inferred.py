@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evalaudit.errors import Doubt
+from evalaudit.errors import Doubt, first_few
 from evalaudit.io import arrow
-from evalaudit.io.table import Table
+from evalaudit.io.table import Table, key
+from evalaudit.reading import grade_names
 from evalaudit.reading.divisions import DivisionFinder, check_one_split, with_numbered_samples
 from evalaudit.reading.found_answers import AnswerFinder, Found
 from evalaudit.reading.roles import Roles
+from evalaudit.reading.titles import title
 from evalaudit.reading.wide import wide_grades
 from evalaudit.reading.written_grades import with_plain_grades
 from evalaudit.reading.yes_and_no import with_classes_alike
@@ -56,8 +58,28 @@ def inferred_roles(
             found = next(alike, found)
         if isinstance(found, Doubt):
             raise found
+        _note_other_answers(roles, found)
         results.append((roles.table, found._replace(fixed={**roles.fixed, **found.fixed})))
     return results
+
+
+def _note_other_answers(roles: Roles, found: Found) -> None:
+    """Name the columns that are called as the chosen answers are, and were not chosen."""
+    table, asked = roles.table, roles.asked
+    if asked.prediction or asked.probability or not found.columns:
+        return
+    sides = {found.role, *found.fixed} & {"prediction", "probability"}
+    used = {*found.columns, *map(key, asked.named), *map(key, asked.ignore)}
+    others = [
+        name
+        for name in table.header
+        if any(map(title(name).is_firmly, sides))
+        and not (title(name).is_about_an_answer or title(name).is_amount)
+        and used.isdisjoint([name, key(name)])
+        and not grade_names.may_judge(name)
+    ]
+    remark = f"not read as a model's answers: {first_few(others)}"
+    table.remarks += [remark] * (bool(others) and remark not in table.remarks)
 
 
 def _is_plain(table: Table) -> bool:

@@ -9,13 +9,15 @@ import numpy as np
 from evalaudit.arrays import is_binary
 from evalaudit.io import arrow, values
 from evalaudit.io.table import FILE, INDEX
-from evalaudit.reading import names
+from evalaudit.reading import grade_names, names
 from evalaudit.reading.members import Member
+from evalaudit.reading.titles import parts
 
 ROWS_SAMPLED = 200
 MOST_VERDICTS = 15
 # A remark is not worth comparing every feature of a wide table.
 MOST_COMPARED = 12
+_ENDS = slice(1), slice(-1, None)
 
 
 def unused_columns(models: Sequence[Member]) -> list[str]:
@@ -64,6 +66,20 @@ def like_grades(models: Sequence[Member]) -> list[str]:
     named = list(filter(names.ends_in_grade, numeric))
     others = [name for name in numeric if name not in named and not names.is_about_a_call(name)]
     return [*named, *(name for name in others[:MOST_COMPARED] if differs_between(models, name))]
+
+
+def siblings(models: Sequence[Member], grades: Sequence[str]) -> list[str]:
+    """The unused numbers that begin or end as all these grades do, or that may be verdicts."""
+    ends = [set[str](), set[str]()]
+    if len(set(grades)) > 1:
+        ends = [{"".join(parts(name)[end]) for name in grades} for end in _ENDS]
+
+    def is_sibling(name: str) -> bool:
+        if any({"".join(parts(name)[end])} == own for end, own in zip(_ENDS, ends, strict=True)):
+            return has_numbers(models, name)
+        return grade_names.has_a_verdict_word(name) and models[0].roles.contents[name].is_binary
+
+    return list(filter(is_sibling, unused_columns(models)))
 
 
 def has_numbers(models: Sequence[Member], name: str) -> bool:

@@ -150,7 +150,13 @@ def shared_ends(names: list[str]) -> tuple[tuple[str, ...], list[tuple[str, ...]
 
 def is_a_form(stem: tuple[str, ...]) -> bool:
     """Whether these words tell forms of one answer apart, as `raw` and `clean` do."""
-    return not _FORMS.isdisjoint(stem)
+    # The `log` of `log_reg` is part of a model's name.
+    return not _FORMS.isdisjoint(_SYSTEMS.sub(_unless_generic, " ".join(stem)).split())
+
+
+def _unless_generic(system: re.Match[str]) -> str:
+    """In `model_raw`, the second word may be anything, and so is kept."""
+    return system[0] if system[0].startswith(("model ", "system ", "method ", "prompt ")) else ""
 
 
 def names_a_person(name: str) -> bool:

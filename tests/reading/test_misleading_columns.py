@@ -1,0 +1,47 @@
+"""Columns whose names invite a wrong reading, or that could be passed over in silence."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from sklearn.metrics import roc_auc_score
+
+import evalaudit
+from tests.helpers import asked, estimates
+
+N = 60
+ROWS = np.arange(N)
+TRUTH = (ROWS % 3 == 0).astype(int)
+FOLDS = [0.61, 0.66, 0.63, 0.64, 0.71]
+
+
+def guessed(wrong):
+    return np.where(N - wrong > ROWS, TRUTH, 1 - TRUTH)
+
+
+@pytest.fixture
+def saved(write):
+    return lambda **columns: write("a.csv", pd.DataFrame(columns))
+
+
+def said(result):
+    return " ".join(str(result).split())
+
+
+def test_logistic_regression_is_a_model_and_not_a_logarithm(saved):
+    file = saved(true_label=TRUTH, pred_LogReg=guessed(30), pred_RF=guessed(6), pred_MLP=guessed(3))
+    assert estimates(evalaudit.summarize(file)) == approx([0.5, 0.9, 0.95])
+
+
+@pytest.mark.parametrize("options", [{}, {"metric": "f1"}])
+def test_a_prediction_that_is_left_out_is_named(saved, options):
+    file = saved(true_label=TRUTH, pred_raw=guessed(30), pred_RF=guessed(6), pred_MLP=guessed(3))
+    assert "not read as a model's answers: 'pred_raw'" in said(evalaudit.summarize(file, **options))
+    assert "pred_raw" not in said(evalaudit.summarize(file, ignore="pred_raw", **options))
+
+
+def test_a_grade_that_is_left_out_of_its_family_is_named(saved):
+    file = saved(correct_base=guessed(3), correct_ft=guessed(6), correct_max=guessed(9))
+    assert "correct_max" in said(evalaudit.summarize(file))
