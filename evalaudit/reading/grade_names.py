@@ -35,6 +35,10 @@ _OTHER_THINGS = word_set(
 _MOMENTS = word_set(
     "start started end ended finish finished created stamp timestamp date limit max"
 )
+_MATCHES_THE_TRUTH = re.compile(
+    r"^(?!should|expect).*\b(match(e[sd])?|equals?|agrees?) (with |to )?(the )?"
+    r"(gold|gt|expected|ref|reference|target|(ground )?truth)( answer| label| output)?$"
+)
 _QUALITY = re.compile(r"\w{4,}ness")
 
 
@@ -56,7 +60,8 @@ def _without_subject(words: tuple[str, ...]) -> tuple[str, ...]:
 def is_verdict(name: str) -> bool:
     """Whether zeros and ones under this name say if an answer is right."""
     is_done = not {"task", "goal"}.isdisjoint(parts(name)) and parts(name)[-1] == "completed"
-    return (is_done or _says(name, _VERDICTS)) and not (
+    is_compared = _MATCHES_THE_TRUTH.search(" ".join(parts(name))) is not None
+    return (is_done or is_compared or _says(name, _VERDICTS)) and not (
         title(name).side == "truth" and "correct" in parts(name)[:1]
     )
 

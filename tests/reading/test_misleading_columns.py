@@ -45,3 +45,14 @@ def test_a_prediction_that_is_left_out_is_named(saved, options):
 def test_a_grade_that_is_left_out_of_its_family_is_named(saved):
     file = saved(correct_base=guessed(3), correct_ft=guessed(6), correct_max=guessed(9))
     assert "correct_max" in said(evalaudit.summarize(file))
+
+
+@pytest.mark.parametrize("name", ["citation_match_gold", "matches_expected", "agrees_with_reference"])
+def test_a_match_with_the_truth_is_a_grade(saved, name):
+    result = evalaudit.summarize(saved(grounded=ROWS >= 6, **{name: ROWS >= 15}))
+    assert {m.metric: m.estimate for m in result.models} == approx({"grounded": 0.9, name: 0.75})
+
+
+def test_a_possible_verdict_that_is_not_scored_is_named(saved):
+    result = evalaudit.summarize(saved(grounded=ROWS >= 6, match_at_max_len=ROWS >= 15))
+    assert "not scored: 'match_at_max_len'" in said(result)
