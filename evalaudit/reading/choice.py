@@ -355,6 +355,13 @@ def _is_open_ended(grades: Grades, labels: Labels) -> bool:
     return is_open and expected.numbers is None and bool(scores)
 
 
+def _are_graded_transcripts(grades: Grades, labels: Labels) -> bool:
+    """Sentences that recur for each system look like classes, but classes have no `wer`."""
+    truth = labels.holders[0]
+    is_graded = any({"wer", "cer"} & {*names.words(grade.name)} for grade in grades.shared)
+    return is_graded and truth.member.roles.contents[truth.column].is_prose
+
+
 def _are_written_alike(labels: Labels, columns: Sequence[str]) -> bool:
     """Whether the texts share their case and punctuation, which would else count as errors."""
     truth = labels.holders[0]
@@ -391,6 +398,8 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
     if grades.shared and not labels.asked.prediction and labels.listed.form == "accepted":
         return None
     labels.check_not_lists()
+    if not labels.asked.prediction and _are_graded_transcripts(grades, labels):
+        return None
     if truth == "sentences":
         if grades.shared and not labels.asked.prediction:
             return None

@@ -31,7 +31,8 @@ _VARIANT_WORDS = _SYSTEM_WORDS | word_set(
 )
 # A sweep over one of these gives each example once for each value.
 _SWEPT = word_set(
-    "k topk chunksize chunkoverlap shots nshot nshots numshots numfewshot temperature"
+    "k topk chunksize chunkoverlap shots nshot nshots numshots numfewshot temperature topp "
+    "beam beams beamsize beamwidth numbeams"
 )
 _DRAW_WORDS = word_set(
     "trial rep reps repeat repetition replicate replication sample draw rollout run"

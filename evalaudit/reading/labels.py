@@ -44,7 +44,8 @@ def kind_of(member: Member, column: str) -> Kind:
     # Scripts that are written without spaces take three bytes a character.
     unspaced = arrow.to_numpy(pc.binary_length(distinct)) - arrow.to_numpy(pc.utf8_length(distinct))
     # A class may have a long name too, but then it recurs.
-    is_long = words >= 6 or (mostly_distinct and (words >= 3 or unspaced.mean() >= 20))
+    length = max(words, unspaced.mean() * 3 / 20)
+    is_long = length >= 6 or (mostly_distinct and length >= 3)
     is_named = key(column) in ("reference", "hypothesis") and words >= 2
     return "sentences" if is_long or is_named else "classes"
 

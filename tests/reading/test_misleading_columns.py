@@ -56,3 +56,30 @@ def test_a_match_with_the_truth_is_a_grade(saved, name):
 def test_a_possible_verdict_that_is_not_scored_is_named(saved):
     result = evalaudit.summarize(saved(grounded=ROWS >= 6, match_at_max_len=ROWS >= 15))
     assert "not scored: 'match_at_max_len'" in said(result)
+
+
+def transcripts(sentence):
+    """Six recordings, for each of two models at each of two beam sizes."""
+    rows = [(m, b, k) for m in ("small", "large") for b in (1, 5) for k in range(6)]
+    return {
+        "model": [m for m, _, _ in rows],
+        "beam_size": [b for _, b, _ in rows],
+        "file": [f"{k}.wav" for _, _, k in rows],
+        "ground_truth": [f"{sentence}{k}" for _, _, k in rows],
+        "prediction": [f"{sentence}{k % 4}" for _, _, k in rows],
+    }
+
+
+@pytest.mark.parametrize("sentence", ["turn on light number ", "今天天氣很好" * 4])
+def test_transcripts_are_scored_by_their_own_error_rates_at_each_beam_size(saved, sentence):
+    wer = np.arange(24) / 50
+    result = evalaudit.summarize(saved(**transcripts(sentence), wer=wer, cer=wer / 2))
+    assert {(m.metric, m.n) for m in result.models} == {("wer", 6), ("cer", 6)}
+    found = [m.estimate for m in result.models if m.metric == "wer"]
+    assert found == approx(wer.reshape(4, 6).mean(axis=1))
+
+
+def test_long_sentences_without_spaces_are_no_classes_even_if_they_recur(saved):
+    columns = transcripts("今天天氣很好" * 4)
+    truth, guess = columns["ground_truth"], columns["prediction"]
+    assert {"metric": ["chrf"]} in asked(evalaudit.summarize, saved(label=truth, prediction=guess))
