@@ -11,6 +11,7 @@ from evalaudit.io.table import Table, key
 from evalaudit.reading import grade_names
 from evalaudit.reading.divisions import DivisionFinder, check_one_split, with_numbered_samples
 from evalaudit.reading.found_answers import AnswerFinder, Found
+from evalaudit.reading.named_replicates import with_replicates_apart
 from evalaudit.reading.roles import Roles
 from evalaudit.reading.titles import title
 from evalaudit.reading.wide import wide_grades
@@ -92,6 +93,8 @@ def _divided(roles: Roles, as_written: bool) -> Roles:
     if not _is_plain(table):
         return roles
     check_one_split(roles)
+    if (table := with_replicates_apart(roles)) is not roles.table:
+        roles = Roles(table, roles.asked)
     if not roles.asked.repeats and (table := with_numbered_samples(table)) is not roles.table:
         roles = Roles(table, roles.asked)
     if not as_written and (table := with_classes_alike(roles)) is not roles.table:

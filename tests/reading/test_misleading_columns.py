@@ -83,3 +83,24 @@ def test_long_sentences_without_spaces_are_no_classes_even_if_they_recur(saved):
     columns = transcripts("今天天氣很好" * 4)
     truth, guess = columns["ground_truth"], columns["prediction"]
     assert {"metric": ["chrf"]} in asked(evalaudit.summarize, saved(label=truth, prediction=guess))
+
+
+@pytest.mark.parametrize("more", [{}, {"fold": range(5)}])
+def test_the_names_of_folds_are_no_models(saved, more):
+    file = saved(model=[f"fold_{k}" for k in range(5)], mse=FOLDS, **more)
+    plain = evalaudit.summarize(pd.DataFrame({"fold": range(5), "mse": FOLDS})).models[0]
+    (model,) = evalaudit.summarize(file).models
+    assert (model.estimate, model.low, model.high) == approx((0.65, plain.low, plain.high))
+    assert len(evalaudit.summarize(file, model="model").models) == 5
+
+
+def test_a_models_name_before_its_seed_is_kept(saved):
+    names = [f"{model}_seed{k}" for model in ("rf", "svm") for k in range(5)]
+    result = evalaudit.summarize(saved(model=names, accuracy=[*FOLDS, *np.add(FOLDS, 0.1)]))
+    assert {m.name: m.estimate for m in result.models} == approx({"rf": 0.65, "svm": 0.75})
+
+
+def test_the_models_of_several_folds_on_one_test_set_stay_apart(saved):
+    correct = np.r_[ROWS >= 6, ROWS >= 15]
+    file = saved(model=np.repeat(["fold_1", "fold_2"], N), id=np.tile(ROWS, 2), correct=correct)
+    assert estimates(evalaudit.summarize(file)) == approx([0.9, 0.75])
