@@ -27,7 +27,8 @@ def grade_columns(roles: Roles) -> list[str]:
     """The columns that could be a table's grades, the plainest first."""
     table, plain = roles.table, roles.candidates("score")
     free = [n for n in table.columns if n not in (*plain, INDEX, FILE) and not roles.has_role(n)]
-    free = [name for name in free if not _is_no_grade_here(name, table.header)]
+    spreads = set(grade_names.aggregates(table.header).values())
+    free = [n for n in free if not (n in spreads or _is_no_grade_here(n, table.header))]
     known = [*plain, *filter(names.is_grade, free)]
     numeric = [name for name in known if values.if_numbers(table, name) is not None]
     others = [name for name in free if name not in known]

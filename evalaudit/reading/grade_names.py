@@ -1,6 +1,7 @@
 """Names of grades that are known by one of their words, and not as a whole."""
 
 import re
+from collections.abc import Sequence
 
 from evalaudit.reading.titles import parts, title, word_set
 
@@ -32,6 +33,7 @@ _OTHER_THINGS = word_set(
     "parse parsed parsing api request http call extraction cache cached attempts retries "
     "invalid sentiment credit risk anomaly"
 )
+_MEANS, _SPREADS = word_set("mean avg average"), word_set("std sd stdev stddev")
 _MOMENTS = word_set(
     "start started end ended finish finished created stamp timestamp date limit max"
 )
@@ -74,6 +76,15 @@ def is_check(name: str) -> bool:
     """Whether the name says that one step went well, as `format_ok` does."""
     *before, last = parts(name) or [""]
     return bool(before) and last in ("ok", "success", "successful", "succeeded")
+
+
+def aggregates(header: Sequence[str]) -> dict[str, str]:
+    """Each column such as `mean_f1` that has its `std_f1`, with that column."""
+    means, spreads = (
+        {tuple(w for w in parts(n) if w not in own): n for n in header if own & {*parts(n)}}
+        for own in (_MEANS, _SPREADS)
+    )
+    return {name: spreads[rest] for rest, name in means.items() if rest in spreads}
 
 
 def is_opinion(name: str) -> bool:

@@ -15,6 +15,7 @@ from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.reading import names, rivals
 from evalaudit.reading.failures import failed_rows
+from evalaudit.reading.false_grades import check_not_aggregates
 from evalaudit.reading.found_grades import grade_columns, spending_columns, with_neighbours
 from evalaudit.reading.members import Member
 from evalaudit.reading.selection import Needs
@@ -152,6 +153,7 @@ class Grades:
             raise self._nothing_shared()
         self.check_not_detections()
         grades = self._telling(self.shared)
+        check_not_aggregates(self.models[0], [grade.name for grade in grades])
         self._check_no_rival(grades)
         self._check_not_similarities(grades)
         self.note_unused(grades)

@@ -107,7 +107,7 @@ _AMOUNTS = _keys(
 _EITHER_WAY = _keys("toxicity hallucination bias harmfulness model_graded_qa model_graded_fact")
 
 _SPLITS = _keys("test val valid validation dev eval")
-_QUALIFIERS = _SPLITS | _keys("mean avg average total metrics scores named result results")
+_QUALIFIERS = _SPLITS | _keys("cv mean avg average total metrics scores named result results")
 _UNITS = _keys("ms msec s sec secs seconds milliseconds minutes us usd eur dollars pct percent")
 _ERROR_WORDS = _keys("loss error errors err mse rmse mae perplexity ppl nll distance")
 _QUANTITY_WORDS = (

@@ -104,3 +104,32 @@ def test_the_models_of_several_folds_on_one_test_set_stay_apart(saved):
     correct = np.r_[ROWS >= 6, ROWS >= 15]
     file = saved(model=np.repeat(["fold_1", "fold_2"], N), id=np.tile(ROWS, 2), correct=correct)
     assert estimates(evalaudit.summarize(file)) == approx([0.9, 0.75])
+
+
+def summed_up(models, name):
+    scores = {f"m{k}": np.add(FOLDS, k / 100) for k in range(models)}
+    return {
+        model: {name: list(own), "mean_accuracy": own.mean(), "std_accuracy": own.std()}
+        for model, own in scores.items()
+    }
+
+
+@pytest.mark.parametrize("models", [2, 7])
+@pytest.mark.parametrize("name", ["cv_accuracy", "fold_scores"])
+def test_lists_of_folds_under_each_model_are_read(write, models, name):
+    result = evalaudit.summarize(write("a.json", json.dumps(summed_up(models, name)).encode()))
+    expected = {f"m{k}": 0.65 + k / 100 for k in range(models)}
+    assert {m.name: m.estimate for m in result.models} == approx(expected)
+    assert "5 folds" in said(result)
+
+
+def test_summaries_of_models_are_not_averaged(write, saved):
+    document = write("a.json", json.dumps(summed_up(7, "history")).encode())
+    assert asked(evalaudit.summarize, document) == [{"score": ["mean_accuracy"]}]
+    table = saved(name=list("abcde"), f1_mean=FOLDS, f1_std=np.divide(FOLDS, 9))
+    assert asked(evalaudit.summarize, table) == [{"score": ["f1_mean"]}]
+
+
+def test_an_examples_own_mean_is_scored_without_its_spread(saved):
+    file = saved(question_id=list("abcde"), mean_f1=FOLDS, std_f1=np.divide(FOLDS, 9))
+    assert estimates(evalaudit.summarize(file)) == approx([0.65])

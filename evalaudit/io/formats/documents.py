@@ -22,7 +22,9 @@ _NOT_ROWS = re.compile(
 # A record with one of these counts several examples.
 _TALLIES = {"support", "count", "total", "n", "numsamples", "nsamples"}
 _DRAWS = frozenset(["trial", "rollout"])
-FEWEST_KEYS = 8
+FEWEST_KEYS, MOST_FOLDS = 8, 20
+_OF_FOLDS = re.compile(r"(?i)(^|[\W_])(cv|folds?|cross.?val[a-z]*)($|[\W_\d])")
+_OF_EXAMPLES = re.compile(r"(?i)pred|true|label|target|prob")
 
 
 class Found(NamedTuple):
@@ -89,10 +91,36 @@ def _columns(value: Record) -> list[Record] | None:
     return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
 
 
+def _folds(value: Record, selection: Selection) -> list[Record] | None:
+    """A row for each model and fold, where each key has lists such as `cv_accuracy`."""
+    if not _are_records(list(value.values())) or any(map(_OF_FOLDS.search, value)):
+        return None
+    rows = []
+    for model, record in value.items():
+        lists = {
+            name: own
+            for name, own in record.items()
+            if _OF_FOLDS.search(name)
+            and selection.may_be_scored(name)
+            and not _OF_EXAMPLES.search(name)
+            and isinstance(own, list)
+            and all(isinstance(score, int | float | None) for score in own)
+        }
+        sizes = set(map(len, lists.values()))
+        if len(sizes) != 1 or not 1 < max(sizes) <= MOST_FOLDS:
+            return None
+        for fold, scores in enumerate(zip(*lists.values(), strict=True), 1):
+            rows.append({"model": model, "fold": fold, **dict(zip(lists, scores, strict=True))})
+    return rows
+
+
 def _parts(value: Any, path: tuple[str, ...], selection: Selection) -> Iterator[_Part]:
     if _are_records(value):
         yield _Part(path, unnested(value, selection))
     elif isinstance(value, dict) and len(path) < DEEPEST:
+        if folds := _folds(value, selection):
+            yield _Part(path, folds)
+            return
         if (keyed := _keyed(value)) and not _holds_rows(keyed, selection):
             yield _Part(path, unnested(keyed, selection))
             return
