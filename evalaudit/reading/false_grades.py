@@ -1,12 +1,19 @@
 """Columns that have a grade's name, and do not grade an example."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from evalaudit.errors import Doubt, quote, reading
+import numpy as np
+
+from evalaudit.errors import Doubt, Reading, quote, reading
 from evalaudit.io.table import key
 from evalaudit.reading import grade_names, names
+from evalaudit.reading.contents import Cells
 from evalaudit.reading.data_sets import DATA_SET
 from evalaudit.reading.members import Member
+from evalaudit.reading.titles import title
+from evalaudit.reading.yes_and_no import FEWEST_ROWS, marks_outliers
+
+MOST_TRUTHS = 2
 
 
 def check_not_aggregates(member: Member, grades: Sequence[str]) -> None:
@@ -28,4 +35,64 @@ def check_not_aggregates(member: Member, grades: Sequence[str]) -> None:
         "scores behind them, with a row for each model and fold, run or example.",
         [reading("each row is one example of one model", score=list(grades))],
         is_fault=True,
+    )
+
+
+def check_not_own_scores(member: Member, grades: Sequence[str]) -> None:
+    """A detector's score, or one that its prediction is a cut of, does not say what was right."""
+    table, cells = member.table, member.roles.contents
+    if table.log is not None or any(names.is_higher_better(name) is not None for name in grades):
+        return
+    guesses = [name for name in table.columns if title(name).is_firmly("prediction")]
+    guesses = [name for name in guesses if len(cells[name].classes) == 2]
+
+    def is_own(name: str) -> bool:
+        is_cut = any(_is_a_cut(cells[guess], cells[name]) for guess in guesses)
+        return cells[name].is_real and (is_cut or names.is_about_outliers(name))
+
+    if not all(map(is_own, grades)):
+        return
+    score = cells[grades[0]]
+    truths = [
+        cells[name]
+        for name in table.columns
+        if name not in (*guesses, *grades) and len(cells[name].classes) == 2
+    ]
+    truths = [own for own in truths if not _is_a_cut(own, score)] or truths
+    truths.sort(key=lambda own: title(own.name).side != "truth" and bool(title(own.name).stem))
+    readings = [one for own in truths[:MOST_TRUTHS] for one in _against(member, own, score, guesses)]
+    raise Doubt(
+        "score",
+        f"{table.name}: {quote(score.name)} may be the model's own score, and not a grade of its "
+        "answer. If so, name the truth with --label, or give it with --answers.",
+        [*readings, reading("the score is a grade", score=[score.name])],
+        is_fault=True,
+    )
+
+
+def _is_a_cut(classes: Cells, score: Cells) -> bool:
+    """Whether a threshold on the score parts the two classes."""
+    if score.numbers is None or len(score.known) < max(len(score.numbers), FEWEST_ROWS):
+        return False
+    first, second = (score.numbers[classes.keys == name] for name in classes.classes)
+    return bool(first.max() <= second.min() or second.max() <= first.min())
+
+
+def _against(
+    member: Member, truth: Cells, score: Cells, guesses: Sequence[str]
+) -> Iterator[Reading]:
+    for guess in guesses[:1]:
+        given = member.roles.contents[guess]
+        if given.classes == truth.classes or marks_outliers(truth, given):
+            meaning = f"{quote(guess)} predicts {quote(truth.name)}"
+            yield reading(meaning, label=truth.name, prediction=[guess])
+    numbers = score.numbers
+    assert numbers is not None
+    # Some detectors give outliers the high scores, and some the low ones.
+    high = max(sorted(truth.classes), key=lambda c: np.nanmean(numbers[truth.keys == c]))
+    yield reading(
+        f"a high {quote(score.name)} stands for {quote(high)} in {quote(truth.name)}",
+        label=truth.name,
+        probability=[score.name],
+        positive=high,
     )

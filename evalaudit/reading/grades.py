@@ -15,7 +15,7 @@ from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.reading import names, rivals
 from evalaudit.reading.failures import failed_rows
-from evalaudit.reading.false_grades import check_not_aggregates
+from evalaudit.reading.false_grades import check_not_aggregates, check_not_own_scores
 from evalaudit.reading.found_grades import grade_columns, spending_columns, with_neighbours
 from evalaudit.reading.members import Member
 from evalaudit.reading.selection import Needs
@@ -153,7 +153,8 @@ class Grades:
             raise self._nothing_shared()
         self.check_not_detections()
         grades = self._telling(self.shared)
-        check_not_aggregates(self.models[0], [grade.name for grade in grades])
+        for check in (check_not_aggregates, check_not_own_scores):
+            check(self.models[0], [grade.name for grade in grades])
         self._check_no_rival(grades)
         self._check_not_similarities(grades)
         self.note_unused(grades)

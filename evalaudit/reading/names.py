@@ -213,6 +213,10 @@ def is_retrievers_score(name: str) -> bool:
     return is_of_a_search and rest[-1:] in (["score"], ["similarity"]) and len(rest) == 1
 
 
+def is_about_outliers(name: str) -> bool:
+    return not {"anomaly", "outlier", "iforest", "isolation"}.isdisjoint(words(name))
+
+
 def is_no_grade(name: str) -> bool:
     """Whether the name is that of a measurement, or of a fact about the example."""
     own = set(words(name))

@@ -1,4 +1,4 @@
-"""Two classes that one column writes as 0 and 1, and the other in words."""
+"""Two classes that one column writes as 0 and 1, and the other in words or as 1 and -1."""
 
 import re
 
@@ -7,6 +7,8 @@ import numpy as np
 from evalaudit.errors import quote
 from evalaudit.io import arrow, values
 from evalaudit.io.table import Table
+from evalaudit.reading import names
+from evalaudit.reading.contents import Cells
 from evalaudit.reading.found_answers import SOME_SKILL
 from evalaudit.reading.roles import Roles
 
@@ -15,6 +17,14 @@ _NEGATIVE = re.compile(
 )
 # Fewer rows than this can agree with either pairing of the classes by chance.
 FEWEST_ROWS = 30
+
+
+def marks_outliers(truth: Cells, guess: Cells) -> bool:
+    """Whether the guess is a scikit-learn detector's, with -1 where the truth has 1."""
+    are_coded = truth.classes == {"0", "1"} and guess.classes == {"-1", "1"}
+    if not (are_coded and names.is_about_outliers(guess.name)) or len(truth.keys) < FEWEST_ROWS:
+        return False
+    return bool(np.corrcoef(truth.keys == "1", guess.keys == "-1")[0, 1] >= SOME_SKILL)
 
 
 def with_classes_alike(roles: Roles) -> Table:
@@ -27,6 +37,8 @@ def with_classes_alike(roles: Roles) -> Table:
         (cells[side[0]] for side in sides), key=lambda own: own.classes != {"0", "1"}
     )
     zeros = list(filter(_NEGATIVE.match, worded.classes))
+    if marks_outliers(*(cells[side[0]] for side in sides)):
+        zeros = ["1"]
     if coded.classes != {"0", "1"} or len(worded.classes) != 2 or len(zeros) != 1:
         return table
     if np.corrcoef(coded.keys == "0", worded.keys == zeros[0])[0, 1] < SOME_SKILL:

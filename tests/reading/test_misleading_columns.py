@@ -133,3 +133,20 @@ def test_summaries_of_models_are_not_averaged(write, saved):
 def test_an_examples_own_mean_is_scored_without_its_spread(saved):
     file = saved(question_id=list("abcde"), mean_f1=FOLDS, std_f1=np.divide(FOLDS, 9))
     assert estimates(evalaudit.summarize(file)) == approx([0.65])
+
+
+OWN_SCORE = np.where(guessed(6), -0.2, 0.1) + np.random.default_rng(0).random(N) / 10
+
+
+def test_a_detectors_own_score_is_no_grade(saved):
+    file = saved(Class=TRUTH, AnomalyScore=OWN_SCORE, AnomalyPrediction=1 - 2 * guessed(6))
+    offers = asked(evalaudit.summarize, file)
+    found = [estimates(evalaudit.summarize(file, **offer))[0] for offer in offers]
+    assert found == approx([0.9, roc_auc_score(TRUTH, -OWN_SCORE), OWN_SCORE.mean()])
+
+
+def test_a_score_that_gives_the_prediction_is_no_grade(saved):
+    file = saved(margin_score=OWN_SCORE, flag_pred=np.where(guessed(6), "stop", "go"))
+    assert asked(evalaudit.summarize, file) == [{"score": ["margin_score"]}]
+    file = saved(margin_score=OWN_SCORE, flag_pred=np.where(ROWS % 2, "stop", "go"))
+    assert estimates(evalaudit.summarize(file)) == approx([OWN_SCORE.mean()])
