@@ -20,7 +20,11 @@ def check_not_aggregates(member: Member, grades: Sequence[str]) -> None:
     """A row with a mean and its spread sums up a system, unless it says which example it is."""
     table, roles = member.table, member.roles
     spreads = grade_names.aggregates(table.header)
-    if table.log is not None or table.rows == 1 or not (means := [n for n in grades if n in spreads]):
+    if (
+        table.log is not None
+        or table.rows == 1
+        or not (means := [n for n in grades if n in spreads])
+    ):
         return
     is_judged = any(roles.contents[name].is_binary for name in grades)
     if is_judged or roles.asked.id or roles.has("run") or roles.has("fold"):
@@ -60,7 +64,9 @@ def check_not_own_scores(member: Member, grades: Sequence[str]) -> None:
     ]
     truths = [own for own in truths if not _is_a_cut(own, score)] or truths
     truths.sort(key=lambda own: title(own.name).side != "truth" and bool(title(own.name).stem))
-    readings = [one for own in truths[:MOST_TRUTHS] for one in _against(member, own, score, guesses)]
+    readings = [
+        one for own in truths[:MOST_TRUTHS] for one in _against(member, own, score, guesses)
+    ]
     raise Doubt(
         "score",
         f"{table.name}: {quote(score.name)} may be the model's own score, and not a grade of its "

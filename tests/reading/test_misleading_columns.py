@@ -47,7 +47,9 @@ def test_a_grade_that_is_left_out_of_its_family_is_named(saved):
     assert "correct_max" in said(evalaudit.summarize(file))
 
 
-@pytest.mark.parametrize("name", ["citation_match_gold", "matches_expected", "agrees_with_reference"])
+@pytest.mark.parametrize(
+    "name", ["citation_match_gold", "matches_expected", "agrees_with_reference"]
+)
 def test_a_match_with_the_truth_is_a_grade(saved, name):
     result = evalaudit.summarize(saved(grounded=ROWS >= 6, **{name: ROWS >= 15}))
     assert {m.metric: m.estimate for m in result.models} == approx({"grounded": 0.9, name: 0.75})
@@ -120,7 +122,7 @@ def test_lists_of_folds_under_each_model_are_read(write, models, name):
     result = evalaudit.summarize(write("a.json", json.dumps(summed_up(models, name)).encode()))
     expected = {f"m{k}": 0.65 + k / 100 for k in range(models)}
     assert {m.name: m.estimate for m in result.models} == approx(expected)
-    assert "5 folds" in said(result)
+    assert "one score a fold" in said(result)
 
 
 def test_summaries_of_models_are_not_averaged(write, saved):
