@@ -304,7 +304,7 @@ def is_status(name: str) -> bool:
 
 def is_about_speech(header: list[str]) -> bool:
     own = {word for name in header for word in words(name)}
-    return bool(own & _SPEECH_WORDS) and "translation" not in own
+    return bool(own & _SPEECH_WORDS) and own.isdisjoint(["translation", "summary", "summaries"])
 
 
 def lists_documents(header: list[str]) -> bool:

@@ -152,3 +152,9 @@ def test_a_score_that_gives_the_prediction_is_no_grade(saved):
     assert asked(evalaudit.summarize, file) == [{"score": ["margin_score"]}]
     file = saved(margin_score=OWN_SCORE, flag_pred=np.where(ROWS % 2, "stop", "go"))
     assert estimates(evalaudit.summarize(file)) == approx([OWN_SCORE.mean()])
+
+
+def test_summaries_of_transcripts_are_not_scored_as_speech(saved):
+    texts = [f"the council has passed the motion number {k}" for k in ROWS]
+    file = saved(transcript=texts, gold_summary=texts, prediction=texts[::-1])
+    assert {"metric": ["chrf"]} in asked(evalaudit.summarize, file)
