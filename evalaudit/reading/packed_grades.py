@@ -11,7 +11,7 @@ from evalaudit.io.table import Table
 from evalaudit.reading import grade_names, names
 from evalaudit.reading.found_grades import grade_columns, scores_itself
 from evalaudit.reading.roles import Roles
-from evalaudit.reading.selection import holds_judgments
+from evalaudit.reading.selection import holds_judgments, systems_with_answers
 from evalaudit.settings.data import Columns
 
 ROWS_SAMPLED, MOST_FIELDS, LONGEST_CELL = 20, 50, 100_000
@@ -21,10 +21,12 @@ def with_unpacked_grades(table: Table, asked: Columns) -> Table:
     """The table with a dotted column for each grade in such cells, if it has no plainer one."""
     if table.log is not None or table.format != "table":
         return table
+    answered = systems_with_answers(table.header)
     packed = [
         name
         for name, cells in table.columns.items()
-        if cells.type == arrow.TEXT and holds_judgments(name, cells[:ROWS_SAMPLED].to_pylist())
+        if cells.type == arrow.TEXT
+        and holds_judgments(name, cells[:ROWS_SAMPLED].to_pylist(), answered)
     ]
     if not packed:
         return table

@@ -133,6 +133,7 @@ class ColumnSelection:
         has_pair = all(present & ROLE_NAMES[role] for role in ("label", "prediction"))
         # Where the usual names find nothing to score, any number may be an answer or a grade.
         has_guess = any(titles.title(name).is_firmly("prediction") for name in header)
+        answered = systems_with_answers(header)
         is_open = not (has_pair or has_verdict or (grades and not has_guess))
         chosen = [
             place
@@ -158,8 +159,11 @@ class ColumnSelection:
             for place, name in enumerate(header)
             if place not in chosen
             and not (has_pair or present & names.RIGHT_OR_WRONG)
-            and (names.is_judges(name) or grade_names.may_judge(name))
-            and (holds_judgments(name, preview(place)) or _begins_with_a_score(preview(place)))
+            and _may_be_judged_in(name, answered)
+            and (
+                holds_judgments(name, preview(place), answered)
+                or _begins_with_a_score(preview(place))
+            )
         ]
         # Without ids, the other columns are the only evidence that rows line up.
         is_numbered = self.needs.pairing and any(counts_rows(preview(place)) for place in ids)
@@ -191,9 +195,21 @@ def _has_a_known_name(name: str) -> bool:
     return any(test(name) for test in (*tests, names.ends_in_grade, names.is_retrieved))
 
 
-def holds_judgments(name: str, cells: Sequence[str | None]) -> bool:
+def systems_with_answers(header: Sequence[str]) -> set[str]:
+    """The keys of the names that stand beside a word for an answer, as in `answer_baseline`."""
+    nouns = {"answer", "response"}
+    named = (own for own in map(names.words, header) if own[1:] and nouns & {own[0], own[-1]})
+    found = {"".join(word for word in own if word not in nouns) for own in named}
+    return found if len(found) > 1 and any(map(titles.names_a_system, found)) else set()
+
+
+def _may_be_judged_in(name: str, answered: set[str]) -> bool:
+    return names.is_judges(name) or grade_names.may_judge(name) or key(name) in answered
+
+
+def holds_judgments(name: str, cells: Sequence[str | None], answered: set[str]) -> bool:
     """Whether a judge's column mostly holds objects, such as `{"score": 4}`."""
-    if not (names.is_judges(name) or grade_names.may_judge(name)):
+    if not _may_be_judged_in(name, answered):
         return False
     filled = list(filter(None, cells))
     return 2 * sum(bool(re.match(r"(```\w*\s*)?\{\s*[\"']", c)) for c in filled) > len(filled)

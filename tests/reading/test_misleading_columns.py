@@ -158,3 +158,11 @@ def test_summaries_of_transcripts_are_not_scored_as_speech(saved):
     texts = [f"the council has passed the motion number {k}" for k in ROWS]
     file = saved(transcript=texts, gold_summary=texts, prediction=texts[::-1])
     assert {"metric": ["chrf"]} in asked(evalaudit.summarize, file)
+
+
+def test_grades_that_are_packed_under_each_systems_name_are_read(saved):
+    texts = [f"I believe that it is city number {k}." for k in ROWS]
+    columns = {"ground_truth": texts, "answer_baseline": texts[::-1], "answer_neural": texts[::-1]}
+    for name, least in (("baseline", 2), ("neural", 3)):
+        columns[name] = [str({"overall": least + k % 3, "reasoning": "so " * 90}) for k in range(N)]
+    assert estimates(evalaudit.summarize(saved(**columns))) == approx([3, 4])
