@@ -70,6 +70,13 @@ class Evidence(ABC):
         """How many examples would put the interval clear of `bar`, if the estimate is the truth."""
         return None
 
+    def outruns(self, model: int, baseline: int, bar: float, z: float) -> bool | None:
+        """For a quantile: whether it is surely worse, by the bar, than the baseline's worst score.
+
+        That shows a regression where a tail is too thin to bound. It is None for other metrics.
+        """
+        return None
+
     def blind_spot(self, model: int, baseline: int | None) -> str | None:
         """What this test set could have missed altogether."""
         return None

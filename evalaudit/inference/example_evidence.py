@@ -280,6 +280,13 @@ class ExampleEvidence(Evidence):
         # This sample did not settle it, so it takes more than this.
         return needed and max(needed, math.ceil(1.2 * self.n))
 
+    def outruns(self, model: int, baseline: int, bar: float, z: float) -> bool | None:
+        if not self.metric.keeps_order or self.estimate(model, baseline).bounds is None:
+            return None
+        sign = self.units.sign
+        worst = min(float((sign * run.data).min()) for run in self.profiles[baseline].runs)
+        return max(sign * end for end in self.estimate(model).interval(z)) < worst + sign * bar
+
     def blind_spot(self, model: int, baseline: int | None) -> str:
         sample = self.narrowed(model, baseline).evidence.sample
         units = sample.units

@@ -61,6 +61,7 @@ class Trial(NamedTuple):
     floor_remark: str | None = None
     blind_spot: str | None = None
     veto: str | None = None
+    outruns: bool | None = None  # for a quantile, as in Evidence
 
 
 def _with_doubts(
@@ -74,6 +75,8 @@ def _with_doubts(
     if outcome_of(trial.span, trial.units, trial.bar) != "inconclusive":
         return trial
     bar = trial.bar * abs(trial.baseline_value or 0) if trial.is_relative else trial.bar
+    if (baseline := subject[1]) is not None and trial.bar * trial.units.sign <= 0:
+        trial = trial._replace(outruns=evidence.outruns(subject[0], baseline, bar, z))
     is_on_bar = trial.span.estimate == trial.bar
     return trial._replace(
         examples_needed=None if is_on_bar else evidence.examples_to_settle(*subject, bar, z),

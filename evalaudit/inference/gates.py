@@ -36,6 +36,9 @@ def _judge(trial: Trial, rule: GateRule) -> _Judgment:
     good, bad = ("above", "below")[:: units.sign]
     if outcome == "fail":
         return _Judgment("fail", f"{start} lies wholly {bad} {bar}.")
+    if trial.outruns:
+        reason = f"{subject}: it is surely {bad} every score of {trial.baseline}, beyond the bar."
+        return _Judgment("fail", reason)
     if trial.veto:
         return _Judgment("inconclusive", f"{subject}: {trial.veto}", excusable=False)
     worst = trial.worst_case and outcome_of(trial.worst_case, units, trial.bar)
@@ -46,7 +49,8 @@ def _judge(trial: Trial, rule: GateRule) -> _Judgment:
         reason = f"{subject}: {cause} the missing examples scored against it. Rerun them."
         return _Judgment("inconclusive", reason, excusable=worst == "inconclusive")
     unchanged = " No example changed." if trial.unchanged else ""
-    if span.low is None and span.high is None:
+    # A quantile's interval may be open at both ends, which says only that its tail is thin.
+    if span.low is None and span.high is None and trial.outruns is None:
         reason = f"{subject}: there is no interval to judge by.{unchanged}"
         return _Judgment("inconclusive", reason, trial.unchanged and trial.is_tied)
     loss = max(-min(one.oriented(units)[0] for one in (span, trial.worst_case or span)), 0)
@@ -77,9 +81,12 @@ def _missed(trial: Trial, loss: float) -> str:
     way = "drop" if trial.units.sign > 0 else "rise"
     if not loss:
         return f"the interval, {_interval(trial)}, rules out any {way}."
-    size = f"of up to {_rounded_up(trial, loss)}" if math.isfinite(loss) else "of any size"
-    beyond = " by more than the margin" if trial.bar else ""
-    return f"not shown to be worse{beyond}. A {way} {size} could have been missed."
+    start = "not shown to be worse" + (" by more than the margin" if trial.bar else "")
+    if math.isinf(loss):
+        return (
+            f"{start}. These examples are too few to bound the {way} that could have been missed."
+        )
+    return f"{start}. A {way} of up to {_rounded_up(trial, loss)} could have been missed."
 
 
 def _rule(trial: Trial, judgment: _Judgment, rule: GateRule, is_lenient: bool) -> Rule:

@@ -51,6 +51,8 @@ def _cells(result: Result, rule: Rule) -> list[str]:
     if rule.is_relative:
         size = abs(rule.baseline_value or 0)
         own = units.digits(*(end * size for end in (rule.low, rule.high) if end is not None))
+    if rule.low is None or rule.high is None:
+        own = units.digits(0, rule.baseline_value, rule.candidate_value)
     is_lenient = result.gate.rule == "no-regression" or rule.group is not None
     return [
         units.score(rule.baseline_value, own),

@@ -19,7 +19,7 @@ class Scenario(NamedTuple):
     name: str
     draw: Callable
     options: dict
-    outcome: str = "fail"
+    outcome: str = "blocks"
     least: float | None = None
 
 
@@ -71,7 +71,7 @@ def run(scenario, trials, rng):
     results = (
         evalaudit.compare(*map(as_table, scenario.draw(rng)), **options) for _ in range(trials)
     )
-    events = [result.gate.outcome == scenario.outcome for result in results]
+    events = [result.gate.blocks == (scenario.outcome == "blocks") for result in results]
     met, bound = at_most(events, FALSE_PASSES), f"at most {FALSE_PASSES:.1%}"
     if scenario.least is not None:
         met, bound = at_least(events, scenario.least), f"at least {scenario.least:.0%}"
@@ -111,14 +111,16 @@ SCENARIOS = {
     "A relative margin of 10% on cost": [
         Scenario("no-regression, 10% dearer, 80 tasks", agent(80, price=1.1), COST),
         Scenario("no-regression, 50% dearer, 80 tasks", agent(80, price=1.5), COST, least=0.9),
-        Scenario("no-worse, 10% dearer, 30 tasks", agent(30, price=1.1), NO_WORSE, "pass"),
-        Scenario("no-worse, 10% dearer, 300 tasks", agent(300, price=1.1), NO_WORSE, "pass"),
-        Scenario("no-worse, unchanged, 500 tasks", agent(500), NO_WORSE, "pass", 0.8),
+        Scenario("no-worse, 10% dearer, 30 tasks", agent(30, price=1.1), NO_WORSE, "passes"),
+        Scenario("no-worse, 10% dearer, 300 tasks", agent(300, price=1.1), NO_WORSE, "passes"),
+        Scenario("no-worse, unchanged, 500 tasks", agent(500), NO_WORSE, "passes", 0.8),
     ],
     "A relative margin of 10% on p95 latency": [
         Scenario("no-regression, 10% slower, with spikes", spiky(400, 1.1), TAIL),
-        Scenario("no-worse, 10% slower, with spikes", spiky(400, 1.1), TAIL | STRICT, "pass"),
-        Scenario("no-worse, 10% slower, 5 runs against 1", slower(300, 1.1), TAIL | STRICT, "pass"),
+        Scenario("no-worse, 10% slower, with spikes", spiky(400, 1.1), TAIL | STRICT, "passes"),
+        Scenario(
+            "no-worse, 10% slower, 5 runs against 1", slower(300, 1.1), TAIL | STRICT, "passes"
+        ),
         Scenario("no-regression, twice as slow, 5 runs against 1", slower(300, 2), TAIL, least=0.9),
     ],
 }

@@ -216,3 +216,12 @@ def test_a_relative_change_in_a_quantile_is_the_difference_of_logs():
     (logs,) = evalaudit.compare(np.log(before) - 4, np.log(after) - 4, **options).comparisons
     ends = [pair.relative["low"], pair.relative["high"]]
     assert ends == approx(np.expm1([logs.low, logs.high]))
+
+
+@pytest.mark.parametrize("margin", [{}, {"relative_margin": "20%"}])
+@pytest.mark.parametrize(("factor", "status"), [(1, 0), (100, 3)])
+def test_a_tail_too_thin_to_bound_blocks_only_a_plain_regression(margin, factor, status):
+    before, after = np.random.default_rng(0).lognormal(6, 0.5, (2, 50))
+    result = gated(frame(latency=before), frame(latency=factor * after), metric="p95", **margin)
+    assert (result.comparisons[0].low, result.comparisons[0].high) == (None, None)
+    assert result.exit_status == status
