@@ -48,6 +48,10 @@ def with_config(
     for rivals in _RIVALS:
         if not rest.keys().isdisjoint(rivals):
             stored = {name: value for name, value in stored.items() if name not in rivals}
+    for own, other in (("margin", "relative_margin"), ("relative_margin", "margin")):
+        if own in rest and other in stored:
+            named = {text.rpartition("=")[0] for text in texts(rest[own])}
+            stored[other] = [text for text in stored[other] if text.rpartition("=")[0] not in named]
     return {name: value for name, value in stored.items() if value is not False} | rest
 
 

@@ -71,6 +71,14 @@ def test_flags_win_also_over_their_opposites(files, cli):
     assert cli("compare", *files, "--config", config, "--json").stdout.startswith("{")
 
 
+def test_a_margin_wins_over_the_files_relative_one(files):
+    result = evalaudit.compare(*files, config="ci/pyproject.toml", margin=["correct=3%", "cost=1"])
+    assert [(rule.bar, rule.is_relative) for rule in result.gate.rules] == [
+        (-0.03, False),
+        (1, False),
+    ]
+
+
 def test_a_file_is_read_only_when_named(files):
     for name in ("pyproject.toml", "evalaudit.toml"):
         Path(name).write_text(STORED)
