@@ -59,6 +59,11 @@ def write_outputs(
     for path in filter(os.path.exists, _paths(outputs)):
         if any(_is_within(path, source) for source in inputs):
             raise InputError(f"{path} is an input, and is never written over. Choose another name.")
+        if result.command != "to-label" and _is_sheet(path):
+            raise InputError(
+                f"{path} is a sheet for human labels, and is never written over. To use its "
+                "labels, give it as --metadata."
+            )
     contents = {outputs.flips: as_csv(flips or [], FLIP_COLUMNS).encode()} if outputs.flips else {}
     for path in outputs.output:
         contents[path] = FORMAT_OF_SUFFIX[Path(path).suffix.lower()].as_bytes(result)
@@ -67,6 +72,14 @@ def write_outputs(
             _replace(path, content)
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _is_sheet(path: str) -> bool:
+    """By the column of keys in its header, in UTF-8 or UTF-16."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return b"label_key" in file.readline(65_536).replace(b"\0", b"")
 
 
 def _is_within(path: str, source: str) -> bool:

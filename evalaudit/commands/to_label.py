@@ -11,7 +11,14 @@ from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.battle_sheets import Pairs
 from evalaudit.reading.draws import layouts_of
 from evalaudit.reading.selection import Needs
-from evalaudit.reading.sheets import HUMAN, KEY, Sheet, example_key, row_key
+from evalaudit.reading.sheets import (
+    HUMAN,
+    KEY,
+    Sheet,
+    check_one_model_a_row,
+    drawn_answers,
+    example_key,
+)
 from evalaudit.reading.shown import shown_columns
 from evalaudit.results.types import SheetResult
 
@@ -27,8 +34,9 @@ def run(call: Call) -> SheetResult:
     ):
         raise InputError("to-label writes one sheet. Give one --output that ends in .csv.")
     path = next(iter(call.outputs.output), None)
-    earlier = _earlier_round(call, path)
     loaded = call.load(Needs(every_column=True))
+    ours = ["id", "A", "B", *(name for table in loaded.tables for name in table.header)]
+    earlier = _earlier_round(call, path, ours)
     battles, done = loaded.battles, earlier.examples if earlier else set()
     generator = np.random.default_rng([call.inference.seed, len(done)])
     wanted = call.planning.n or USUAL_N
@@ -36,7 +44,7 @@ def run(call: Call) -> SheetResult:
         aligned = loaded.align()
         ids = aligned.ids(np.arange(aligned.n)).to_pylist()
         drawn = _drawn(ids, done, wanted, generator)
-        rows = _rows(aligned, drawn, [ids[example] for example in drawn], generator)
+        rows = _rows(aligned, drawn, [ids[example] for example in drawn])
     else:
         pairs = Pairs(battles.table, battles.prompt_columns)
         drawn = _drawn(ids := pairs.ids, done, wanted, generator)
@@ -69,7 +77,7 @@ def _drawn(ids: list[str], done: set[str], most: int, generator: np.random.Gener
     return generator.permutation([left[own] for own in sorted(left)])[:most]
 
 
-def _earlier_round(call: Call, path: str | None) -> Sheet | None:
+def _earlier_round(call: Call, path: str | None, ours: list[str]) -> Sheet | None:
     """The sheet to add to: the output, if people have written in it, or that of --metadata."""
     given = call.read_sheet(call.sources.metadata)
     if path is None or not call.has_content(path):
@@ -81,28 +89,25 @@ def _earlier_round(call: Call, path: str | None) -> Sheet | None:
             f"{path} is a sheet already. To add to it, leave out --metadata. Otherwise choose "
             "another name."
         )
-    return present if present.has_entries else None
+    return present if present.has_entries(ours) else None
 
 
-def _rows(
-    aligned: Aligned, drawn: Ints, ids: list[str], generator: np.random.Generator
-) -> list[dict[str, str]]:
+def _rows(aligned: Aligned, drawn: Ints, ids: list[str]) -> list[dict[str, str]]:
     """One draw of each example from each model, with equal answers once and the models shuffled."""
+    check_one_model_a_row(aligned)
     shown = shown_columns(aligned, drawn)
+    place_of = {example: place for place, example in enumerate(drawn.tolist())}
     by_example: list[dict[str, dict[str, str]]] = [{} for _ in drawn]
     layouts = layouts_of(aligned, repeats=True, may_be_uneven=True)
     for (member, example), layout in zip(aligned.models, layouts, strict=True):
         table = member.table
         for run in layout.runs:
-            row_of = np.full(aligned.n, -1)
-            shuffled = generator.permutation(np.arange(len(example))[run])
-            row_of[example[shuffled]] = shuffled
-            for place, row in enumerate(row_of[drawn].tolist()):
-                if row >= 0:
-                    own = {
-                        name: table.cell(table.require(name, "--show"), row) for name in shown.own
-                    }
-                    by_example[place][row_key(ids[place], shown.answer, own[shown.answer])] = own
+            rows = np.arange(len(example))[run][np.isin(example[run], drawn)]
+            own_ids = [ids[place_of[number]] for number in example[rows].tolist()]
+            column = table.require(shown.answer, "--show")
+            for row, key in drawn_answers(table, column, rows, own_ids).items():
+                own = {name: table.cell(table.require(name, "--show"), row) for name in shown.own}
+                by_example[place_of[int(example[row])]][key] = own
     return [
         {KEY: key, "id": ids[place]}
         | {name: cells[place] for name, cells in shown.shared.items()}

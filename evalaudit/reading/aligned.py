@@ -94,6 +94,12 @@ class Aligned:
                 raise InputError(f"{member.table.name} has none of the examples that pass --where.")
 
     @property
+    def shares_rows(self) -> bool:
+        """Whether some models are columns of one table."""
+        wide = [id(m.table.ledger) for m, _ in self.models if not m.roles.has("model")]
+        return len(set(wide)) < len(wide)
+
+    @property
     def has_ids(self) -> bool:
         return self._ids is not None
 

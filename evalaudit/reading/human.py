@@ -50,6 +50,9 @@ def find_people(tables: Sequence[Table], asked: Columns, sheet: Sheet | None) ->
         not names.is_human_grade(name) and (names.is_grade(name) or names.is_judges(name))
         for _, name in columns
     )
+    for table, name in columns if is_judged and not found else ():
+        if names.is_human_grade(name) and key(name) not in spoken_for:
+            table.remarks.append(f"{quote(name)} corrects no judge unless --human names it")
     if not (found and is_judged):
         return None
     if len(found) > 1:
@@ -118,10 +121,17 @@ class Correction:
                 f"People's labels correct one grade, which could be {first_few(grades.values())}."
             )
             raise Doubt("judge", message, readings, is_fault=True)
-        if not grades and not self.people.is_found:
+        is_judged = any(own.grade and not names.is_quantity(own.grade.name) for own in requests)
+        if not grades and (is_judged or not self.people.is_found):
+            column = quote(self.people.columns[0])
             raise InputError(
                 "People's labels correct the mean of a judge's grades, and none is in use. Name "
                 "the judge's column with --score, and use --metric accuracy or mean."
+                + (
+                    f" For the judge's own score, use --ignore {column}."
+                    if self.people.is_found
+                    else ""
+                )
             )
         return next(iter(grades), None)
 
@@ -133,11 +143,8 @@ class Correction:
                 "it once, or once for each model in their order."
             )
         wanted, (member, example) = columns[model % len(columns)], models[model]
-        is_shared = not member.roles.has("model") and (
-            sum(other.table.ledger is member.table.ledger for other, _ in models) > 1
-        )
         if column := member.table.find(wanted):
-            if is_shared and len(columns) == 1:
+            if self.aligned.shares_rows and len(columns) == 1:
                 raise self._whose(member.table, column)
             return values.numbers(member.table, column)
         for side in self.aligned.everyone[len(models) :]:

@@ -44,6 +44,12 @@ def _of_model(data: Dataset, model: ModelRows, given: Floats) -> str | None:
             f"The human labels are not a random draw: none is on the {lacking.sum():,} answers of "
             f"{model.name} that the judge graded {grade}, so its mistakes there are unknown."
         )
+    labels = given[is_judged, 1][labelled]
+    if not np.ptp(labels) and np.ptp(labelling.chances(judge, labelled)):
+        return (
+            f"The human labels are not a random draw: all of {model.name}'s are {labels[0]:g}, and "
+            "they follow the judge's grade, as if the other labels had been left blank."
+        )
     grades, cluster = labelling.grades_of(judge), data.sample.cluster
     chance = (np.bincount(grades, labelled) / np.bincount(grades))[grades]
     draws = len(np.unique(example[labelled] if cluster is None else cluster[example[labelled]]))

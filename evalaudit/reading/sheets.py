@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -63,11 +64,12 @@ class Sheet:
                 raise table.error(row, f"{quote(own)} is no {KEY} that to-label wrote. Restore it.")
         self.examples = {own.partition("-")[0] for own in self.keys}
 
-    @property
-    def has_entries(self) -> bool:
-        """Whether anyone has written in it: a label, or a column of their own after the labels."""
-        header, human = self.table.header, self.table.find(HUMAN)
-        return human != header[-1] or any(self.table.text(header[-1]).to_pylist())
+    def has_entries(self, ours: Iterable[str]) -> bool:
+        """Whether anyone has written in it: a label, or a column that is not one of `ours`."""
+        human = self.table.find(HUMAN)
+        if human is None or set(map(key, self.table.header)) - set(map(key, [KEY, HUMAN, *ours])):
+            return True
+        return any(self.table.text(human).to_pylist())
 
     def rows(self) -> list[dict[str, str]]:
         columns = {name: self.table.text(name).to_pylist() for name in self.table.columns}
@@ -88,6 +90,7 @@ class Sheet:
     ) -> tuple[list[Floats], str | None]:
         """Each model's label for each row, and what is wrong if its answers have since changed."""
         grades = self.by_key(values.numbers(self.table, self.table.require(column, "--human")))
+        check_one_model_a_row(aligned)
         found, problem = [], None
         ids = aligned.ids(np.arange(aligned.n)).to_pylist()
         drawn = np.array([example_key(own) in self.examples for own in ids])
@@ -95,12 +98,15 @@ class Sheet:
             labels, lost = np.full(len(example), np.nan), 0
             for run in own_runs:
                 rows = np.arange(len(example))[run][drawn[example[run]]]
-                matched = _matches(member.table, rows, [ids[k] for k in example[rows]], grades)
-                # One draw of an example was shown, though others may have the same text.
-                first = np.unique(example[list(matched)], return_index=True)[1]
-                for row in np.array(list(matched), np.intp)[first].tolist():
-                    labels[row] = grades[matched[row]]
-                lost += len(np.unique(example[rows])) - len(first)
+                own_ids = [ids[k] for k in example[rows]]
+                matched = {
+                    row: own
+                    for name in member.table.columns
+                    for row, own in drawn_answers(member.table, name, rows, own_ids).items()
+                    if own in grades
+                }
+                labels[list(matched)] = [grades[own] for own in matched.values()]
+                lost += len(np.unique(example[rows])) - len(np.unique(example[list(matched)]))
             if lost and np.isnan(labels).all():
                 raise InputError(
                     f"No label in {self.table.name} is about an answer of {member.name}. Draw a "
@@ -116,12 +122,25 @@ class Sheet:
         return found, problem
 
 
-def _matches(table: Table, rows: Ints, ids: list[str], known: dict[str, float]) -> dict[int, str]:
-    """The rows that have a known key, under whichever column holds the answer."""
-    found = {}
-    for column in table.columns:
-        cells = arrow.take(table.text(column), rows).to_pylist()
-        for row, example_id, cell in zip(rows.tolist(), ids, cells, strict=True):
-            if (own := row_key(example_id, column, cell or "")) in known:
-                found[row] = own
-    return dict(sorted(found.items()))
+def drawn_answers(table: Table, column: str, rows: Ints, ids: list[str]) -> dict[int, str]:
+    """One of each example's rows, with its key. Every draw is as likely to be that one.
+
+    The lots are digests, so the same row is found again when the sheet comes back.
+    """
+    cells = arrow.take(table.text(column), rows).to_pylist()
+    copies, lowest = Counter[str](), dict[str, tuple[bytes, int, str]]()
+    for row, example_id, cell in zip(rows.tolist(), ids, cells, strict=True):
+        own = row_key(example_id, column, cell or "")
+        copies[own] += 1
+        lot = hashlib.sha256(f"{own} {copies[own]}".encode()).digest(), row, own
+        lowest[example_id] = min(lowest.get(example_id, lot), lot)
+    return {row: own for _, row, own in lowest.values()}
+
+
+def check_one_model_a_row(aligned: Aligned) -> None:
+    if aligned.shares_rows:
+        raise InputError(
+            f"{aligned.models[0].member.table.name} has several models in each row, so one label "
+            "could not say whose answer it grades. Give each model a file of its own, or use a "
+            "model column."
+        )

@@ -9,19 +9,15 @@ import numpy as np
 from evalaudit.arrays import Ints
 from evalaudit.errors import InputError, first_few
 from evalaudit.io import arrow
-from evalaudit.io.table import FILE, key
+from evalaudit.io.table import key
 from evalaudit.reading import names
 from evalaudit.reading.aligned import Aligned, Holder
 
-# A column of unknown name is shown if its cells are this long on average.
-SHORTEST_TEXT = 20
 _ANSWERS = names.ROLE_NAMES["prediction"] | names.SECOND_NAMES["prediction"] | names.ACTUAL
-_ANSWER_WORDS = {"answer", "response", "output", "completion", "reply", "generation"}
+_ANSWER_WORDS = {"answer", "response", "output", "completion", "reply", "generation", "solution"}
 _REFERENCES = names.ROLE_NAMES["label"] | names.EXPECTED | names.REST_OF_INPUT
-# These give away the judge's view, or which system answered.
-_TELLING_WORDS = {"reason", "reasons", "rationale", "explanation", "feedback", "critique"} | {
-    *("comment", "model", "provider", "system", "config", "template", "time", "timestamp", "date")
-}
+_MATERIAL_WORDS = {"context", "contexts", "passage", "document", "article", "rubric", "criteria"}
+_JUDGING_WORDS = {"eval", "evaluation", "review", "critic", "score", "grade", "verdict"}
 
 
 class Shown(NamedTuple):
@@ -32,13 +28,13 @@ class Shown(NamedTuple):
     answer: str
 
 
-def _is_telling(name: str) -> bool:
-    tests = names.is_judges, names.is_grade, names.is_verdict, names.is_human_grade, names.is_id
-    is_named = key(name) in _ANSWERS or key(name) in _REFERENCES
-    hints = _TELLING_WORDS.intersection(names.words(name)) - (
-        {"model"} if _is_answer(name) else set()
-    )
-    return not is_named and (name == FILE or bool(hints) or any(test(name) for test in tests))
+def _is_needed(name: str) -> bool:
+    """Only known names are shown, since any other text may give away the judge or the model."""
+    words = names.words(name)
+    if names.is_input_or_prompt(name) or key(name) in _REFERENCES:
+        return True
+    is_judges = names.is_judges(name) or not _JUDGING_WORDS.isdisjoint(words)
+    return not is_judges and (_is_answer(name) or not _MATERIAL_WORDS.isdisjoint(words[-1:]))
 
 
 def _is_answer(name: str) -> bool:
@@ -56,18 +52,7 @@ def shown_columns(aligned: Aligned, examples: Ints) -> Shown:
             cells = member.table.text(name)[:1000].to_pylist()
             lengths.setdefault(name, float(np.mean([len(cell or "") for cell in cells])))
     hidden = {*first.roles.ids, *first.roles.candidates("model"), *first.table.scores}
-    chosen = wanted or [
-        name
-        for name, length in lengths.items()
-        if name not in hidden
-        and not _is_telling(name)
-        and (
-            length >= SHORTEST_TEXT
-            or _is_answer(name)
-            or names.is_input_or_prompt(name)
-            or key(name) in _REFERENCES
-        )
-    ]
+    chosen = wanted or [name for name in lengths if name not in hidden and _is_needed(name)]
     shared = {
         name: cells
         for name in chosen
@@ -79,9 +64,9 @@ def shown_columns(aligned: Aligned, examples: Ints) -> Shown:
     own = [n for n in differing if wanted or not (has_input and names.is_input_or_prompt(n))]
     in_models = [name for name in chosen if all(m.table.find(name) for m, _ in aligned.models)]
     answers = (
-        [name for name in own if name in in_models]
+        [name for name in own if name in in_models and (wanted or _is_answer(name))]
         or [name for name in in_models if _is_answer(name) and key(name) not in _REFERENCES]
-        or (in_models if len(aligned.models) == 1 else [])
+        or (in_models if wanted and len(aligned.models) == 1 else [])
     )
     if not answers or any(name not in in_models for name in own):
         raise InputError(

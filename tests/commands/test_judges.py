@@ -227,3 +227,16 @@ def test_ratings_are_corrected_too():
     is_first = table["winner"] == "model_a"
     skewed = evalaudit.rank(table.assign(human=table["human"].where(is_first, "")))
     assert "labels-not-random" in codes(skewed)
+
+
+def test_labels_that_were_filled_in_only_for_passes_are_noticed():
+    table, truth = judged()
+    result = evalaudit.summarize(table.assign(human=np.where(truth, 1, np.nan)), gate_at="50%")
+    assert result.exit_status == 4 and "labels-not-random" in codes(result)
+
+
+def test_labels_are_never_passed_over_in_silence():
+    with pytest.raises(InputError, match="ignore='human'"):
+        evalaudit.summarize(judged()[0], metric="median")
+    notes = evalaudit.summarize(judged(labels=1000)[0], score="score").data["notes"]
+    assert "'human' corrects no judge unless --human names it" in notes

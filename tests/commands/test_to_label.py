@@ -155,3 +155,43 @@ def test_battles_are_shown_in_a_blind_order_and_come_back():
     assert pair.estimate == evalaudit.compare(direct).comparisons[0].estimate
     labelled = new_wins[table["question"].isin(sheet["question"])]
     assert pair.estimate == pytest.approx(2 * labelled.mean() - 1, abs=0.03)
+
+
+def test_the_labelled_draw_does_not_depend_on_the_other_models_answer():
+    rng, example = np.random.default_rng(0), np.arange(2000) // 5
+    # The draws are sorted, and the other model always gives the answer that comes first.
+    right = np.sort(rng.random((400, 5)) < 0.5)[:, ::-1].ravel()
+    tables = [
+        frame(id=example, response=np.where(own, "yes", "no"), score=rng.integers(2, size=2000))
+        for own in (np.ones(2000, bool), right)
+    ]
+    sheet = evalaudit.to_label(*tables, n=400).to_frame()
+    sheet["human"] = 1 * (sheet["response"] == "yes")
+    model = evalaudit.compare(*tables, metadata=sheet, repeats=True).models[1]
+    assert model.low < 0.5 < model.high < 0.6
+
+
+def test_text_of_unknown_name_is_not_shown(files):
+    telling = dict.fromkeys(["reasoning", "eval_output", "run_name"], "a long and telling text")
+    sheet = evalaudit.to_label(pd.read_csv(files[0]).assign(**telling)).to_frame()
+    assert list(sheet) == ["label_key", "id", "question", "prompt", "response", "human"]
+    with pytest.raises(InputError, match="answers as text"):
+        evalaudit.to_label(pd.read_csv(files[0]).drop(columns="response"))
+
+
+def test_a_column_a_model_is_refused():
+    wide = frame(gpt_response="a", gpt_score=[0, 1] * 9, claude_response="b", claude_score=1)
+    with pytest.raises(InputError, match="several models in each row"):
+        evalaudit.to_label(wide)
+
+
+def test_labels_in_any_column_are_kept_by_every_command(files):
+    evalaudit.to_label(*files, n=10, output="todo.csv")
+    sheet = pd.read_csv("todo.csv")
+    sheet.insert(2, "second_opinion", "pass")
+    sheet.to_csv("todo.csv", index=False)
+    evalaudit.to_label(*files, n=10, output="todo.csv")
+    for output in ({"output": "todo.csv"}, {"flips": "todo.csv"}):
+        with pytest.raises(InputError, match="never written over"):
+            evalaudit.compare(*files, **output)
+    assert pd.read_csv("todo.csv")["second_opinion"].count() == 20
