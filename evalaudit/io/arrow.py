@@ -64,6 +64,10 @@ def is_blank(text: Column) -> Mask:
     return np.asarray(offsets[1:] == offsets[:-1])
 
 
+# For patterns: a letter, or anything beyond ASCII. RE2 takes 7 ms to compile 20 of its own \pL.
+LETTER = r"[^\x00-\x40\x5b-\x60\x7b-\x7f]"
+
+
 def matches(text: Column, pattern: str) -> Mask:
     return to_numpy(pc.match_substring_regex(text, pattern))
 

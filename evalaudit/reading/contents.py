@@ -82,7 +82,9 @@ class Cells:
 
     @property
     def is_prose(self) -> bool:
-        return bool(arrow.matches(self.text, r"\S+(\s+\S+){3}|\pL{20}").mean() > 0.3)
+        return bool(
+            arrow.matches(self.text, r"\S+(\s+\S+){3}|" + arrow.LETTER + "{20}").mean() > 0.3
+        )
 
     @property
     def is_counter(self) -> bool:

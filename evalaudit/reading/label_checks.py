@@ -87,7 +87,7 @@ def kind_of_list(cells: Column) -> str | None:
     tag = r"(O|[BIESLU]-\S+)"
     if arrow.matches(cells, rf"^{tag}([ ,;|]+{tag})+$").mean() > 0.5:
         return TAGS
-    if arrow.matches(cells, r"\pL\s*[;|,]\s*\pL").any():
+    if arrow.matches(cells, rf"{arrow.LETTER}\s*[;|,]\s*{arrow.LETTER}").any():
         distinct = set(cells.to_pylist())
         several = [parts for cell in distinct if len(parts := re.split(r"\s*[;|,]\s*", cell)) > 1]
         vocabulary = {part for parts in several for part in parts}

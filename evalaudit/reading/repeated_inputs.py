@@ -66,7 +66,10 @@ def check_asked_once(placed: Placed) -> None:
     found = [
         n for n, size in separators(member, question, NEARLY_ALL).items() if size <= sizes[text]
     ]
-    is_prose = arrow.matches(table.text(text)[:ROWS_SAMPLED], r"\S \S+ \S|\pL{10}").mean() > MOSTLY
+    is_prose = (
+        arrow.matches(table.text(text)[:ROWS_SAMPLED], r"\S \S+ \S|" + arrow.LETTER + "{10}").mean()
+        > MOSTLY
+    )
     if not found and (roles.has_own_ids or not is_prose or sizes[text] < FEWEST_QUESTIONS):
         return
     by_text = {"id": [text]} if roles.has_own_ids else {}

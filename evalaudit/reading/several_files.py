@@ -131,7 +131,7 @@ def _names_tasks(asked: Columns) -> bool:
 
 
 def _is_prose(text: Column) -> bool:
-    return bool(arrow.matches(text[:100], r"\S \S+ \S|\pL{20}").mean() > 0.5)
+    return bool(arrow.matches(text[:100], r"\S \S+ \S|" + arrow.LETTER + "{20}").mean() > 0.5)
 
 
 def _evidence(roles: Roles) -> Column | None:
