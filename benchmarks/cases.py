@@ -127,6 +127,12 @@ def goals() -> Iterator[Case]:
     yield Case("rank, 1,000,000 battles, 100 models", "rank", [battles], {}, peer, 5)
 
 
+def metrics() -> Iterator[Case]:
+    for kind, names in (SCALAR_METRICS | LISTED_METRICS).items():
+        for metric in names:
+            yield _beside_macro_f1(metric, kind)
+
+
 def shapes() -> Iterator[Case]:
     yield _compare("100,000 wide rows with 2 kB of text", data.pair(10**5, "wide"), "accuracy")
     yield _compare("1,000,000 real scores", data.pair(10**6, "scores"), "mean")
@@ -145,9 +151,6 @@ def shapes() -> Iterator[Case]:
         yield _compare(
             f"{metric}, 100,000 rows", data.pair(10**5, "probabilities"), None, metric=metric
         )
-    for kind, metrics in (SCALAR_METRICS | LISTED_METRICS).items():
-        for metric in metrics:
-            yield _beside_macro_f1(metric, kind)
     for metric in ("cer", "rouge-l", "token-f1"):
         yield _compare(f"{metric}, 100,000 rows", data.pair(10**5, "texts"), None, metric=metric)
     yield _compare("50 models, 10,000 rows", [data.long(50, 10**4)], None)
@@ -199,4 +202,9 @@ def tenfold() -> Iterator[Case]:
     yield Case("sweep-correct, 200 x 100,000", "sweep-correct", [data.long(200, 10**5)], {})
 
 
-SECTIONS = {"Goals": goals, "Other shapes and commands": shapes, "Ten times the size": tenfold}
+SECTIONS = {
+    "Goals": goals,
+    "Metrics beside macro-F1": metrics,
+    "Other shapes and commands": shapes,
+    "Ten times the size": tenfold,
+}
