@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from evalaudit import limits
-from evalaudit.arrays import Floats, Ints, Mask, first_places, ratio, renumber
+from evalaudit.arrays import Floats, Ints, Mask, first_places, ratio
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Groups
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
@@ -25,6 +25,7 @@ from evalaudit.reading.names import is_human_grade
 from evalaudit.reading.roles import Roles
 from evalaudit.reading.sheets import HUMAN, Sheet
 from evalaudit.settings.data import Columns, Scoring
+from evalaudit.stats.dependence import cells_of
 
 # Where pairs with as many verdicts in each order make up this share of the rows, it is by design.
 MOSTLY = 0.7
@@ -83,14 +84,6 @@ def _peoples_column(table: Table, asked: Columns) -> str | None:
         n for n in table.columns if is_human_grade(n) and n not in map(table.find, asked.score)
     )
     return next((n for n in named if 0 < arrow.is_blank(table.text(n)).mean() < 1), None)
-
-
-def joint_codes(columns: Sequence[Ints]) -> Ints:
-    """A number for each combination of the columns' codes."""
-    return reduce(
-        lambda one, other: renumber(one.astype(np.int64) * (int(other.max()) + 1) + other)[1],
-        columns,
-    )
 
 
 class BattleTable:
@@ -218,7 +211,7 @@ class BattleTable:
     def prompt(self) -> Ints:
         """Without a column for it, two rows share a prompt only if each is followed by its swap."""
         if self.prompt_columns:
-            return joint_codes([self._codes(name, "prompt") for name in self.prompt_columns])
+            return cells_of([self._codes(name, "prompt") for name in self.prompt_columns])
         first, second, rows = self.first, self.second, np.arange(self.table.rows)
         in_twos = np.array_equal(first[::2], second[1::2]) and np.array_equal(
             second[::2], first[1::2]
@@ -240,12 +233,12 @@ class BattleTable:
         # Some of a long file's prompts are enough to show its design.
         is_long = table.rows > LONG_FILE and self.prompt.max() > SAMPLED_PROMPT**2
         some = np.flatnonzero(self.prompt % SAMPLED_PROMPT == 0) if is_long else rows
-        cell = joint_codes([codes[some] for codes in (*pair, self.prompt, *parts)])
+        cell = cells_of([codes[some] for codes in (*pair, self.prompt, *parts)])
         is_balanced = (2 * np.bincount(cell, is_turned[some]) == np.bincount(cell))[cell]
         if is_balanced.mean() < MOSTLY:
             return rows
-        cell = joint_codes([*pair, self.prompt, *parts]) if is_long else cell
-        return joint_codes([cell, places_within(2 * cell + is_turned)])
+        cell = cells_of([*pair, self.prompt, *parts]) if is_long else cell
+        return cells_of([cell, places_within(2 * cell + is_turned)])
 
     @cached_property
     def in_both_orders(self) -> Mask:
