@@ -50,8 +50,8 @@ def _of_model(data: Dataset, model: ModelRows, given: Floats) -> str | None:
             f"The human labels are not a random draw: all of {model.name}'s are {labels[0]:g}, and "
             "they follow the judge's grade, as if the other labels had been left blank."
         )
-    grades, cluster = labelling.grades_of(judge), data.sample.cluster
-    chance = (np.bincount(grades, labelled) / np.bincount(grades))[grades]
+    chance = labelling.chances_by_grade(labelling.grades_of(judge), labelled)
+    cluster = data.sample.cluster
     draws = len(np.unique(example[labelled] if cluster is None else cluster[example[labelled]]))
     for groups in filter(None, [data.by, *data.groupings]):
         codes = groups.codes[example]

@@ -41,6 +41,11 @@ def chances(judge: Floats, labelled: Mask) -> Floats:
     even, grade = np.full(len(judge), labelled.mean()), grades_of(judge)
     if not labelled.any() or odd_group(grade, labelled, even) is None:
         return even
+    return chances_by_grade(grade, labelled)
+
+
+def chances_by_grade(grade: Ints, labelled: Mask) -> Floats:
+    """For each row, the share of the rows of its grade that have a label."""
     return np.asarray((np.bincount(grade, labelled) / np.bincount(grade))[grade])
 
 
