@@ -83,10 +83,9 @@ class JudgedEvidence(ExampleEvidence):
             return None
 
         def plain(run: Run) -> Run:
-            data, example = Run(run.data[:, [HUMAN]], run.example).take(examples, self.n)
-            assert example is not None
-            is_single = len(example) == len(examples)
-            return Run(data[np.argsort(example)]) if is_single else Run(data, example)
+            labels = Run(run.data[:, [HUMAN]], run.example).take(examples, self.n)
+            assert labels.example is not None
+            return labels.plain_if_single(len(examples))
 
         sample = self.sample.take(examples)
         own = (Profile(self.metric.people, sample, list(map(plain, runs))) for runs in labelled)

@@ -42,8 +42,7 @@ def profiles(
             if run is None:
                 return None
             run = run if sample.n == n else run.take(examples, n)
-            if run.example is not None and len(run.example) == sample.n:
-                run = Run(run.data[np.argsort(run.example)])  # one draw each is no draws at all
+            run = run.plain_if_single(sample.n)
             models[-1].append(metric.collapse(sort_draws(run), sample.n))
     by_name = [run for model in np.argsort(dataset.names) for run in models[model]]
     is_plain = metric.is_mean and sample.is_uniform and len(by_name) == len(models)

@@ -65,6 +65,12 @@ class Run(NamedTuple):
         example = place[self.example]
         return Run(self.data[example >= 0], example[example >= 0])
 
+    def plain_if_single(self, n: int) -> Run:
+        """One draw of each of the `n` examples is no draws at all: row i becomes example i."""
+        if self.example is None or len(self.example) != n:
+            return self
+        return Run(self.data[np.argsort(self.example)])
+
     def split(self, group: Ints, members: Sequence[Ints]) -> list[Run]:
         """As `take` for each group's `members`, in one pass over the rows."""
         if self.example is None:
