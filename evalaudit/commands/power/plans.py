@@ -175,13 +175,14 @@ def from_pilot(pilot: Assembly, matches: Matches, inference: Inference) -> Plan:
         )
     # With several candidates, plan for the one that is hardest to tell from the baseline.
     contrast = max(contrasts, key=lambda one: one.units.variance)
+    subject = (0, None) if alone else matches[contrasts.index(contrast)]
+    z = evidence.z if alone else family_of(evidence, matches).critical(evidence.alpha)
     if isinstance(evidence, JudgedEvidence):
-        subject = (0, None) if alone else matches[contrasts.index(contrast)]
         return Plan(
             evidence.metric,
             evidence.label_design(*subject),
             is_assumed=alone,
-            z=evidence.z if alone else family_of(evidence, matches).critical(evidence.alpha),
+            z=z,
             pilot_n=evidence.n,
             labels=evidence.labels_in(*subject),
             gap=None if alone else contrast.value,
@@ -213,14 +214,12 @@ def from_pilot(pilot: Assembly, matches: Matches, inference: Inference) -> Plan:
         cautions.append(caution("thin-pilot", message, n=n, informative=min(events, units)))
     parts = draw_variances(contrast)
     variance = max(contrast.units.variance + contrast.runs.variance, sum(parts))
-    names = [
-        evidence.names[model] for model in ([0] if alone else matches[contrasts.index(contrast)])
-    ]
+    names = [evidence.names[model] for model in subject if model is not None]
     return Plan(
         evidence.metric,
         design,
         is_assumed=alone,
-        z=evidence.z if alone else family_of(evidence, matches).critical(evidence.alpha),
+        z=z,
         pilot_n=n,
         pilot_clusters=units if units < n else None,
         draw_shares={
