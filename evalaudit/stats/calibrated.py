@@ -101,7 +101,8 @@ def _example_sides(contrast: Contrast, z: float) -> Sides:
 
     def side(way: int) -> float:
         unseen = contrast.unseen[way]
-        longer, both = max(seen[way], unseen.side(z)), math.hypot(seen[way], unseen.side(z))
+        room = unseen.side(z)
+        longer, both = max(seen[way], room), math.hypot(seen[way], room)
         # With a handful of right and wrong changes, Tango's interval has room for both at once.
         scarcity = contrast.extremity * unfamiliar(unseen.deviations)
         return longer + scarcity * (both - longer) + contrast.continuity
