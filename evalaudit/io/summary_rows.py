@@ -137,9 +137,11 @@ def _is_summary(table: Table, name: str, row: int, body: slice) -> bool:
         is_counter = len(known) > 1 and np.all(np.diff(numbers) == 1)
         if len(known) > 1 and numbers[row] not in (0, 1) and not is_counter:
             # Under any other name, only a figure that no example could have is evidence.
-            if not (is_titled or is_binary(known)) and known.min() <= numbers[row] <= known.max():
+            is_untold = not (is_titled or is_binary(known))
+            if is_untold and known.min() <= numbers[row] <= known.max():
                 continue
-            figures = [known.sum(), known.mean(), 100 * known.mean()]
+            # A mean lies among its values. A later timestamp is only close to it.
+            figures = [known.sum(), 100 * known.mean(), *([] if is_untold else [known.mean()])]
             figures += [statistic(known) for statistic in statistics]
             if np.isclose(numbers[row], figures, TOLERANCE).any():
                 return True

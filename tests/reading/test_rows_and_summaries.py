@@ -109,3 +109,9 @@ def test_indented_objects_one_after_another(summarize):
     assert estimates(summarize("a.json", text)) == [0.75]
     with pytest.raises(InputError, match="not valid JSON"):
         summarize("b.json", text + '{\n"id": 20,')
+
+
+def test_a_timestamp_near_the_mean_does_not_make_a_summary_row(write):
+    rows = [f"question {k},{1776778975 + 60 * k},0.{k + 1}" for k in range(8)]
+    file = write("a.csv", " / ".join(["question,timestamp,score", "Why?,1776778900,0.9", *rows]))
+    assert evalaudit.summarize(file).models[0].n == 9
