@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from evalaudit import __version__
 from evalaudit.cautions import Caution
-from evalaudit.errors import InputError, counted
+from evalaudit.errors import InputError, Reading, counted
 from evalaudit.io.folders import inputs_in
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.reader import Files, Input, Reader
@@ -47,6 +47,7 @@ class Call:
             self.inference.refuse(
                 ["method"], "with a gate, which needs the calibrated --method auto"
             )
+        self.presumed: Reading | None = None
         self.flips: list[Figures] | None = None
         self._reader: Reader | None = None
         self._ledgers: list[Ledger] = []
@@ -150,6 +151,8 @@ class Call:
             for role, names in source.columns().items():
                 columns[role] = list(dict.fromkeys([*columns.get(role, []), *names]))
         remarks = [*(remark for source in sources for remark in source.remarks()), *notes]
+        if self.presumed:
+            remarks.insert(0, f"taking it that {self.presumed.meaning}")
         accounts = [ledger.close() for ledger in self._ledgers] if sources else []
         left_out = sum((Counter(account.left_out) for account in accounts), Counter[str]())
         remarks += [f"{counted(count, 'row')} left out: {why}" for why, count in left_out.items()]

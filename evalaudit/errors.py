@@ -40,14 +40,21 @@ class Doubt(InputError):
     """The input can be read in several ways, which are listed likeliest first.
 
     A `topic` is asked about once, however many readings of other doubts raise it. A doubt that
-    `is_fault` is reported even where its readings happen to give one result.
+    `is_fault` is reported even where its readings happen to give one result. Where the first
+    reading `is_plain`, it is used and the report says so, and only a gate asks.
     """
 
     def __init__(
-        self, topic: str, message: str, readings: Iterable[Reading], is_fault: bool = False
+        self,
+        topic: str,
+        message: str,
+        readings: Iterable[Reading],
+        is_fault: bool = False,
+        is_plain: bool = False,
     ) -> None:
         super().__init__(message)
-        self.topic, self.readings, self.is_fault = topic, list(readings), is_fault
+        self.topic, self.readings = topic, list(readings)
+        self.is_fault, self.is_plain = is_fault, is_plain
 
 
 class Question(InputError):

@@ -60,6 +60,22 @@ def _findings(result: Result) -> Mapping[str, Any]:
     return {name: part for name, part in plain(result).items() if name not in about_the_call}
 
 
+def presume(doubt: Doubt, attempt: Attempt) -> Reading | None:
+    """The plain reading of a doubt and of those that follow it, if that gives a result."""
+    reading = Reading("", {})
+    while doubt.is_plain and (longer := reading.then(doubt.readings[0])).changes != reading.changes:
+        reading = longer
+        try:
+            attempt(reading)
+        except Doubt as further:
+            doubt = further
+        except InputError:
+            break
+        else:
+            return reading
+    return None
+
+
 def settle(doubt: Doubt, attempt: Attempt) -> Reading:
     """The reading to use where all give one result. Otherwise it raises a Question."""
     search = _Search(attempt)

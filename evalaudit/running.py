@@ -10,10 +10,10 @@ from evalaudit import outputs
 from evalaudit.call import Call
 from evalaudit.errors import Doubt, Reading
 from evalaudit.io.reader import Files, Input
-from evalaudit.readings import settle
+from evalaudit.readings import presume, settle
 from evalaudit.results.types import Result
 from evalaudit.settings import converted
-from evalaudit.settings.analysis import Outputs
+from evalaudit.settings.analysis import Gating, Outputs
 
 # Whether a reading works, and whether two agree, does not depend on these slow steps.
 _QUICKLY = {"corpus": None, "resamples": 100}
@@ -35,6 +35,9 @@ def execute(command: str, inputs: Sequence[Input], options: Mapping[str, Any]) -
     try:
         result = run(call := call_with(given))
     except Doubt as doubt:
-        result = run(call := call_with(settle(doubt, attempt).applied_to(given)))
+        presumed = None if Gating.of(given).is_set else presume(doubt, attempt)
+        call = call_with((presumed or settle(doubt, attempt)).applied_to(given))
+        call.presumed = presumed
+        result = run(call)
     outputs.write_outputs(result, call.outputs, list(call.digests), call.flips)
     return result

@@ -358,8 +358,12 @@ def check_one_split(roles: Roles) -> None:
                 f"{table.name}: the column {quote(name)} marks some rows as training data, on "
                 "which a model scores too well.",
                 [
-                    *(reading(f"{quote(s)} is meant", where=[f"{name}={s}"]) for s in splits),
+                    *(
+                        reading(f"the rows of {quote(s)} are meant", where=[f"{name}={s}"])
+                        for s in splits
+                    ),
                     reading("all the rows are to be scored", ignore=[name]),
                 ],
                 is_fault=True,
+                is_plain=len(splits) == 1 or sum("test" in s.lower() for s in splits) == 1,
             )

@@ -306,9 +306,15 @@ def test_settings_in_a_table_of_folds_are_not_pooled(scores):
 
 def test_training_rows_are_not_pooled_with_test_rows():
     table = frame(split=["train"] * 30 + ["test"] * 30, label=TRUTH, pred=guessed(6))
-    first = asked(evalaudit.summarize, table)[0]
-    assert first == {"where": ["split=test"]}
-    assert estimates(evalaudit.summarize(table, **first)) == approx([0.8])
+    result = evalaudit.summarize(table)
+    assert estimates(result) == approx([0.8])
+    assert result.data["notes"][0] == "taking it that the rows of 'test' are meant"
+    assert asked(evalaudit.summarize, table, gate_at="50%")[0] == {"where": ["split=test"]}
+
+
+def test_two_validation_splits_are_asked_about():
+    table = frame(split=["train", "val", "dev"] * 20, label=TRUTH, pred=guessed(7))
+    assert {"where": ["split=dev"]} in asked(evalaudit.summarize, table)
 
 
 def test_blank_labels_are_asked_about_and_can_be_dropped(write):
