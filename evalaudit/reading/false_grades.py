@@ -1,5 +1,6 @@
 """Columns that have a grade's name, and do not grade an example."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,10 +11,13 @@ from evalaudit.reading import grade_names, names
 from evalaudit.reading.contents import Cells
 from evalaudit.reading.data_sets import DATA_SET
 from evalaudit.reading.members import Member
-from evalaudit.reading.titles import title
+from evalaudit.reading.titles import parts, system_in, title, word_set
 from evalaudit.reading.yes_and_no import FEWEST_ROWS, marks_outliers
 
 MOST_TRUTHS = 2
+_STEPS = word_set("epoch epochs step globalstep iteration iter")
+# No single example has one of these.
+_OF_A_SET = word_set("auc auroc r mcc balanced macro kappa win rmse")
 
 
 def check_not_aggregates(member: Member, grades: Sequence[str]) -> None:
@@ -27,10 +31,7 @@ def check_not_aggregates(member: Member, grades: Sequence[str]) -> None:
     ):
         return
     is_judged = any(roles.contents[name].is_binary for name in grades)
-    if is_judged or roles.asked.id or roles.has("run") or roles.has("fold"):
-        return
-    tests = names.is_example_id, names.is_input_or_prompt, lambda name: key(name) in DATA_SET
-    if any(test(name) for name in table.header for test in tests):
+    if is_judged or _has_examples(member):
         return
     raise Doubt(
         "aggregates",
@@ -40,6 +41,59 @@ def check_not_aggregates(member: Member, grades: Sequence[str]) -> None:
         [reading("each row is one example of one model", score=list(grades))],
         is_fault=True,
     )
+
+
+def check_not_summaries(member: Member, grades: Sequence[str]) -> None:
+    """The rows of a leaderboard or of a training log are not examples, and have no mean."""
+    table, roles, cells = member.table, member.roles, member.roles.contents
+    if table.log is not None or table.rows == 1 or _has_examples(member):
+        return
+    if any(cells[name].is_binary and len(cells[name].classes) > 1 for name in grades):
+        return
+    distinct = [n for n in table.columns if len(cells[n].classes) == len(cells[n].keys)]
+    # A run that was resumed logs some of its epochs twice.
+    steps = [n for n in table.columns if key(n) in _STEPS and not cells[n].is_closed]
+    texts = [n for n in distinct if cells[n].numbers is None and not cells[n].is_prose]
+    systems = [name for name in texts if _names_systems(cells[name], grades)]
+    if steps and not roles.has_own_ids and any(map(_is_of_training, table.header)):
+        what, column = "a point in training", steps[0]
+    elif systems:
+        what, column = "a model's overall score", systems[0]
+    else:
+        return
+    raise Doubt(
+        "aggregates",
+        f"{table.name}: by the column {quote(column)}, each row is {what}, and such rows cannot "
+        "be averaged as examples. Give the scores behind them, with a row for each example, fold "
+        "or run, or give counts such as 91/100.",
+        [reading("each row is one example of one model", score=list(grades))],
+        is_fault=True,
+    )
+
+
+def _has_examples(member: Member) -> bool:
+    """Whether an option or a column says which example, data set, run or fold a row is."""
+    roles = member.roles
+    if roles.asked.id or roles.has("run") or roles.has("fold"):
+        return True
+    tests = names.is_example_id, names.is_input_or_prompt, lambda name: key(name) in DATA_SET
+    return any(test(name) for name in member.table.header for test in tests)
+
+
+def _is_of_training(name: str) -> bool:
+    return not {"train", "training", "val", "lr"}.isdisjoint(parts(name))
+
+
+def _names_systems(cells: Cells, grades: Sequence[str]) -> bool:
+    """Names that differ only in a number, as `model_1` and `model_2` do, may be examples'."""
+    if len({re.sub(r"\d+", "0", name) for name in cells.classes}) <= len(cells.classes) / 2:
+        return False
+    known = list(filter(None, map(system_in, cells.text.to_pylist())))
+    # One name in every row, as in `baseline/cat.png`, says whose examples they are.
+    if len(known) > 1 == len(set(known)):
+        return False
+    is_of_a_set = any(not _OF_A_SET.isdisjoint(parts(name)) for name in grades)
+    return 2 * len(known) > len(cells.text) or (bool(known) and is_of_a_set)
 
 
 def check_not_own_scores(member: Member, grades: Sequence[str]) -> None:

@@ -15,7 +15,11 @@ from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.reading import names, rivals
 from evalaudit.reading.failures import failed_rows
-from evalaudit.reading.false_grades import check_not_aggregates, check_not_own_scores
+from evalaudit.reading.false_grades import (
+    check_not_aggregates,
+    check_not_own_scores,
+    check_not_summaries,
+)
 from evalaudit.reading.found_grades import grade_columns, spending_columns, with_neighbours
 from evalaudit.reading.members import Member
 from evalaudit.reading.selection import Needs
@@ -153,7 +157,7 @@ class Grades:
             raise self._nothing_shared()
         self.check_not_detections()
         grades = self._telling(self.shared)
-        for check in (check_not_aggregates, check_not_own_scores):
+        for check in (check_not_aggregates, check_not_summaries, check_not_own_scores):
             check(self.models[0], [grade.name for grade in grades])
         self._check_no_rival(grades)
         self._check_not_similarities(grades)

@@ -109,7 +109,13 @@ def is_expected(name: str) -> bool:
 
 def names_a_system(name: str) -> bool:
     """Whether these are words for a model or one of its versions, such as `XGBoost` or `v2`."""
-    return bool(_SYSTEMS.search(" ".join(parts(name))))
+    return bool(system_in(name))
+
+
+def system_in(name: str) -> str:
+    """The first words of a name that are a model's, or nothing."""
+    found = _SYSTEMS.search(" ".join(parts(name)))
+    return found[0] if found else ""
 
 
 @lru_cache(maxsize=4096)

@@ -166,3 +166,30 @@ def test_grades_that_are_packed_under_each_systems_name_are_read(saved):
     for name, least in (("baseline", 2), ("neural", 3)):
         columns[name] = [str({"overall": least + k % 3, "reasoning": "so " * 90}) for k in range(N)]
     assert estimates(evalaudit.summarize(saved(**columns))) == approx([3, 4])
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"name": ["Random Forest", "SVM", "my idea"], "accuracy": FOLDS[:3]},
+        {"id": ["stacked", "svm", "voting"], "f1": FOLDS[:3], "roc_auc": FOLDS[2:]},
+        {"epoch": range(1, 6), "train_loss": FOLDS[::-1], "val_acc": FOLDS},
+    ],
+)
+def test_a_leaderboard_or_a_training_log_is_not_averaged(saved, columns):
+    with pytest.raises(evalaudit.InputError, match="cannot be averaged as examples"):
+        evalaudit.summarize(saved(**columns))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"name": ["oak tree", "rose", "fern", "moss", "ivy"], "iou": FOLDS},
+        {"id": [f"rag_{k}" for k in range(5)], "f1": FOLDS},
+        {"dataset": ["forest", "tree", "iris", "wine", "bayes"], "auc": FOLDS},
+        {"step": range(1, 6), "reward": FOLDS},
+        {"path": [f"unet/{pet}.png" for pet in ("cat", "dog", "ox", "hen", "yak")], "auc": FOLDS},
+    ],
+)
+def test_examples_whose_names_sound_like_models_are_averaged(saved, columns):
+    assert estimates(evalaudit.summarize(saved(**columns))) == approx([np.mean(FOLDS)])
