@@ -233,7 +233,19 @@ class AnswerFinder:
             return like is not None and (is_sure or like.kind != "probability")
         # Open-ended answers are left to the grades that they already have.
         is_plain = self.cells[truth].is_closed or like.kind == "numbers"
-        return is_plain and title(guess).is_firm and like.kind != "text"
+        is_answer = title(guess).is_firm and not self._is_a_tally(guess)
+        return is_plain and is_answer and like.kind != "text"
+
+    def _is_a_tally(self, guess: str) -> bool:
+        """Beside `dice` or `bleu`, `pred_voxels` and `pred_n_words` only measure the answer."""
+        own = self.cells[guess]
+        is_count = title(guess).is_amount or (len(own.known) > 0 and not own.is_real)
+        return (
+            is_count
+            and bool(title(guess).stem)
+            and (title(guess).is_amount or not own.is_closed)
+            and any(map(grade_names.is_overlap, self.grades))
+        )
 
     def _truths_of(self, guess: str) -> list[str]:
         """The columns that this one most plainly predicts."""

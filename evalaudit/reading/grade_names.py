@@ -15,12 +15,15 @@ _OPINIONS = word_set(
     "score scores grade rating reward verdict judgment judgement judge eval evaluation "
     "assessment result outcome mark marks points overall metric metrics"
 )
-_MEASURES = word_set(
-    "accuracy acc precision recall f fscore em auc auroc ap map mrr rr ndcg dcg hit hits dice dsc "
-    "iou miou jaccard psnr ssim lpips pesq stoi sdr bleu sacrebleu chrf ter rouge rougel meteor "
-    "cider comet bleurt bertscore similarity sim cosine relevance relevancy faithfulness "
-    "groundedness correctness coherence fluency consistency adherence coverage clarity quality "
-    "factuality sensitivity specificity hallucination toxicity wer cer"
+_OVERLAPS = word_set(
+    "dice dsc iou miou jaccard bleu sacrebleu chrf ter rouge rougel meteor cider comet bleurt "
+    "bertscore wer cer"
+)
+_MEASURES = _OVERLAPS | word_set(
+    "accuracy acc precision recall f fscore em auc auroc ap map mrr rr ndcg dcg hit hits psnr ssim "
+    "lpips pesq stoi sdr similarity sim cosine relevance relevancy faithfulness groundedness "
+    "correctness coherence fluency consistency adherence coverage clarity quality factuality "
+    "sensitivity specificity hallucination toxicity"
 )
 _ERRORS = word_set("error err mse rmse mae mape smape rmsd loss nll perplexity ppl hausdorff hd")
 _COSTS = word_set("cost costs usd latency duration elapsed runtime time seconds sec secs ms")
@@ -101,6 +104,11 @@ def is_measure(name: str) -> bool:
         "f" in words and "f1" not in re.split(r"[\W_]", name.lower()) and "score" not in words
     )
     return _says(name, (_MEASURES - {"f"} if is_feature else _MEASURES) | qualities)
+
+
+def is_overlap(name: str) -> bool:
+    """Whether the name is that of a measure of how much of a mask or a text is right."""
+    return _says(name, _OVERLAPS)
 
 
 def is_error(name: str) -> bool:

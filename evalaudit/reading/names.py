@@ -122,7 +122,7 @@ _VERDICT_WORDS = _keys("grade rating verdict judgment judgement mark assessment"
 _DESCRIPTIVE_WORDS = _keys(
     "confidence conf prob probability proba logprob logit difficulty level weight age year date "
     "timestamp created temperature seed epoch step rank position order threshold z y retrieval "
-    "rerank pred predicted prediction label target gold true max n version"
+    "rerank pred predicted prediction label target gold gt expected true max n version sentiment"
 )
 _ID_WORDS = _keys("id idx index uid uuid guid key filename fname")
 _ID_NAMES = _keys(

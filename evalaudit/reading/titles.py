@@ -41,7 +41,8 @@ _NOUNS = word_set(
 _ABOUT_AN_ANSWER = word_set(
     "error errors err diff difference delta residual residuals abs std sd stdev var variance "
     "uncertainty lower upper low high lo hi ci min max interval confidence conf logit logits "
-    "logprob entropy reason reasoning rationale explanation match matches lag rank date timestamp"
+    "logprob entropy reason reasoning rationale explanation match matches lag rank date timestamp "
+    "changed flipped agrees"
 )
 _AMOUNTS = word_set(
     "time latency ms seconds tokens token len length words chars count num cost size"

@@ -193,3 +193,20 @@ def test_a_leaderboard_or_a_training_log_is_not_averaged(saved, columns):
 )
 def test_examples_whose_names_sound_like_models_are_averaged(saved, columns):
     assert estimates(evalaudit.summarize(saved(**columns))) == approx([np.mean(FOLDS)])
+
+
+@pytest.mark.parametrize(("grade", "size"), [("dice", "voxels"), ("sacrebleu", "n_words")])
+def test_the_size_of_an_answer_does_not_displace_its_grade(saved, grade, size):
+    sizes = {f"true_{size}": 100 + 7 * ROWS, f"pred_{size}": 103 + 7 * ROWS}
+    assert estimates(evalaudit.summarize(saved(**{grade: ROWS / 100}, **sizes))) == approx([0.295])
+
+
+def test_a_flag_for_changed_predictions_is_no_model(saved):
+    old, new = guessed(30), guessed(6)
+    file = saved(label=TRUTH, base_pred=old, tuned_pred=new, prediction_changed=old != new)
+    assert estimates(evalaudit.summarize(file)) == approx([0.5, 0.9])
+
+
+def test_a_sentiment_score_is_no_grade(saved):
+    with pytest.raises(evalaudit.InputError):
+        evalaudit.summarize(saved(prediction=["good", "bad"] * 30, sentiment_score=ROWS / 100))
