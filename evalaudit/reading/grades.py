@@ -13,7 +13,7 @@ from evalaudit.arrays import Floats, is_binary
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.table import key
-from evalaudit.reading import names, rivals
+from evalaudit.reading import grade_names, names, rivals
 from evalaudit.reading.failures import failed_rows
 from evalaudit.reading.false_grades import (
     check_not_aggregates,
@@ -221,6 +221,7 @@ class Grades:
                 names.is_higher_better(name) is None
                 and log is None
                 and grade.is_alike_in_all_models
+                and not (self.needs.every_grade and grade_names.is_measure(name))
             )
             if not (
                 (is_status and not is_apart and any(other.constant is None for other in grades))
@@ -248,8 +249,9 @@ class Grades:
 
     def _repeats(self, first: Grade, second: Grade) -> bool:
         """Two measures may agree on every row, while an equal `score` only repeats `correct`."""
-        is_bare = any(
-            key(grade.name) in names.ROLE_NAMES["score"] - {"accuracy"} for grade in (first, second)
+        bare = names.ROLE_NAMES["score"] - {"accuracy"}
+        is_bare = key(first.name) in bare or (
+            key(second.name) in bare and not grade_names.is_measure(first.name)
         )
         may_repeat = is_bare or not self.needs.every_grade or self.models[0].table.log is not None
         return may_repeat and first.is_copy_of(second)

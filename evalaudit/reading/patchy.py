@@ -35,7 +35,11 @@ def are_patchy(
         for name, own in zip(columns, responses, strict=True)
         if name
     }
-    if len(blanks) < max(2, len(responses)) or not any(blank.any() for blank in blanks.values()):
+    if len(responses) < 2 or not any(blank.any() for blank in blanks.values()):
+        return False
+    # What is worked out from the answers covers every row.
+    answered = [own for name, own in zip(columns, responses, strict=True) if not name]
+    if any(blank.any() for own in answered for blank in own.blank):
         return False
     for own in responses:
         filled = (
@@ -49,4 +53,5 @@ def are_patchy(
     lacks_verdict = any(key(n) in names.RIGHT_OR_WRONG and b.any() for n, b in blanks.items())
     as_filled = responses[0]._replace(blank=[np.zeros_like(own) for own in responses[0].blank])
     lacks_rows = Gaps(n, models, [as_filled]).exist
-    return not (lacks_verdict or lacks_rows or answers.failure_columns or np.all(judged, 0).any())
+    lacks_all = not answered and np.all(judged, 0).any()
+    return not (lacks_verdict or lacks_rows or answers.failure_columns or lacks_all)

@@ -210,3 +210,25 @@ def test_a_flag_for_changed_predictions_is_no_model(saved):
 def test_a_sentiment_score_is_no_grade(saved):
     with pytest.raises(evalaudit.InputError):
         evalaudit.summarize(saved(prediction=["good", "bad"] * 30, sentiment_score=ROWS / 100))
+
+
+def test_a_measure_that_happens_to_equal_another_is_still_reported(saved):
+    result = evalaudit.summarize(saved(**{"correct": TRUTH, "recall@3": TRUTH, "score": TRUTH}))
+    assert [model.metric for model in result.models] == ["correct", "recall@3"]
+
+
+def test_a_measure_that_every_model_gets_full_marks_on_is_reported(saved):
+    file = saved(model=["a", "b"] * 30, faithfulness=ROWS / 100, relevancy=1.0)
+    assert {m.metric for m in evalaudit.summarize(file).models} == {"faithfulness", "relevancy"}
+
+
+def test_a_count_is_no_rival_to_a_perfect_score(saved):
+    assert estimates(
+        evalaudit.summarize(saved(name="x", total_steps=3, total_cards=ROWS, f1=1))
+    ) == [1]
+
+
+def test_a_patchy_second_opinion_leaves_the_accuracy_whole(saved):
+    some = np.where(ROWS < 20, ROWS / 20, np.nan)
+    result = evalaudit.summarize(saved(label=TRUTH, pred=guessed(6), faithfulness=some))
+    assert [(m.n, m.estimate) for m in result.models] == [(60, approx(0.9)), (20, approx(0.475))]
