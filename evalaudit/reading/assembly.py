@@ -32,6 +32,11 @@ from evalaudit.settings.data import Design, Scoring
 from evalaudit.stats.sample import Sample
 
 
+def _has_nothing_to_score(data: Dataset) -> bool:
+    scopes = (own.scope for own in data.responses if own.scope is not None)
+    return not len(data.kept) or not all(scope[data.kept].any() for scope in scopes)
+
+
 class Assembly:
     """`data` is the Dataset. `only_one` names a command that answers for a single metric."""
 
@@ -81,8 +86,7 @@ class Assembly:
             self.data = replace(self.data, label_bias=bias)
             self.answers.used["human"] = list(correction.people.columns)
             self.answers.remarks.append("scores are what people would say, going by their labels")
-        kept = self.data.kept
-        if not len(kept) or any(r.scope is not None and not r.scope[kept].any() for r in responses):
+        if any(map(_has_nothing_to_score, self.datasets)):
             raise InputError(
                 "No example has a score from every model, so --missing drop leaves nothing."
             )

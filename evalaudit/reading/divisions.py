@@ -246,10 +246,16 @@ class DivisionFinder:
         named = [
             n for n in self.variants if _last_word(n) in _SYSTEM_WORDS or self._holds_systems(n)
         ]
-        if len(named) != 1 or roles.has("model") or self.asked.repeats:
+        if not named or roles.has("model"):
             return {}
+        # `model_id` and `model_tier` may be two names for each system.
+        if len({_count(self.table, own) for own in [named, *([name] for name in named)]}) > 1:
+            return {}
+        named = [min(named, key=_is_about_the_example)]
         is_even = not np.ptp(np.bincount(_groups(self.table, named)))
         is_plain = _last_word(named[0]) in ("model", "llm") or self._holds_systems(named[0])
+        if self.asked.repeats and not (is_plain and roles.has_own_ids):
+            return {}
         if roles.has_own_ids and is_plain and not self.asked.id:
             return {"model": named} if is_even and not _is_about_the_example(named[0]) else {}
         return {"model": named} if is_even and not roles.has_own_ids else {}

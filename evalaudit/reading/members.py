@@ -31,6 +31,8 @@ from evalaudit.reading.roles import ANSWER_ROLES, Roles
 from evalaudit.settings.data import Columns
 
 LONGEST_STEM = 30
+# A `run_id` that differs on this share of the rows names each call, and a retry repeats it.
+NEARLY_ALL = 0.9
 
 
 class Origin(NamedTuple):
@@ -108,7 +110,7 @@ class Member:
         if name is None:
             return None
         (codes,), distinct = arrow.encode([self.table.columns[name]])
-        noise = len(distinct) == self.table.rows and self.roles.has_own_ids
+        noise = len(distinct) > NEARLY_ALL * self.table.rows and self.roles.has_own_ids
         if len(distinct) == 1 or (noise and not self.roles.flagged(role)):
             return None
         labels = arrow.as_text(distinct).to_pylist()

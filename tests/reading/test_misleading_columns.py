@@ -232,3 +232,20 @@ def test_a_patchy_second_opinion_leaves_the_accuracy_whole(saved):
     some = np.where(ROWS < 20, ROWS / 20, np.nan)
     result = evalaudit.summarize(saved(label=TRUTH, pred=guessed(6), faithfulness=some))
     assert [(m.n, m.estimate) for m in result.models] == [(60, approx(0.9)), (20, approx(0.475))]
+
+
+def test_models_under_two_names_are_not_pooled_as_draws(saved):
+    models = {"model_tier": ["haiku"] * 30 + ["opus"] * 30, "model_id": ["h-4"] * 30 + ["o-4"] * 30}
+    file = saved(task_id=ROWS % 10, **models, passed=ROWS >= 15)
+    assert estimates(evalaudit.summarize(file, repeats=True)) == approx([0.5, 1])
+
+
+def test_a_run_id_for_each_call_is_no_training_run_though_a_retry_repeats_it(saved):
+    file = saved(task_id=ROWS % 10, run_id=ROWS.clip(1), passed=ROWS >= 15)
+    assert estimates(evalaudit.summarize(file, repeats=True)) == approx([0.75])
+
+
+def test_grades_that_no_example_has_in_every_run_are_refused(saved):
+    file = saved(id=ROWS % 30, seed=ROWS // 20, f1=ROWS / 99, recall=np.r_[np.nan, ROWS[1:] / 70])
+    with pytest.raises(evalaudit.InputError, match="leaves nothing"):
+        evalaudit.summarize(file, missing="drop")
