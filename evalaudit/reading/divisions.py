@@ -174,6 +174,7 @@ class DivisionFinder:
             ids = [[name] for name in self.free if _last_word(name) == "dataset"]
         if not ids and self.variants:
             ids = [[name] for name in self.free if self._counts_examples(name)]
+            ids += [[name] for name in self.free if self._may_name_examples(name)]
         for own in ids if tries else ():
             if not _recurs(self.table, own[-1]):
                 continue
@@ -202,6 +203,12 @@ class DivisionFinder:
             return False
         head = arrow.encode([self.table.text(name)[:ROWS_SAMPLED]])[1][:FEWEST_CASES].to_pylist()
         return len(head) == FEWEST_CASES and counts_rows(head) and not cells.is_real
+
+    def _may_name_examples(self, name: str) -> bool:
+        """Any column of names may, as `task` does. Its crossing with the systems then shows it."""
+        cells = self.cells[name]
+        is_free = name not in self.variants and titles.title(name).side is None
+        return is_free and cells.numbers is None and len(cells.classes) > 2
 
     def _describes_examples(self, found: Division) -> bool:
         """Beside `baseline_f1` and `improved_f1`, a `style` is part of the example."""

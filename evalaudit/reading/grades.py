@@ -56,6 +56,12 @@ class Grade(NamedTuple):
         return all(map(is_binary, known))
 
     @property
+    def is_tally(self) -> bool:
+        """Whether it holds whole numbers, of which most are over 1."""
+        pooled = np.concatenate(self.known())
+        return len(pooled) > 0 and not np.any(pooled % 1) and bool(np.median(pooled) > 1)
+
+    @property
     def constant(self) -> float | None:
         """The one value that every model has on every row, if there is one."""
         ends = {end for own in self.known() if len(own) for end in (own.min(), own.max())}
@@ -208,10 +214,15 @@ class Grades:
             names.is_rate(g.name) and g.is_binary and g.constant is None and not g.may_be_status
             for g in grades
         )
+        is_judged = log is None and any(grade.is_binary for grade in grades)
         kept: list[Grade] = []
         for grade in grades:
             name = grade.name
-            is_status = key(name) in names.RIGHT_OR_WRONG and grade.constant == 1
+            # A summary shows a perfect `passed`, while a gate must not rest on it alone.
+            statuses = names.STATUS if self.needs.each_grade_apart else names.RIGHT_OR_WRONG
+            is_status = key(name) in statuses and grade.constant == 1
+            # Beside a verdict, a `passed` of 3 counts the checks.
+            is_tally = key(name) in names.RIGHT_OR_WRONG and is_judged and grade.is_tally
             is_variant = (
                 log is not None
                 and name.removesuffix("_norm") in log.scores
@@ -229,6 +240,7 @@ class Grades:
                 or (has_verdict and names.is_quantity(name))
                 or (outranks and not (self.is_second_opinion(grade) or self._is_wanted(grade)))
                 or (self._is_unfilled(grade) and not all(map(self._is_unfilled, grades)))
+                or is_tally
                 or is_variant
                 or is_feature
                 or (not is_apart and any(self._repeats(grade, other) for other in kept))

@@ -11,7 +11,7 @@ from evalaudit.io import arrow, values
 from evalaudit.io.table import FILE, INDEX
 from evalaudit.reading import grade_names, names
 from evalaudit.reading.members import Member
-from evalaudit.reading.titles import parts
+from evalaudit.reading.titles import parts, title
 
 ROWS_SAMPLED = 200
 MOST_VERDICTS = 15
@@ -46,7 +46,8 @@ def rivals(models: Sequence[Member], counts_shared_flags: bool) -> Iterator[str]
             known = [values.if_numbers(member.table, name) for member in models]
             pooled = np.concatenate([np.zeros(0), *(own for own in known if own is not None)])
             is_flag = is_binary(pooled)
-            is_told = grade_names.describes(name) and not grade_names.may_judge(name)
+            is_told = grade_names.describes(name) or title(name).is_firm
+            is_told = is_told and not grade_names.may_judge(name)
             is_possible = names.may_be_grade(name) and len(pooled) > 0 and not is_told
             if is_possible and is_flag and counts_shared_flags:
                 yield name

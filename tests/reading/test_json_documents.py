@@ -86,3 +86,21 @@ def test_a_list_of_named_scores_gives_a_grade_for_each_name(write, lines):
     records = [{"id": k, "metrics": scores} for k in range(4)]
     text = "\n".join(map(json.dumps, records)) if lines else json.dumps(records)
     assert estimates(evalaudit.summarize(write("a.json", text))) == [0.5, 0.25]
+
+
+def test_a_map_of_overall_figures_is_no_rival_to_the_rows(write):
+    metrics = {name: {"value": 0.5, "pass": True} for name in ("macro_f1", "coverage", "speed")}
+    cases = [{"id": k, "correct": k < 3} for k in range(4)]
+    file = write("a.json", json.dumps({"metrics": metrics, "cases": cases}))
+    assert evalaudit.summarize(file).models[0].estimate == 0.75
+
+
+def test_one_graded_question_is_the_row_and_its_lists_are_not(write):
+    row = {"question": "Why?", "score": 0.5, "causes": [{"cause": "rain"}, {"cause": "wind"}]}
+    assert evalaudit.summarize(write("a.jsonl", json.dumps(row))).models[0].estimate == 0.5
+
+
+def test_results_inside_an_overall_section_are_rows(write):
+    results = [{"id": k, "pass": k < 3} for k in range(4)]
+    file = write("a.json", json.dumps({"overall": {"pass_rate": 75, "results": results}}))
+    assert evalaudit.summarize(file).models[0].n == 4

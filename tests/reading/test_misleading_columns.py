@@ -249,3 +249,28 @@ def test_grades_that_no_example_has_in_every_run_are_refused(saved):
     file = saved(id=ROWS % 30, seed=ROWS // 20, f1=ROWS / 99, recall=np.r_[np.nan, ROWS[1:] / 70])
     with pytest.raises(evalaudit.InputError, match="leaves nothing"):
         evalaudit.summarize(file, missing="drop")
+
+
+def test_any_names_that_come_once_for_each_condition_are_the_examples(saved):
+    file = saved(condition=["A"] * 4 + ["B"] * 4, chore=list("wxyz") * 2, passed=ROWS[:8] > 1)
+    assert estimates(evalaudit.summarize(file)) == approx([0.5, 1])
+
+
+def test_a_condition_with_examples_of_its_own_is_no_model(saved):
+    file = saved(condition=["A"] * 4 + ["B"] * 4, chore=list("stuvwxyz"), passed=ROWS[:8] > 1)
+    assert estimates(evalaudit.summarize(file)) == approx([0.75])
+
+
+def test_a_perfect_verdict_is_shown_beside_a_score_that_few_rows_have(saved):
+    result = evalaudit.summarize(saved(passed=True, score=np.where(ROWS < 3, ROWS / 4, np.nan)))
+    assert [(m.metric, m.n) for m in result.models] == [("passed", 60), ("score", 3)]
+
+
+def test_a_count_of_passed_checks_gives_way_to_the_verdict(saved):
+    file = saved(passed=2 + ROWS % 4, status=np.where(ROWS < 45, "PASS", "FAIL"))
+    assert estimates(evalaudit.summarize(file)) == approx([0.75])
+
+
+def test_an_answer_is_no_rival_to_a_perfect_grade(saved):
+    file = saved(name="x", review_correct=True, actual_review=TRUTH == 1)
+    assert estimates(evalaudit.summarize(file)) == [1]

@@ -52,12 +52,18 @@ class _Part(NamedTuple):
         """Whether some field could be an answer or a grade."""
         return any(map(selection.may_be_scored, self.fields))
 
+    def lists_measures(self, selection: Selection) -> bool:
+        """Whether it has a record for each overall figure, as `{"metrics": {"f1": {...}}}` does."""
+        ids = [str(row.get("id", "")) for row in self.rows[:ROWS_SAMPLED]]
+        return self.path[-1:] == ("metrics",) and any(map(selection.may_be_scored, ids))
+
     @property
     def is_summary(self) -> bool:
-        counts = any(key(field) in _TALLIES for field in self.rows[0]) and not any(
-            isinstance(value, bool) for value in self.rows[0].values()
-        )
-        return counts or any(map(_NOT_ROWS.search, self.path))
+        has_flag = any(isinstance(value, bool) for value in self.rows[0].values())
+        counts = any(key(field) in _TALLIES for field in self.rows[0]) and not has_flag
+        # The `results` beside a summary's figures are still rows.
+        are_results = has_flag and self.path[-1:] == ("results",)
+        return counts or (any(map(_NOT_ROWS.search, self.path)) and not are_results)
 
 
 def _are_records(value: Any) -> bool:
@@ -241,9 +247,9 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
             listed = first_few((part.name for part in parts), 20)
             raise InputError(f"{name} has no list {quote(wanted)} for --sheet. It has {listed}.")
         return Found(chosen[0].rows)
-    if not (
-        parts := [part for part in parts if not part.is_summary] or _only_list(document, parts)
-    ):
+    parts = [part for part in parts if not part.is_summary] or _only_list(document, parts)
+    parts = [part for part in parts if not part.lists_measures(selection)] or parts
+    if not parts or _is_one_example(document, parts, selection):
         return Found([document])
     likely = [part for part in parts if part.merit(selection)] or parts
     longest = max(likely, key=lambda part: len(part.rows))
@@ -259,6 +265,12 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
     unread = [part.name for part in parts if not any(part is own for own in likely)]
     remarks = [f"{name}: not read as rows: {first_few(unread)}"] * bool(unread)
     return Found(_stacked(likely), remarks)
+
+
+def _is_one_example(document: Record, parts: list[_Part], selection: Selection) -> bool:
+    """Whether it is a question with its own grade, whose lists are only what the model made."""
+    is_graded = any(map(selection.may_be_scored, document))
+    return is_graded and "question" in document and not any(p.merit(selection) for p in parts)
 
 
 def _is_a_value_by_id(document: Record) -> bool:
