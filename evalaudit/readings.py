@@ -66,13 +66,15 @@ def presume(doubt: Doubt, attempt: Attempt) -> Reading | None:
     while doubt.is_plain and (longer := reading.then(doubt.readings[0])).changes != reading.changes:
         reading = longer
         try:
-            attempt(reading)
+            warnings = attempt(reading).warnings
         except Doubt as further:
             doubt = further
         except InputError:
             break
         else:
-            return reading
+            # Leaving out unlabelled rows is plain, but must not take a model's failures with it.
+            drops_scores = any(warning.code == "missing-data" for warning in warnings)
+            return None if drops_scores and "missing" in reading.changes else reading
     return None
 
 

@@ -168,8 +168,12 @@ class Aligned:
             )
             if what != "label":
                 raise error
+            # A quantity may not have been observed yet, while a blank class is as often a slip.
+            cells = holder.member.roles.contents[holder.column]
+            is_alone = len({member.table.name for member, _ in self.everyone}) == 1
+            is_plain = is_alone and cells.numbers is not None and not cells.is_closed
             left_out = reading("examples with no label are to be left out", missing="drop")
-            raise Doubt("blank labels", str(error), [left_out], is_fault=True)
+            raise Doubt("blank labels", str(error), [left_out], is_fault=True, is_plain=is_plain)
 
     def _check_complete(self, holders: Sequence[Holder], unknown: Mask, what: str) -> None:
         if len(examples := np.flatnonzero(unknown)):

@@ -384,6 +384,9 @@ def _for_whole_numbers(labels: Labels, columns: Sequence[str]) -> str | None:
     exact = np.mean(cells[truth.column].keys == cells[columns[0]].keys)
     if "answer" in names.words(f"{truth.column} {columns[0]}"):
         return "accuracy"
+    if names.is_count(truth.column):
+        are_numbers = all(cells[name].numbers is not None for name in (truth.column, columns[0]))
+        return "rmse" if are_numbers and exact < MOSTLY else None
     like = cells.likeness(truth.column, columns[0])
     is_near = like is not None and like.kind == "numbers" and like.skill > 0
     return "rmse" if is_near and exact < SELDOM else None
@@ -437,7 +440,8 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
     )
     if numeric and (truth != "classes" or len(labels.keys) > 2) and not labels.may_be_versions:
         return "rmse"
-    if truth == "integers" and (name := _for_whole_numbers(labels, columns)):
+    is_counted = truth == "classes" and names.is_count(labels.holders[0].column)
+    if (truth == "integers" or is_counted) and (name := _for_whole_numbers(labels, columns)):
         return name
     if truth != "classes" or given == "real":
         raise Doubt(

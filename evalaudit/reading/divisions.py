@@ -21,7 +21,8 @@ from evalaudit.reading.titles import parts, word_set
 
 # These name a system even where its rows have no ids.
 _SYSTEM_WORDS = word_set(
-    "model llm method algorithm algo classifier estimator arm approach settings modelo modele"
+    "model llm method algorithm algo classifier estimator arm approach settings modelo modele "
+    "modèle modell modello methode méthode metodo método metode algoritmo 模型 方法"
 )
 _VARIANT_WORDS = _SYSTEM_WORDS | word_set(
     "system variant strategy agent engine pipeline condition config configuration setting setup "
@@ -114,7 +115,12 @@ class DivisionFinder:
 
     def find(self) -> Division:
         """The columns, by role, that tell apart the rows of one example."""
-        found = {} if self.asked.repeats else self._of_examples() or self._of_runs()
+        found: Division = {}
+        if not self.asked.repeats:
+            ids = self._ids()
+            found = self._of_examples(ids) or self._of_runs()
+            if not (found or ids) and self.variants:
+                found = self._of_examples([[n] for n in self.free if self._may_name_examples(n)])
         found = found or self._by_name_alone()
         if not found:
             self._check_sections()
@@ -167,14 +173,18 @@ class DivisionFinder:
         found = (n for n in self.free if names.is_id(n) or names.is_input_or_prompt(n))
         return [n for n in found if n not in self.variants and _last_word(n) not in _DRAW_WORDS]
 
-    def _of_examples(self) -> Division:
-        roles, tries = self.roles, list(self._tries())
+    def _ids(self) -> list[list[str]]:
+        """Each set of columns that could name an example."""
+        roles = self.roles
         ids = [roles.ids] if roles.has_own_ids else [[name] for name in self._like_ids()]
         if not (ids or roles.has("run") or roles.has("fold")):
             ids = [[name] for name in self.free if _last_word(name) == "dataset"]
         if not ids and self.variants:
             ids = [[name] for name in self.free if self._counts_examples(name)]
-            ids += [[name] for name in self.free if self._may_name_examples(name)]
+        return ids
+
+    def _of_examples(self, ids: list[list[str]]) -> Division:
+        roles, tries = self.roles, list(self._tries())
         for own in ids if tries else ():
             if not _recurs(self.table, own[-1]):
                 continue
@@ -208,7 +218,7 @@ class DivisionFinder:
         """Any column of names may, as `task` does. Its crossing with the systems then shows it."""
         cells = self.cells[name]
         is_free = name not in self.variants and titles.title(name).side is None
-        return is_free and cells.numbers is None and len(cells.classes) > 2
+        return is_free and cells.numbers is None and len(cells.classes) > 1
 
     def _describes_examples(self, found: Division) -> bool:
         """Beside `baseline_f1` and `improved_f1`, a `style` is part of the example."""
@@ -326,14 +336,17 @@ class DivisionFinder:
         if roles.has("model") or (roles.has_own_ids and _count(table, roles.ids) == table.rows):
             return
         lists = arrow.encode([table.text(SECTION)])[1].to_pylist()
-        raise Doubt(
-            "sections",
-            f"{table.name} has several lists of rows ({first_few(lists)}).",
-            [
-                reading("each list is a model's", model=key(SECTION)),
-                reading("they are parts of one test set", ignore=[key(SECTION)]),
-            ],
-        )
+        readings = [
+            reading("each list is a model's", model=key(SECTION)),
+            reading("they are parts of one test set", ignore=[key(SECTION)]),
+        ]
+        # Many short lists, with nothing to tell their rows apart, are each one test's trials.
+        are_draws = len(lists) >= max(FEWEST_CASES, 2 * table.rows / len(lists))
+        if are_draws := are_draws and not (roles.has_own_ids or self._like_ids()):
+            draws = reading("each list holds one example's draws", id=[key(SECTION)], repeats=True)
+            readings.insert(0, draws)
+        message = f"{table.name} has several lists of rows ({first_few(lists)})."
+        raise Doubt("sections", message, readings, is_plain=are_draws)
 
 
 def _is_about_the_example(name: str) -> bool:

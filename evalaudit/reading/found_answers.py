@@ -186,8 +186,22 @@ class AnswerFinder:
         guesses = [name for name in found.columns if name != found.fixed.get("label")]
         if not guesses or any(title(n).is_firm or not titles.names_a_system(n) for n in guesses):
             return False
-        others = filter(titles.names_a_system, self.unnamed)
-        return any(self.cells.likeness(found.fixed["label"], name) for name in others)
+        label = found.fixed["label"]
+        others = [*filter(titles.names_a_system, self.unnamed), *self._like_the_truth(label)]
+        return any(self.cells.likeness(label, name) for name in others)
+
+    def _like_the_truth(self, label: str) -> list[str]:
+        """Beside `y_observed`, a `y_loocv` that follows it closely is some model's."""
+        return [
+            name
+            for name in self.truths
+            if title(label).is_firm
+            and titles.parts(name)[0] == "y"
+            and not (title(name).is_firm or title(name).is_about_an_answer)
+            and not titles.is_a_form(title(name).stem)
+            and (like := self.cells.likeness(label, name))
+            and SOME_SKILL <= like.skill < 1
+        ]
 
     def _expected_behaviour(self) -> Found | None:
         """Beside `should_refuse`, `refused` is the model's answer, and not a grade."""
@@ -443,10 +457,11 @@ class AnswerFinder:
         label = self._main_truth()
         if label is None or self.asked.prediction or self.asked.probability:
             return None
+        possible = {*self.unnamed, *self.guesses, *self._like_the_truth(label)}
         likes = {
             name: like
             for name in self.table.columns
-            if name in (*self.unnamed, *self.guesses)
+            if name in possible
             and not self.cells[name].is_counter
             and not titles.names_a_person(name)
             and (like := self.cells.likeness(label, name))

@@ -9,7 +9,7 @@ from evalaudit.io.table import FILE, INDEX, key
 from evalaudit.reading import grade_names, names
 from evalaudit.reading.contents import SOME_ARE_LABELS, Cells
 from evalaudit.reading.roles import Roles
-from evalaudit.reading.titles import parts, title, word_set
+from evalaudit.reading.titles import names_a_system, parts, title, word_set
 
 _PASS_OR_FAIL = r"(?i)^([✓✔✅✗✘❌].*|pass(ed)?|fail(ed)?|(in)?correct|wrong|(un)?resolved)\.?$"
 _TRUE_OR_FALSE = r"(?i)^(true|false)$"
@@ -19,6 +19,8 @@ _FLAG_WORDS = word_set(
     "answerable train test synthetic active flagged"
 )
 _TEXT_WORDS = word_set("answer response output summary completion generation reply")
+_WHOLE_SETS = word_set("subject dataset")
+MOST_REPLICATES = 200
 # Seconds since 1970 are larger than this, and lengths of time are not.
 LONGEST_TIME = 1e9
 
@@ -43,9 +45,29 @@ def grade_columns(roles: Roles) -> list[str]:
             for n in roles.candidates("label")
             if key(n) == "label" and roles.contents[n].all_match(_PASS_OR_FAIL)
         ]
+    if not (numeric or found or roles.has("label") or _has_predictions(roles)):
+        found = _of_replicates(roles, others)
     if not (numeric or found or (roles.has("label") and has_answers)):
         found = _by_contents(roles, others)
     return sorted([*numeric, *found] or plain, key=lambda n: key(n) not in names.RIGHT_OR_WRONG)
+
+
+def _of_replicates(roles: Roles, free: list[str]) -> list[str]:
+    """With a row for each fold, run or subject, real numbers are results, and not features."""
+    table, cells = roles.table, roles.contents
+    units = [*roles.candidates("fold"), *roles.candidates("run")]
+    real = [name for name in free if cells[name].is_real]
+    if not units:
+        # A model's name over shares may also head its probabilities, but not for a whole subject.
+        units = [name for name in table.columns if key(name) in _WHOLE_SETS]
+        real = real if all(names_a_system(n) and cells[n].is_share for n in real) else []
+    if not units or table.rows > MOST_REPLICATES:
+        return []
+    parts_of_a_row = map(table.text, [*units, *roles.candidates("model")])
+    if len(arrow.encode([arrow.concatenated(list(parts_of_a_row))])[1]) < table.rows:
+        return []
+    varied = (name for name in real if len(cells[name].classes) > table.rows / 2)
+    return [n for n in varied if _may_be_anything(n) and not grade_names.is_spending(n)]
 
 
 def _has_short_answers(roles: Roles) -> bool:
@@ -84,7 +106,9 @@ def with_neighbours(roles: Roles, grades: list[str]) -> list[str]:
         own = cells[name]
         top = next((top for top in (1, 5, 10) if own.within(0, top)), None)
         is_flag = own.is_binary and len(own.classes) > 1
-        return (top, top > 1 and own.is_real) if top and len(own.known) and not is_flag else None
+        is_setting = own.is_real and len(own.classes) == 1
+        fits = len(own.known) and not (is_flag or is_setting)
+        return (top, top > 1 and own.is_real) if top and fits else None
 
     anchors = [name for name in grades if not names.is_quantity(name) and key(name) != "score"]
     for grade in (name for name in anchors if not cells[name].is_binary and scale(name)):

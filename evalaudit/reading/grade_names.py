@@ -44,6 +44,7 @@ _MATCHES_THE_TRUTH = re.compile(
     r"^(?!should|expect).*\b(match(e[sd])?|equals?|agrees?) (with |to )?(the )?"
     r"(gold|gt|expected|ref|reference|target|(ground )?truth)( answer| label| output)?$"
 )
+_F1 = re.compile(r"(?i)(?<![^\W_])(m[ai]cro|weighted)?f1(?![^\W_])")
 _QUALITY = re.compile(r"\w{4,}ness")
 
 
@@ -100,9 +101,7 @@ def is_measure(name: str) -> bool:
     if (words := parts(name))[-2:] == ("reciprocal", "rank"):
         return True
     qualities = frozenset(filter(_QUALITY.fullmatch, words))
-    is_feature = (
-        "f" in words and "f1" not in re.split(r"[\W_]", name.lower()) and "score" not in words
-    )
+    is_feature = "f" in words and not _F1.search(name) and "score" not in words
     return _says(name, (_MEASURES - {"f"} if is_feature else _MEASURES) | qualities)
 
 

@@ -255,9 +255,10 @@ class Grades:
         return self.needs.every_grade and is_named and not is_feature
 
     def _is_unfilled(self, grade: Grade) -> bool:
-        """Whether a lesser grade is blank throughout, as one that was never worked out is."""
+        """Whether a lesser grade is blank for some model, as one that does not apply to it is."""
         is_lesser = self.models[0].table.log is None and key(grade.name) not in names.RIGHT_OR_WRONG
-        return self.needs.every_grade and is_lesser and not any(map(len, grade.known()))
+        is_filled = all if self.needs.each_grade_apart else any
+        return self.needs.every_grade and is_lesser and not is_filled(map(len, grade.known()))
 
     def _repeats(self, first: Grade, second: Grade) -> bool:
         """Two measures may agree on every row, while an equal `score` only repeats `correct`."""

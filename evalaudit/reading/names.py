@@ -118,6 +118,7 @@ _QUANTITY_WORDS = (
         "num length len size steps calls words chars bytes mb gb memory"
     )
 )
+_COUNT_WORDS = _keys("count counts qty quantity units sales demand age days goals price")
 _VERDICT_WORDS = _keys("grade rating verdict judgment judgement mark assessment")
 _DESCRIPTIVE_WORDS = _keys(
     "confidence conf prob probability proba logprob logit difficulty level weight age year date "
@@ -193,6 +194,11 @@ def is_rate(name: str) -> bool:
 def is_quantity(name: str) -> bool:
     """Whether this is a cost, time, count or error, whose values have no upper end."""
     return _measure(name) not in _ERROR_RATES and not _QUANTITY_WORDS.isdisjoint(words(name))
+
+
+def is_count(name: str) -> bool:
+    """Whether whole numbers under this name say how many, and are no codes for classes."""
+    return not _COUNT_WORDS.isdisjoint(words(name))
 
 
 def is_cost(name: str) -> bool:

@@ -8,7 +8,7 @@ from evalaudit.arrays import Ints, renumber
 from evalaudit.errors import Doubt, counted, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.table import FILE, INDEX, key
-from evalaudit.reading import names
+from evalaudit.reading import grade_names, names
 from evalaudit.reading.aligned import Placed
 from evalaudit.reading.identifiers import MOSTLY, is_counter
 from evalaudit.reading.members import Member
@@ -27,7 +27,7 @@ def separators(member: Member, group: Ints, share: float = 1) -> dict[str, int]:
     found = {}
     for name, cells in member.table.columns.items():
         # What the model made, or what it spent, differs between repeats without explaining them.
-        is_outcome = title(name).is_firm or names.is_quantity(name)
+        is_outcome = title(name).is_firm or names.is_quantity(name) or grade_names.is_measure(name)
         if not (member.roles.is_claimed(name) or is_outcome) and name not in (FILE, INDEX):
             (codes,), distinct = arrow.encode([cells])
             pairs = group.astype(np.int64) * len(distinct) + codes

@@ -118,7 +118,7 @@ class ReplicateTable:
         self.data = Replicates(self.names, measures, self.folds, bool(self._dropped))
 
     def _without_patchy(self, requests: list[choice.Request]) -> list[choice.Request]:
-        """Beside a whole right/wrong column, a grade that only some runs have is not scored."""
+        """Beside a grade that every run has, one that only some have is not scored."""
         whole = [
             (request, grade)
             for request in requests
@@ -128,7 +128,9 @@ class ReplicateTable:
             )
         ]
         verdicts = {g.name for r in requests if (g := r.grade) and key(g.name) in RIGHT_OR_WRONG}
-        if not verdicts or not verdicts <= {grade.name for _, grade in whole}:
+        # A run that lacks its verdict, or its first grade, may have failed.
+        main = verdicts or {grade.name for r in requests[:1] if (grade := r.grade)}
+        if not main <= {grade.name for _, grade in whole}:
             return requests
         self._grades.note_unused([grade for _, grade in whole])
         return [request for request, _ in whole]

@@ -56,6 +56,7 @@ class Roles:
             return [name for name in free if name == table.log.roles.get(role)]
         found = [name for name in free if key(name) in names.ROLE_NAMES[role]]
         if role == "id":
+            found = [name for name in found if not self._numbers_draws(name, found)]
             # The more general of these names give way to any other id.
             return [name for name in found if key(name) not in ("docid", "taskid")] or found
         if role == "prediction" and "premise" in map(key, table.header):
@@ -80,6 +81,12 @@ class Roles:
             given = [name for name in given if key(name) == "answer"]
         rivals = [name for name in [*expected, *found] if name in free and name not in given]
         return rivals or second
+
+    def _numbers_draws(self, name: str, ids: list[str]) -> bool:
+        """Beside a `task_id` with more values, a `sample_id` that recurs counts its draws."""
+        if key(name) != "sampleid" or len(ids) == 1 or not self.contents[name].is_closed:
+            return False
+        return len(self.contents[name].classes) < max(len(self.contents[n].classes) for n in ids)
 
     def _named(self, *keys: str) -> list[str]:
         return [name for name in self.table.columns if key(name) in keys and name not in self.taken]

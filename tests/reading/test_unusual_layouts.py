@@ -57,8 +57,9 @@ def test_models_far_from_the_target_are_still_its_predictions(table):
 def test_unobserved_counts_can_be_left_out(table):
     counts = np.arange(N) * 7
     path = table(observed=["NA", *counts[1:]], pred_mean=counts + 0.5, pred_lo90=counts - 3.5)
-    assert asked(evalaudit.summarize, path) == [{"missing": "drop"}]
-    assert estimates(evalaudit.summarize(path, missing="drop")) == approx([0.5])
+    assert asked(evalaudit.summarize, path, gate_at="1") == [{"missing": "drop"}]
+    for options in ({}, {"missing": "drop"}):
+        assert estimates(evalaudit.summarize(path, **options)) == approx([0.5])
 
 
 def test_a_grade_that_few_runs_have_does_not_stop_the_summary(table):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io.formats.id_lists import instances_in, is_id_report
 from evalaudit.io.formats.records import Record, flatten
+from evalaudit.io.formats.replicate_lists import replicates_in
 from evalaudit.io.selection import Selection
 from evalaudit.io.table import SECTION, key, leaf
 
@@ -22,9 +23,7 @@ _NOT_ROWS = re.compile(
 # A record with one of these counts several examples.
 _TALLIES = {"support", "count", "total", "n", "numsamples", "nsamples"}
 _DRAWS = frozenset(["trial", "rollout"])
-FEWEST_KEYS, MOST_FOLDS = 8, 20
-_OF_FOLDS = re.compile(r"(?i)(^|[\W_])(cv|folds?|cross.?val[a-z]*)($|[\W_\d])")
-_OF_EXAMPLES = re.compile(r"(?i)pred|true|label|target|prob")
+FEWEST_KEYS = 8
 
 
 class Found(NamedTuple):
@@ -76,6 +75,8 @@ def _are_alike(first: set[str], second: set[str]) -> bool:
 
 def _keyed(value: Record) -> list[Record] | None:
     """The records of an object that has one under each id."""
+    if len(value) > 2 and _NOT_ROWS.search(list(value)[-1]):
+        value = dict(list(value.items())[:-1])  # the totals follow the records
     records = list(value.values())
     if not _are_records(records) or not all(
         _are_alike(set(records[0]), set(record)) for record in records[:ROWS_SAMPLED]
@@ -97,34 +98,11 @@ def _columns(value: Record) -> list[Record] | None:
     return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
 
 
-def _folds(value: Record, selection: Selection) -> list[Record] | None:
-    """A row for each model and fold, where each key has lists such as `cv_accuracy`."""
-    if not _are_records(list(value.values())) or any(map(_OF_FOLDS.search, value)):
-        return None
-    rows = []
-    for model, record in value.items():
-        lists = {
-            name: own
-            for name, own in record.items()
-            if _OF_FOLDS.search(name)
-            and selection.may_be_scored(name)
-            and not _OF_EXAMPLES.search(name)
-            and isinstance(own, list)
-            and all(isinstance(score, int | float | None) for score in own)
-        }
-        sizes = set(map(len, lists.values()))
-        if len(sizes) != 1 or not 1 < max(sizes) <= MOST_FOLDS:
-            return None
-        for fold, scores in enumerate(zip(*lists.values(), strict=True), 1):
-            rows.append({"model": model, "fold": fold, **dict(zip(lists, scores, strict=True))})
-    return rows
-
-
 def _parts(value: Any, path: tuple[str, ...], selection: Selection) -> Iterator[_Part]:
     if _are_records(value):
         yield _Part(path, unnested(value, selection))
     elif isinstance(value, dict) and len(path) < DEEPEST:
-        if folds := _folds(value, selection):
+        if folds := replicates_in(value, selection):
             yield _Part(path, folds)
             return
         if (keyed := _keyed(value)) and not _holds_rows(keyed, selection):
@@ -234,6 +212,8 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
     if is_id_report(document):
         return Found(*instances_in(document, name))
     columns = list(document.values())
+    if replicates := replicates_in(document, selection):
+        return Found(replicates)
     if _are_records(columns) and all(c.keys() == columns[0].keys() for c in columns):
         # pandas writes a mapping for each column, and others write one for each example.
         across, down = (sum(map(selection.may_be_scored, own)) for own in (document, columns[0]))
@@ -249,7 +229,7 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
         return Found(chosen[0].rows)
     parts = [part for part in parts if not part.is_summary] or _only_list(document, parts)
     parts = [part for part in parts if not part.lists_measures(selection)] or parts
-    if not parts or _is_one_example(document, parts, selection):
+    if not parts or _is_one_example(document, selection):
         return Found([document])
     likely = [part for part in parts if part.merit(selection)] or parts
     longest = max(likely, key=lambda part: len(part.rows))
@@ -267,10 +247,9 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
     return Found(_stacked(likely), remarks)
 
 
-def _is_one_example(document: Record, parts: list[_Part], selection: Selection) -> bool:
+def _is_one_example(document: Record, selection: Selection) -> bool:
     """Whether it is a question with its own grade, whose lists are only what the model made."""
-    is_graded = any(map(selection.may_be_scored, document))
-    return is_graded and "question" in document and not any(p.merit(selection) for p in parts)
+    return isinstance(document.get("question"), str) and any(map(selection.may_be_scored, document))
 
 
 def _is_a_value_by_id(document: Record) -> bool:

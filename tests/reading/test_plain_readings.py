@@ -1,0 +1,120 @@
+"""Files that a careful reader would not ask about, whatever their names and layout."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import evalaudit
+from tests.helpers import asked, estimates
+
+SCORES = [0.61, 0.66, 0.63, 0.64, 0.71]
+OTHERS = [0.52, 0.58, 0.55, 0.51, 0.59]
+BOTH = approx([0.65, 0.55])
+TRUTH = np.arange(40) % 10 + 0.5
+
+
+def summary(**columns):
+    return evalaudit.summarize(pd.DataFrame(columns))
+
+
+def test_days_that_have_no_truth_yet_are_left_out():
+    table = pd.DataFrame({"actual": [*TRUTH, np.nan], "predicted": [*TRUTH + 2, 9.5]})
+    result = evalaudit.summarize(table)
+    assert (estimates(result), result.models[0].n) == ([approx(2)], 40)
+    assert "1 row left out: not selected" in result.data["notes"]
+    assert asked(evalaudit.summarize, table, gate_at="3") == [{"missing": "drop"}]
+
+
+def test_a_missing_prediction_is_not_left_out_along_with_them():
+    table = pd.DataFrame({"actual": [*TRUTH, np.nan], "predicted": [np.nan, *TRUTH[1:], 9.5]})
+    assert asked(evalaudit.summarize, table) == [{"missing": "drop"}]
+
+
+@pytest.mark.parametrize("column", ["Methode", "método", "模型"])
+def test_the_models_column_may_be_named_in_another_language(column):
+    columns = {"Bild": list("vwxyz") * 2, column: ["p"] * 5 + ["q"] * 5, "dice": SCORES + OTHERS}
+    assert estimates(summary(**columns)) == BOTH
+
+
+def test_a_setting_of_a_fold_table_is_not_taken_for_its_examples():
+    settings = {"classifier": np.repeat(["svm", "knn"], 10), "blocking": [*"aaaaabbbbb"] * 2}
+    result = summary(**settings, fold=[*range(5)] * 4, auc=(SCORES + OTHERS) * 2)
+    assert estimates(result) == approx([0.65, 0.55] * 2)
+
+
+def test_the_real_numbers_of_a_fold_table_are_its_scores():
+    result = summary(fold=range(5), n_train=90, lr=0.1, valence_ccc=SCORES, arousal_ccc=OTHERS)
+    assert estimates(result) == BOTH
+
+
+@pytest.mark.parametrize("names", [("cnn", "svm"), ("CNN_macroF1", "RF_macroF1")])
+def test_a_row_a_subject_may_have_a_column_a_model(names):
+    result = summary(subject=[2, 4, 5, 8, 9], **dict(zip(names, (SCORES, OTHERS), strict=True)))
+    assert [model.name for model in result.models] == list(names)
+    assert estimates(result) == BOTH
+
+
+def test_the_probabilities_of_several_models_are_no_scores():
+    with pytest.raises(evalaudit.InputError):
+        summary(id=[2, 4, 5, 8, 9], cnn=SCORES, svm=OTHERS)
+
+
+def test_a_second_metric_that_one_fold_lacks_is_not_scored():
+    result = summary(fold=range(5), accuracy=SCORES, roc_auc=[np.nan, *OTHERS[1:]])
+    assert estimates(result) == approx([0.65])
+    assert "not scored: 'roc_auc'" in result.data["notes"]
+    with pytest.raises(evalaudit.InputError, match="blank"):
+        summary(fold=range(5), accuracy=[np.nan, *SCORES[1:]], roc_auc=OTHERS)
+
+
+def test_a_second_metric_that_one_model_lacks_is_not_scored():
+    rows = {"model": ["p"] * 5 + ["q"] * 5, "id": [*range(5)] * 2}
+    assert estimates(summary(**rows, mae=SCORES + OTHERS, coverage=[np.nan] * 5 + OTHERS)) == BOTH
+
+
+def test_a_baseline_does_not_hide_the_model_beside_it():
+    result = summary(y_observed=TRUTH, y_loocv=TRUTH + 0.25, y_baseline=5.1)
+    assert {model.name for model in result.models} == {"y_loocv", "y_baseline"}
+
+
+def test_small_counts_are_quantities_and_small_codes_are_classes():
+    truth, guess = np.arange(40) % 8, (np.arange(40) + 1) % 8
+    assert summary(true_count=truth, predicted_count=guess).models[0].metric == "rmse"
+    assert summary(true_digit=truth, predicted_digit=guess).models[0].metric == "accuracy"
+
+
+def test_a_sample_id_that_recurs_numbers_the_draws():
+    result = summary(problem_id=np.arange(40) // 2, sample_id=[0, 1] * 20, passed=TRUTH > 4)
+    assert (result.models[0].n, estimates(result)) == (20, [approx(0.6)])
+
+
+def test_a_measure_is_not_offered_as_what_tells_repeats_apart():
+    table = pd.DataFrame({"id": [0, 1, 2] * 2, "wer_raw": [0.1] * 3 + [0.2] * 3, "wer": 0.3})
+    assert asked(evalaudit.summarize, table) == [{"repeats": True}]
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        lambda scores: {"r_mean": 0.6, "r_per_seed": scores, "seeds": [7, 8, 9, 10, 11]},
+        lambda scores: {"mean": 0.6, "per_seed": dict(zip("12345", scores, strict=True))},
+    ],
+)
+def test_each_model_may_hold_its_scores_by_seed(write, own):
+    result = evalaudit.summarize(write("a.json", json.dumps({"p": own(SCORES), "q": own(OTHERS)})))
+    assert (estimates(result), result.models[0].runs) == (BOTH, 5)
+
+
+def test_runs_under_their_seeds_may_be_followed_by_a_summary(write):
+    runs = {str(seed): {"seed": seed, "acc": score} for seed, score in enumerate(SCORES)}
+    file = write("a.json", json.dumps(runs | {"summary": {"mean": 0.65}}))
+    assert estimates(evalaudit.summarize(file)) == approx([0.65])
+
+
+def test_a_list_for_each_test_holds_its_trials(write):
+    tests = {f"adds {thing}": [{"pass": True}, {"pass": thing < "d"}] for thing in "abcdef"}
+    result = evalaudit.summarize(write("a.json", json.dumps(tests)))
+    assert (result.models[0].n, estimates(result)) == (6, [0.75])
