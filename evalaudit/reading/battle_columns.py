@@ -44,7 +44,10 @@ _WINNER_FIRST = [
 ]
 _MT_BENCH = ("model1", "model2", "g1winner", "g2winner")
 _ALPACA_EVAL = ("generator1", "generator2", "preference")
-_VERDICTS = ("preference", "preferred", "verdict", "vote", "judgment", "judgement")
+_VERDICTS = (
+    *("preference", "preferred", "verdict", "vote", "judgment", "judgement"),
+    *("judgedecision", "judgechoice", "judgepreference", "judgeverdict"),
+)
 # These are as often about one answer, so they count only beside two sides.
 _LOOSE_VERDICTS = ("choice", "result", "outcome", "label", "decision", "better")
 _PROMPTS = (

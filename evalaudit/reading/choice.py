@@ -11,10 +11,11 @@ from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.metrics.registry import Choice, find_metric
 from evalaudit.metrics.sets import ExactMatch
-from evalaudit.reading import names, rivals, scales, structured
+from evalaudit.reading import grade_names, names, rivals, scales, structured
 from evalaudit.reading.candidates import check_no_candidates, with_last_resort
+from evalaudit.reading.contents import derives_from
 from evalaudit.reading.grades import Grade, Grades, named_grade
-from evalaudit.reading.labels import Labels, kind_of
+from evalaudit.reading.labels import MANY_VALUES, Labels, kind_of
 from evalaudit.reading.members import Member
 
 # Predictions are free text, not classes, when fewer than this share of them are labels.
@@ -375,12 +376,26 @@ def _are_written_alike(labels: Labels, columns: Sequence[str]) -> bool:
     return len(styles) == 1
 
 
+def _may_be_amounts(labels: Labels) -> bool:
+    """Whether labels that recur are counts by their name, or whole numbers of a wide spread."""
+    truth = labels.holders[0]
+    known = truth.member.roles.contents[truth.column].known
+    return len(known) > 0 and (names.is_count(truth.column) or bool(np.ptp(known) > MANY_VALUES))
+
+
 def _for_whole_numbers(labels: Labels, columns: Sequence[str]) -> str | None:
     """Answers to problems are often exactly right, and estimates of a quantity are near it."""
     truth, member = labels.holders[0], labels.aligned.models[0].member
-    if truth.member is not member or member.table.rows < FEWEST_TO_TELL:
+    if truth.member is not member:
         return None
     cells = member.roles.contents
+    # Only a quantity has an error column.
+    errors = (cells[name] for name in member.table.columns if grade_names.is_error(name))
+    pair = cells[truth.column], cells[columns[0]]
+    if any(not own.is_binary and derives_from(own, *pair) for own in errors):
+        return "rmse"
+    if member.table.rows < FEWEST_TO_TELL:
+        return None
     exact = np.mean(cells[truth.column].keys == cells[columns[0]].keys)
     if "answer" in names.words(f"{truth.column} {columns[0]}"):
         return "accuracy"
@@ -440,8 +455,8 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
     )
     if numeric and (truth != "classes" or len(labels.keys) > 2) and not labels.may_be_versions:
         return "rmse"
-    is_counted = truth == "classes" and names.is_count(labels.holders[0].column)
-    if (truth == "integers" or is_counted) and (name := _for_whole_numbers(labels, columns)):
+    may_be_amounts = truth == "integers" or (truth == "classes" and _may_be_amounts(labels))
+    if may_be_amounts and (name := _for_whole_numbers(labels, columns)):
         return name
     if truth != "classes" or given == "real":
         raise Doubt(

@@ -138,7 +138,9 @@ class DivisionFinder:
 
     def _may_name_systems(self, name: str) -> bool:
         is_named = name == SECTION or _last_word(name) in _VARIANT_WORDS or key(name) in _SWEPT
-        is_switch = parts(name)[:1] in (("use",), ("with",)) and self.cells[name].is_binary
+        is_switch = (
+            parts(name)[:1] in (("use",), ("with",), ("has",)) and self.cells[name].is_binary
+        )
         *before, last = parts(name) or [""]
         is_named |= last in _KINDS and _last_word("_".join(before)) in _VARIANT_WORDS
         cells = self.cells[name]

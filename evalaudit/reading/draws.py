@@ -9,7 +9,7 @@ from evalaudit.arrays import Ints, renumber, split_by
 from evalaudit.dataset import Rows
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
 from evalaudit.io import arrow
-from evalaudit.io.table import FILE
+from evalaudit.io.table import FILE, key
 from evalaudit.reading.aligned import Aligned, Placed
 from evalaudit.reading.repeated_inputs import check_asked_once, separators
 
@@ -124,6 +124,11 @@ def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:
     are_named = any(not arrow.matches(table.text(name), r"^\d+$").all() for name in found)
     as_draws = reading("the rows with one id are repeated draws", repeats=True)
     readings.insert(int(are_named and not aligned.asked.model), as_draws)
+    # Several questions about one document may each go by that document's id.
+    asked = [name for name in table.header if key(name) in ("question", "query")]
+    if is_a_source := len(asked) == 1 and len(member.roles.ids) == 1 and not found:
+        source, meaning = member.roles.ids, f"each {quote(asked[0])} is an example of its own"
+        readings.insert(0, reading(meaning, id=[*source, *asked], cluster=source))
     apart = f"They differ in {first_few(found)}. " if found else ""
     error = table.error(
         second,
@@ -133,4 +138,4 @@ def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:
         "that tells them apart, with --model, --run, --sample or a second --id, or keep one set "
         "with --where.",
     )
-    raise Doubt("repeated ids", str(error), readings, is_fault=True)
+    raise Doubt("repeated ids", str(error), readings, is_fault=True, is_plain=is_a_source)

@@ -90,6 +90,8 @@ class AnswerFinder:
             is_judged = names.is_grade(name) or grade_names.is_verdict(name)
             answers = [n for n in self.table.columns if title(n).is_firm]
             return not is_judged and any(self.cells.likeness(name, guess) for guess in answers)
+        if any(self.cells.confirms(name, guess) for guess in firm):
+            return True
         likes = (self.cells.likeness(name, guess) for guess in firm)
         return any(like and like.kind != "text" and like.skill >= SOME_SKILL for like in likes)
 
@@ -351,7 +353,7 @@ class AnswerFinder:
         is_graded = any(
             names.is_higher_better(n) is not None for n in self.grades if key(n) != "score"
         )
-        if not guesses or is_graded or self.roles.has("label") or self.asked.label:
+        if not guesses or self.roles.has("label") or self.asked.label:
             return None
         likes = {
             name: max(found, key=lambda like: like.skill)
@@ -370,6 +372,8 @@ class AnswerFinder:
         is_telling = is_next or (len(ranked) == 1 and not self.cells[best].is_binary)
         is_clear = skill >= SOME_SKILL and not rivals and is_telling
         confirmed = [n for n in ranked[:MOST_OFFERED] if self.cells.confirms(n, guesses[0])]
+        if is_graded and len(confirmed) != 1:
+            return None
         if len(confirmed) == 1 or (is_clear and self.table.rows >= TELLING_ROWS):
             best = confirmed[0] if len(confirmed) == 1 else best
             fitting = [name for name in guesses if self.cells.likeness(best, name)]

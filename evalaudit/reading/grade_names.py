@@ -8,7 +8,7 @@ from evalaudit.reading.titles import parts, title, word_set
 _VERDICTS = word_set(
     "correct correctly iscorrect correctness right pass passed passes passing resolved solved "
     "success successful succeeded ok match matched matches hit hits em accurate acc accuracy "
-    "ex achieved accomplished win won faithful grounded relevant supported "
+    "ex exact functional achieved accomplished win won faithful grounded relevant supported "
     "acierto correcto correcta correto correta korrekt benar 正确 是否正确"
 )
 _OPINIONS = word_set(

@@ -266,7 +266,9 @@ class Grades:
         is_bare = key(first.name) in bare or (
             key(second.name) in bare and not grade_names.is_measure(first.name)
         )
-        may_repeat = is_bare or not self.needs.every_grade or self.models[0].table.log is not None
+        are_known = names.is_rate(first.name) and names.is_rate(second.name)
+        is_variant = self.models[0].table.log is not None and not are_known
+        may_repeat = is_bare or is_variant or not self.needs.every_grade
         return may_repeat and first.is_copy_of(second)
 
     def is_second_opinion(self, grade: Grade) -> bool:

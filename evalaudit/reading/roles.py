@@ -94,7 +94,10 @@ class Roles:
     def _is_cluster(self, name: str) -> bool:
         if name in self.ids or name in self.table.scores:
             return False
-        return key(name) == "docid" or leaf(name) in names.ROLE_NAMES["cluster"]
+        if key(name) != "docid" and leaf(name) not in names.ROLE_NAMES["cluster"]:
+            return False
+        # A `conversation` that only some rows have is what was said, and not its name.
+        return bool(self.contents[name].filled.all()) or not self.contents[name].is_prose
 
     @cached_property
     def _used(self) -> set[str]:

@@ -63,9 +63,9 @@ _SYSTEMS = re.compile(
     r"deepseek|phi \d|grok|o [134]|\w*berta?|t 5|bart|whisper|xgb|xg ?boost|lgbm?|light ?gbm|"
     r"(cat|ada) ?boost|gbm|rf|forest|tree|boosting|bayes|sv[mrc]|knn|lr|log ?reg|logistic|"
     r"regression|ridge|lasso|mlp|[acdgr]?nn|(bi)?lstm|gru|transformer|s?arimax?|prophet|"
-    r"(res|dense|efficient|mobile|u) ?net|vgg|vit|yolo|ensemble|vader|text ?blob|baseline|base|"
-    r"ft|(fine ?)?tuned|sft|dpo|lora|ours|s?naive|vanilla|rag|cot|(zero|few) ?shot|candidate|"
-    r"open ?ai|anthropic|ollama|groq|azure|bedrock|"
+    r"(res|dense|efficient|mobile|u) ?net|vgg|vit|yolo|ensemble|stacking|vader|text ?blob|"
+    r"baseline|base|ft|(fine ?)?tuned|sft|dpo|lora|ours|s?naive|vanilla|rag|cot|(zero|few) ?shot|"
+    r"candidate|open ?ai|anthropic|ollama|groq|azure|bedrock|"
     r"before|after|old|new|v \d+|(model|system|method|prompt) \w+)\b"
 )
 

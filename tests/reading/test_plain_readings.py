@@ -118,3 +118,44 @@ def test_a_list_for_each_test_holds_its_trials(write):
     tests = {f"adds {thing}": [{"pass": True}, {"pass": thing < "d"}] for thing in "abcdef"}
     result = evalaudit.summarize(write("a.json", json.dumps(tests)))
     assert (result.models[0].n, estimates(result)) == (6, [0.75])
+
+
+def test_questions_that_go_by_their_documents_id_are_clustered_by_it():
+    questions = [f"what does part {k} say?" for k in range(40)]
+    result = summary(id=[f"doc {k // 2}" for k in range(40)], question=questions, passed=TRUTH > 4)
+    assert (result.models[0].n, result.models[0].clusters) == (40, 20)
+
+
+def test_an_error_column_shows_that_a_score_is_the_truth():
+    truth, guess = np.arange(40) * 7 % 40 + 20, 90 - np.arange(40) % 7
+    result = summary(benchmark_score=truth, llm_predicted=guess, abs_error=guess - truth)
+    assert estimates(result) == approx([np.sqrt(np.mean((guess - truth) ** 2))])
+
+
+def test_results_inside_a_summary_are_rows(write):
+    rows = [{"query": f"q{k}", "mrr": score} for k, score in enumerate(SCORES)]
+    document = {"summary": {"mrr": 0.65, "detailed_results": rows}, "gaps": {"a": {"mean": 1}}}
+    assert estimates(evalaudit.summarize(write("a.json", json.dumps(document)))) == approx([0.65])
+
+
+def test_a_conversation_that_some_rows_lack_is_no_cluster():
+    said = ["", *(f"user: how is number {k} made?" for k in range(4))]
+    assert estimates(summary(conversation=said, overall_score=SCORES)) == approx([0.65])
+
+
+def test_ragas_metrics_that_agree_on_every_row_are_both_reported():
+    texts = {"user_input": list("abcde"), "retrieved_contexts": "[]"}
+    assert estimates(summary(**texts, context_recall=SCORES, faithfulness=SCORES)) == approx(
+        [0.65] * 2
+    )
+
+
+def test_a_switch_that_gives_each_question_twice_names_the_systems():
+    result = summary(id=[*range(5)] * 2, has_context=[True] * 5 + [False] * 5, f1=SCORES + OTHERS)
+    assert estimates(result) == BOTH
+
+
+def test_whole_numbers_that_recur_and_are_nearly_right_are_quantities():
+    truth = np.arange(400) % 60
+    assert summary(y_true=truth, y_pred=truth + 2).models[0].metric == "rmse"
+    assert summary(y_true=truth, y_pred=truth * 7 % 60).models[0].metric == "accuracy"

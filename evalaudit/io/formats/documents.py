@@ -20,6 +20,7 @@ _NOT_ROWS = re.compile(
     r"per.?(class|categor|type|label|topic|domain|dataset|subject|level|difficulty)|(?-i:^by[A-Z])|"
     r"^(categories|classes|classification_report)$"
 )
+_ROWS = re.compile(r"(?i)(results|details|cases|samples|examples|quer(y|ies)|questions?)$")
 # A record with one of these counts several examples.
 _TALLIES = {"support", "count", "total", "n", "numsamples", "nsamples"}
 _DRAWS = frozenset(["trial", "rollout"])
@@ -61,8 +62,8 @@ class _Part(NamedTuple):
         has_flag = any(isinstance(value, bool) for value in self.rows[0].values())
         counts = any(key(field) in _TALLIES for field in self.rows[0]) and not has_flag
         # The `results` beside a summary's figures are still rows.
-        are_results = has_flag and self.path[-1:] == ("results",)
-        return counts or (any(map(_NOT_ROWS.search, self.path)) and not are_results)
+        path = self.path[-1:] if self.path and _ROWS.search(self.path[-1]) else self.path
+        return counts or any(map(_NOT_ROWS.search, path))
 
 
 def _are_records(value: Any) -> bool:
