@@ -159,3 +159,9 @@ def test_whole_numbers_that_recur_and_are_nearly_right_are_quantities():
     truth = np.arange(400) % 60
     assert summary(y_true=truth, y_pred=truth + 2).models[0].metric == "rmse"
     assert summary(y_true=truth, y_pred=truth * 7 % 60).models[0].metric == "accuracy"
+
+
+def test_a_line_inside_a_long_cell_is_not_taken_for_the_header(write):
+    reply = "First, think.\nAnswer\nIt is so."
+    table = pd.DataFrame({"topic": list("abcde"), "reply": reply, "bleu_4": SCORES})
+    assert estimates(evalaudit.summarize(write("a.csv", table))) == approx([0.65])

@@ -18,6 +18,7 @@ LONGEST_PREAMBLE = 50
 # So many rows like the data, above a header, are a table's own rows and not its title.
 FEWEST_DATA_ROWS = 3
 LONGEST_FOOTER = 60
+MOSTLY_EVEN = 0.75
 _FOOTER_TITLE = re.compile(
     r"(?i)\W*(\w+ ){0,2}(summary|totals?|overall|averages?|avg|mean|accuracy|correct|metrics?|"
     r"statistics|aggregates?)\b( \w+){0,3}\W*(: ?[\d.%/ ]+)?"
@@ -47,7 +48,7 @@ class Layout(NamedTuple):
     header: Record
     names: list[str]
     preview: list[list[str]]
-    fit: tuple[int, float, int]
+    fit: tuple[bool, int, float, int]
 
     def choose(self, selection: Selection, file: str) -> list[int]:
         def first_cells(place: int) -> list[str]:
@@ -73,7 +74,10 @@ def find_layout(records: Iterable[Record], selection: Selection) -> Layout | Non
             place, best = candidate, merit
     header, rows = filled[place], [record.cells for record in filled[place + 1 :]]
     even = sum(len(cells) == len(header.cells) for cells in rows) / max(len(rows), 1)
-    return Layout(header, column_names(header.cells), rows, (best[0], even, len(header.cells)))
+    # Inside a long quoted cell, a line that says `Answer` looks like a header of one column.
+    is_table = place == 0 and len(header.cells) > 2 and even >= MOSTLY_EVEN
+    fit = is_table, best[0], even, len(header.cells)
+    return Layout(header, column_names(header.cells), rows, fit)
 
 
 def _shape(cell: str) -> str:
