@@ -33,6 +33,9 @@ class Selection(Protocol):
     def may_be_scored(self, name: str) -> bool:
         """Whether the words of a name are those of a grade, a label or a prediction."""
 
+    def names_a_system(self, name: str) -> bool:
+        """Whether the words of a name are those of a model, such as `XGBoost`."""
+
     def names_for(self, role: str) -> Sequence[frozenset[str]]:
         """The keys of the names that a role goes by, the plainest first."""
 

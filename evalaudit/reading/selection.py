@@ -85,6 +85,9 @@ class ColumnSelection:
         is_grade = names.is_grade(name) or grade_names.may_judge(name)
         return is_usual or is_grade or titles.title(name).is_firm or key(name) in self.named
 
+    def names_a_system(self, name: str) -> bool:
+        return titles.names_a_system(name)
+
     def _has_a_telling_word(self, name: str, seeks_answers: bool) -> bool:
         return (
             grade_names.may_judge(name)

@@ -103,7 +103,8 @@ def _parts(value: Any, path: tuple[str, ...], selection: Selection) -> Iterator[
     if _are_records(value):
         yield _Part(path, unnested(value, selection))
     elif isinstance(value, dict) and len(path) < DEEPEST:
-        if folds := replicates_in(value, selection):
+        has_records = any(map(_are_records, value.values()))
+        if not has_records and (folds := replicates_in(value, selection)):
             yield _Part(path, folds)
             return
         if (keyed := _keyed(value)) and not _holds_rows(keyed, selection):
@@ -213,7 +214,7 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
     if is_id_report(document):
         return Found(*instances_in(document, name))
     columns = list(document.values())
-    if replicates := replicates_in(document, selection):
+    if not any(map(_are_records, columns)) and (replicates := replicates_in(document, selection)):
         return Found(replicates)
     if _are_records(columns) and all(c.keys() == columns[0].keys() for c in columns):
         # pandas writes a mapping for each column, and others write one for each example.
@@ -232,6 +233,7 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
     parts = [part for part in parts if not part.lists_measures(selection)] or parts
     if not parts or _is_one_example(document, selection):
         return Found([document])
+    parts = _side_by_side(parts)
     likely = [part for part in parts if part.merit(selection)] or parts
     longest = max(likely, key=lambda part: len(part.rows))
     # A list of the failures repeats some of the rows, and a few figures are no rows.
@@ -246,6 +248,28 @@ def rows_within(document: Record, name: str, selection: Selection) -> Found:
     unread = [part.name for part in parts if not any(part is own for own in likely)]
     remarks = [f"{name}: not read as rows: {first_few(unread)}"] * bool(unread)
     return Found(_stacked(likely), remarks)
+
+
+def _side_by_side(parts: list[_Part]) -> list[_Part]:
+    """Lists with different fields about the same examples, in the same order, are one table."""
+    joined: list[_Part] = []
+    for part in parts:
+        place = next((p for p, own in enumerate(joined) if _has_same_examples(own, part)), None)
+        if place is None:
+            joined.append(part)
+        else:
+            rows = [own | more for own, more in zip(joined[place].rows, part.rows, strict=True)]
+            joined[place] = joined[place]._replace(rows=rows)
+    return joined
+
+
+def _has_same_examples(first: _Part, second: _Part) -> bool:
+    if len(first.rows) != len(second.rows) or _are_alike(first.fields, second.fields):
+        return False
+    shared = [name for name in first.rows[0] if name in second.rows[0]]
+    pairs = list(zip(first.rows, second.rows, strict=True))
+    agree = all(own[name] == other[name] for own, other in pairs for name in own.keys() & other)
+    return agree and any(len({str(r.get(n)) for r in first.rows}) == len(pairs) > 1 for n in shared)
 
 
 def _is_one_example(document: Record, selection: Selection) -> bool:
