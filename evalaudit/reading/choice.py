@@ -22,6 +22,7 @@ from evalaudit.reading.members import Member
 MOSTLY = 0.5
 # Of so many estimates of a whole number, no more than this share are exactly right.
 FEWEST_TO_TELL, SELDOM = 20, 0.15
+_CASES = r"\p{Lu}", r"\p{Ll}"
 
 
 class Request(NamedTuple):
@@ -363,15 +364,13 @@ def _are_graded_transcripts(grades: Grades, labels: Labels) -> bool:
     return is_graded and truth.member.roles.contents[truth.column].is_prose
 
 
-def _are_written_alike(labels: Labels, columns: Sequence[str]) -> bool:
-    """Whether the texts share their case and punctuation, which would else count as errors."""
-    truth = labels.holders[0]
-    texts = [m.table.text(c) for (m, _), c in zip(labels.aligned.models, columns, strict=True)]
+def _are_written_alike(labels: Labels, columns: Sequence[str], marks: Sequence[str]) -> bool:
+    """Whether the texts share their use of these marks, which would else count as errors."""
+    models = labels.aligned.models
+    texts = [m.table.text(c) for (m, _), c in zip(models, columns, strict=True)]
     styles = {
-        tuple(
-            arrow.matches(text, mark).mean() > MOSTLY for mark in (r"\p{Lu}", r"\p{Ll}", "[.,?!]")
-        )
-        for text in (truth.text, *texts)
+        tuple(arrow.matches(text, mark).mean() > MOSTLY for mark in marks)
+        for text in (labels.holders[0].text, *texts)
     }
     return len(styles) == 1
 
@@ -422,11 +421,11 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
         if grades.shared and not labels.asked.prediction:
             return None
         is_speech = names.is_about_speech(labels.holders[0].member.table.header)
-        if is_speech and _are_written_alike(labels, columns):
+        if is_speech and _are_written_alike(labels, columns, [*_CASES, "[.,?!]"]):
             return "wer"
         by_kind = [
             _by_metric("chrf", "they are translations"),
-            _by_metric("wer", "they are transcripts"),
+            _by_metric("wer", "they are transcripts, whose punctuation counts as errors"),
         ]
         raise Doubt(
             "metric",
@@ -434,6 +433,7 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
             "or accuracy for exact matches.",
             [*(by_kind[::-1] if is_speech else by_kind), exactly],
             is_fault=True,
+            is_plain=is_speech and _are_written_alike(labels, columns, _CASES),
         )
     if truth == "classes" and not labels.asked.prediction and _is_open_ended(grades, labels):
         if grades.shared:

@@ -55,6 +55,7 @@ _HELD_OUT = r"(?i)^(test(ing)?|val(id(ation)?)?|dev|eval|hold.?out)([ _-]?(set|d
 MOST_MODELS, MOST_COMBINED, EXAMPLES_SAMPLED = 100, 6, 300
 # Systems were given the same examples if they fill this share of the grid of the two.
 MOSTLY = 0.6
+NEARLY_ALL = 0.9
 
 Division = dict[str, list[str]]
 
@@ -121,7 +122,8 @@ class DivisionFinder:
             found = self._of_examples(ids) or self._of_runs()
             if not (found or ids) and self.variants:
                 found = self._of_examples([[n] for n in self.free if self._may_name_examples(n)])
-        found = found or self._by_name_alone()
+        if not found or list(found) == ["model"]:
+            found = (found or self._by_name_alone()) | self._numbered_in_sets()
         if not found:
             self._check_sections()
             self._check_not_crossed()
@@ -193,9 +195,11 @@ class DivisionFinder:
             table = _some_examples(self.table, own[-1])
             if (examples := _count(table, [*own, *self.given])) == table.rows:
                 continue
+            # A test set may hold a few questions twice, but not an id.
+            least = NEARLY_ALL if names.is_input_or_prompt(own[-1]) and not roles.has_own_ids else 1
             for found in tries:
                 added = [name for columns in found.values() for name in columns]
-                if _count(table, [*own, *self.given, *added]) < table.rows:
+                if _count(table, [*own, *self.given, *added]) < least * table.rows:
                     continue
                 is_crossed = table.rows >= MOSTLY * examples * _count(table, added)
                 if "id" in found or (
@@ -234,6 +238,18 @@ class DivisionFinder:
             first[1:] == second[1:] != () and titles.names_a_system(first[0])
             for first, second in permutations(grades, 2)
         )
+
+    def _numbered_in_sets(self) -> Division:
+        """Where its rows ask different questions, a `sample_index` numbers the examples."""
+        roles, table = self.roles, self.table
+        if roles.has_own_ids or self.asked.sample or self.asked.repeats or not roles.has("sample"):
+            return {}
+        sets = [name for name in self.free if _last_word(name) in _TEST_SET_WORDS][:1]
+        texts = [name for name in self.free if names.is_input(name)][:1]
+        own = [*sets, *roles.candidates("sample")]
+        if not (sets and texts) or _count(table, [*sets, *texts]) < NEARLY_ALL * _count(table, own):
+            return {}
+        return {"id": own}
 
     def _of_runs(self) -> Division:
         """In a table of runs or folds, whatever parts two scores of one fold is a setting."""

@@ -126,7 +126,7 @@ def _check_distinct(draw: Ints, placed: Placed, aligned: Aligned) -> None:
     readings.insert(int(are_named and not aligned.asked.model), as_draws)
     # Several questions about one document may each go by that document's id.
     asked = [name for name in table.header if key(name) in ("question", "query")]
-    if is_a_source := len(asked) == 1 and len(member.roles.ids) == 1 and not found:
+    if is_a_source := len(asked) == 1 and len(member.roles.ids) == 1 and set(found) <= set(asked):
         source, meaning = member.roles.ids, f"each {quote(asked[0])} is an example of its own"
         readings.insert(0, reading(meaning, id=[*source, *asked], cluster=source))
     apart = f"They differ in {first_few(found)}. " if found else ""

@@ -54,7 +54,7 @@ def check_not_summaries(member: Member, grades: Sequence[str]) -> None:
     # A run that was resumed logs some of its epochs twice.
     steps = [n for n in table.columns if key(n) in _STEPS and not cells[n].is_closed]
     texts = [n for n in distinct if cells[n].numbers is None and not cells[n].is_prose]
-    systems = [name for name in texts if _names_systems(cells[name], grades)]
+    systems = [n for n in texts if _is_a_models_name(n) or _names_systems(cells[n], grades)]
     if steps and not roles.has_own_ids and any(map(_is_of_training, table.header)):
         what, column = "a point in training", steps[0]
     elif systems:
@@ -78,6 +78,10 @@ def _has_examples(member: Member) -> bool:
         return True
     tests = names.is_example_id, names.is_input_or_prompt, lambda name: key(name) in DATA_SET
     return any(test(name) for name in member.table.header for test in tests)
+
+
+def _is_a_models_name(name: str) -> bool:
+    return parts(name) in [("model", word) for word in ("id", "key", "label", "type")]
 
 
 def _is_of_training(name: str) -> bool:

@@ -8,7 +8,7 @@ from evalaudit.reading.titles import parts, title, word_set
 _VERDICTS = word_set(
     "correct correctly iscorrect correctness right pass passed passes passing resolved solved "
     "success successful succeeded ok match matched matches hit hits em accurate acc accuracy "
-    "ex exact functional achieved accomplished win won faithful grounded relevant supported "
+    "ex exact functional met achieved accomplished win won faithful grounded relevant supported "
     "acierto correcto correcta correto correta korrekt benar 正确 是否正确"
 )
 _OPINIONS = word_set(
@@ -17,13 +17,13 @@ _OPINIONS = word_set(
 )
 _OVERLAPS = word_set(
     "dice dsc iou miou jaccard bleu sacrebleu chrf ter rouge rougel meteor cider comet bleurt "
-    "bertscore wer cer"
+    "bertscore wer cer overlap"
 )
 _MEASURES = _OVERLAPS | word_set(
     "accuracy acc precision recall f fscore em auc auroc ap map mrr rr ndcg dcg hit hits psnr ssim "
     "lpips pesq stoi sdr similarity sim cosine relevance relevancy faithfulness groundedness "
     "correctness coherence fluency consistency adherence coverage clarity quality factuality "
-    "sensitivity specificity hallucination toxicity"
+    "sensitivity specificity hallucination toxicity accuracies aucs"
 )
 _ERRORS = word_set("error err mse rmse mae mape smape rmsd loss nll perplexity ppl hausdorff hd")
 _COSTS = word_set("cost costs usd latency duration elapsed runtime time seconds sec secs ms")

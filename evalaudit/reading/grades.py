@@ -100,7 +100,13 @@ def offered_by(member: Member) -> list[str]:
     if "score" in roles.fixed:
         return [roles.fixed["score"]]
     costs = (name for name in table.columns if names.is_cost(name) and not roles.has_role(name))
-    return grade_columns(roles) or [n for n in costs if values.if_numbers(table, n) is not None]
+    if grades := grade_columns(roles):
+        return grades
+    # Grades that are still to be filled in must not leave a latency to pass for the score.
+    unfilled = [
+        n for n in filter(names.is_grade, table.columns) if not roles.contents[n].filled.any()
+    ]
+    return unfilled or [name for name in costs if values.if_numbers(table, name) is not None]
 
 
 class Grades:

@@ -40,6 +40,7 @@ from evalaudit.reading.selection import Needs
 from evalaudit.reading.several_files import joined_by_name, with_tasks
 from evalaudit.reading.several_labels import gathered
 from evalaudit.reading.sheets import Sheet
+from evalaudit.reading.wrapped_numbers import with_bare_numbers
 from evalaudit.settings.data import Columns, Design, Scoring, Sources
 
 Source = Assembly | ReplicateTable
@@ -90,7 +91,7 @@ class Loaded:
             raise InputError("Two functions in --metric have one name. Rename one of them.")
         self._rankings: Rankings | None = None
         tables = [with_tasks(table, asked) for table in reader.read_all(self.inputs)]
-        tables = [with_unpacked_grades(table, asked) for table in tables]
+        tables = [with_unpacked_grades(with_bare_numbers(table), asked) for table in tables]
         self.inputs, self.tables = joined_by_name(self.inputs, tables, reader.selection)
         several = sources.answers if isinstance(sources.answers, tuple) else [sources.answers]
         sides = [reader.read_side(one, "answers") for one in several]

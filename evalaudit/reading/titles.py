@@ -58,6 +58,7 @@ _JOINED = re.compile(
 _PARTS = re.compile(r"真实|实际|正解|预测|予測|예측|실제|\d+|[^\W\d_]+")
 # What a heading says of its cells' spelling, as in `Correct? (Y/N)`.
 _LEGEND = re.compile(r"(?i)[ _(\[]+(y(es)?[/_]no?|t(rue)?[/_]f(alse)?)[)\]?]*$")
+_MIXED_CASE = re.compile(r"m?IoU|chrF|nDCG")
 _SYSTEMS = re.compile(
     r"\b((chat)?gpt|claude|sonnet|opus|haiku|gemini|gemma|(code|tiny)?llama|mi[sx]tral|qwen|"
     r"deepseek|phi \d|grok|o [134]|\w*berta?|t 5|bart|whisper|xgb|xg ?boost|lgbm?|light ?gbm|"
@@ -95,7 +96,7 @@ class Title(NamedTuple):
 @lru_cache(maxsize=4096)
 def parts(name: str) -> tuple[str, ...]:
     """The words and numbers of a name, however they are joined: `LSTMPred2` has three."""
-    name = _LEGEND.sub("", name) or name
+    name = _MIXED_CASE.sub(lambda found: f" {found[0].lower()} ", _LEGEND.sub("", name) or name)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name).lower()
     found: list[str] = []
     for word in _PARTS.findall(spaced):

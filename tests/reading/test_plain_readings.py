@@ -162,6 +162,73 @@ def test_whole_numbers_that_recur_and_are_nearly_right_are_quantities():
 
 
 def test_a_line_inside_a_long_cell_is_not_taken_for_the_header(write):
-    reply = "First, think.\nAnswer\nIt is so."
+    reply = "First, think.\n| Label | Score |\n| high | 3 |\nIt is so."
     table = pd.DataFrame({"topic": list("abcde"), "reply": reply, "bleu_4": SCORES})
     assert estimates(evalaudit.summarize(write("a.csv", table))) == approx([0.65])
+
+
+def test_a_measure_in_mixed_case_is_one_word():
+    assert estimates(summary(ImageID=range(5), IoU_yoloV3=SCORES, IoU_yoloV2=OTHERS)) == BOTH
+
+
+@pytest.mark.parametrize("form", ["[[ {}]]", "tensor({}, device='cuda:0')", "np.float32({})"])
+def test_numbers_may_be_saved_inside_their_arrays(form):
+    result = summary(actual=list(map(form.format, TRUTH)), pred=list(map(form.format, TRUTH + 2)))
+    assert estimates(result) == approx([2])
+
+
+def test_transcripts_without_their_punctuation_are_scored_and_it_is_said():
+    said = [f"The {thing} sat on the mat" for thing in ("cat", "dog", "hen", "fox")]
+    columns = {"audio": list("abcd"), "reference": [f"{text}." for text in said]}
+    result = summary(**columns, prediction=said)
+    assert estimates(result) == approx([1 / 6])
+    assert "punctuation counts" in result.data["notes"][0]
+    shouted = pd.DataFrame(columns | {"prediction": [text.upper() for text in said]})
+    assert asked(evalaudit.summarize, shouted)[0] == {"metric": ["wer"]}
+
+
+def test_a_question_that_comes_twice_does_not_hide_the_systems():
+    questions = [f"what is number {max(k, 1)}?" for k in range(20)] * 2
+    result = summary(mode=np.repeat(["dense", "sparse"], 20), question=questions, hit=TRUTH > 4)
+    assert [model.name for model in result.models] == ["dense", "sparse"]
+
+
+def test_a_sample_index_with_different_questions_numbers_examples():
+    places = {"dataset_id": np.repeat(["sums", "logic"], 20), "sample_index": [*range(20)] * 2}
+    result = summary(**places, question=[f"why {k}?" for k in range(40)], correct=TRUTH > 4)
+    assert result.models[0].n == 40
+
+
+def test_latency_is_not_the_score_while_the_grades_are_blank():
+    with pytest.raises(evalaudit.InputError, match="blank"):
+        summary(id=range(5), latency_sec=SCORES, correctness_score=[None] * 5)
+
+
+def test_a_row_for_each_model_key_is_not_averaged():
+    with pytest.raises(evalaudit.InputError, match="overall score"):
+        summary(model_key=["capable", "cheap"], ndcg=SCORES[:2])
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ({"SVM": SCORES, "RF": OTHERS}, BOTH),
+        ({"fold_accuracies": SCORES, "mean_accuracy": 65.0, "epochs": [9, 9]}, approx([0.65])),
+        (
+            {"p": {"f1": {"per_fold": SCORES}}, "q": {"f1": {"per_fold": OTHERS}}, "tests": {}},
+            BOTH,
+        ),
+    ],
+)
+def test_short_lists_of_scores_are_folds(write, document, expected):
+    result = evalaudit.summarize(write("a.json", json.dumps(document)))
+    assert estimates(result) == expected
+    assert "one score a fold" in result.data["notes"]
+
+
+def test_two_lists_about_the_same_questions_are_one_table(write):
+    lists = {
+        name: [{"question": f"q{k}", name: score} for k, score in enumerate(scores)]
+        for name, scores in (("recall", SCORES), ("word_overlap", OTHERS))
+    }
+    assert estimates(evalaudit.summarize(write("a.json", json.dumps(lists)))) == BOTH
