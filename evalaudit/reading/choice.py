@@ -350,8 +350,10 @@ def _is_open_ended(grades: Grades, labels: Labels) -> bool:
         member.roles.contents[labels.need_prediction(member)],
         truth.member.roles.contents[truth.column],
     )
-    if given.is_prose and not expected.is_prose and 0 < labels.share_in_labels(0) < MOSTLY:
-        return True
+    if given.is_prose and not expected.is_prose:
+        matched = labels.share_in_labels(0)
+        if matched < MOSTLY and (matched or grades.shared):
+            return True
     is_open = len(expected.classes) > max(len(expected.keys) / 2, FEWEST_TO_TELL / 2)
     scores = [grade for grade in grades.shared if key(grade.name) == "score"]
     return is_open and expected.numbers is None and bool(scores)
@@ -382,19 +384,23 @@ def _may_be_amounts(labels: Labels) -> bool:
     return len(known) > 0 and (names.is_count(truth.column) or bool(np.ptp(known) > MANY_VALUES))
 
 
+def _has_errors(labels: Labels, prediction: str) -> bool:
+    """Whether a column holds the size of each miss, which only a quantity has."""
+    truth, member = labels.holders[0], labels.aligned.models[0].member
+    cells = member.roles.contents
+    if truth.member is not member or len(cells[truth.column].classes) <= 2:
+        return False
+    errors = (cells[name] for name in member.table.columns if grade_names.is_error(name))
+    pair = cells[truth.column], cells[prediction]
+    return any(not own.is_binary and derives_from(own, *pair) for own in errors)
+
+
 def _for_whole_numbers(labels: Labels, columns: Sequence[str]) -> str | None:
     """Answers to problems are often exactly right, and estimates of a quantity are near it."""
     truth, member = labels.holders[0], labels.aligned.models[0].member
-    if truth.member is not member:
+    if truth.member is not member or member.table.rows < FEWEST_TO_TELL:
         return None
     cells = member.roles.contents
-    # Only a quantity has an error column.
-    errors = (cells[name] for name in member.table.columns if grade_names.is_error(name))
-    pair = cells[truth.column], cells[columns[0]]
-    if any(not own.is_binary and derives_from(own, *pair) for own in errors):
-        return "rmse"
-    if member.table.rows < FEWEST_TO_TELL:
-        return None
     exact = np.mean(cells[truth.column].keys == cells[columns[0]].keys)
     if "answer" in names.words(f"{truth.column} {columns[0]}"):
         return "accuracy"
@@ -454,6 +460,8 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
         values.if_numbers(m.table, c) is not None for m, c in pairs
     )
     if numeric and (truth != "classes" or len(labels.keys) > 2) and not labels.may_be_versions:
+        return "rmse"
+    if truth in ("integers", "classes") and _has_errors(labels, columns[0]):
         return "rmse"
     may_be_amounts = truth == "integers" or (truth == "classes" and _may_be_amounts(labels))
     if may_be_amounts and (name := _for_whole_numbers(labels, columns)):

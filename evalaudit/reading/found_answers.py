@@ -25,6 +25,7 @@ SOME_SKILL = 0.2
 # Numbers this far below chance are on the scale of the truth, and no more.
 ON_SCALE = -1.5
 MOST_OFFERED = 6
+_EARLIER = titles.word_set("lagged previous prev")
 
 
 class Found(NamedTuple):
@@ -300,6 +301,7 @@ class AnswerFinder:
             lambda pair: title(pair[1]).is_firm or titles.names_a_system(pair[1]),
             lambda pair: kinds[pair] in ("classes", "numbers") or pair[1] in plain,
             lambda pair: not titles.is_a_form(title(pair[1]).stem),
+            lambda pair: _EARLIER.isdisjoint(titles.parts(pair[0])),
             lambda pair: self._is_usual(pair[0], "label"),
         ):
             if not self.asked.prediction:

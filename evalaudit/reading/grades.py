@@ -346,5 +346,15 @@ class Grades:
         )
         if not all(rivals.has_numbers(self.models, rival) for rival in found):
             message += " To be scored, a grade must be a number, or a word such as pass or fail."
-        readings = [reading(f"the grade is {quote(n)}", score=[n]) for n in [*found, name]]
-        raise Doubt("grade", message, readings)
+        # Whole numbers such as `turns` more often count something than outrank a plain verdict.
+        is_plain = key(name) in names.RIGHT_OR_WRONG - names.STATUS and not any(
+            map(self._may_outrank, found)
+        )
+        likeliest = [name, *found] if is_plain else [*found, name]
+        readings = [reading(f"the grade is {quote(n)}", score=[n]) for n in likeliest]
+        raise Doubt("grade", message, readings, is_plain=is_plain)
+
+    def _may_outrank(self, rival: str) -> bool:
+        cells = self.models[0].roles.contents[rival]
+        is_count = len(cells.known) > 0 and not (cells.is_real or cells.is_binary)
+        return len(self.models) > 1 or grade_names.may_judge(rival) or not is_count

@@ -6,19 +6,23 @@ from evalaudit.io import arrow
 from evalaudit.io.table import Table
 
 _OPENING = r"(?:\[|(?:tensor|array|np\.float\d+)\()"
-# Only a number with a point, since `[3]` may be a set of one label.
-_WRAPPED = rf"^(?:{_OPENING}\s*)+(-?\d+\.\d*(?:e[-+]?\d+)?)[\s\]]*(?:(?:, \w+=[^)]+)?\))?$"
+_WRAPPED = rf"^(?:{_OPENING}\s*)+(-?\d+\.?\d*(?:e[-+]?\d+)?)[\s\]]*(?:(?:, \w+=[^)]+)?\))?$"
 
 
 def with_bare_numbers(table: Table) -> Table:
     """The table without the wrapping, in each column that has it on every row."""
     if table.log is not None:
         return table
-    bare = {
-        name: pc.replace_substring_regex(cells, _WRAPPED, r"\1")
+    wrapped = {
+        name: cells
         for name, cells in table.columns.items()
         if cells.type == arrow.TEXT
         and len(cells)
         and all(arrow.matches(some, _WRAPPED).all() for some in (cells[:1], cells))
     }
-    return table.with_columns(bare) if bare else table
+    # Cells such as `[3]` may be sets of one label, unless another column shows them to be arrays.
+    if all(arrow.matches(cells, r"^\[\d+\]$").all() for cells in wrapped.values()):
+        return table
+    return table.with_columns(
+        {name: pc.replace_substring_regex(own, _WRAPPED, r"\1") for name, own in wrapped.items()}
+    )

@@ -232,3 +232,30 @@ def test_two_lists_about_the_same_questions_are_one_table(write):
         for name, scores in (("recall", SCORES), ("word_overlap", OTHERS))
     }
     assert estimates(evalaudit.summarize(write("a.json", json.dumps(lists)))) == BOTH
+
+
+def test_a_few_amounts_with_their_errors_are_quantities():
+    truth, guess = np.arange(40) % 4 * 5, np.arange(40) % 5 * 5
+    result = summary(actual_tip=truth, predicted_tip=guess, error=guess - truth)
+    assert result.models[0].metric == "rmse"
+
+
+def test_graded_sentences_need_not_match_their_short_references():
+    said = [f"It came to about {k} billion in all" for k in range(5)]
+    result = summary(expected=[f"${k}bn" for k in range(5)], actual=said, correctness=SCORES)
+    assert estimates(result) == approx([0.65])
+
+
+def test_a_count_does_not_outrank_a_suite_that_all_passed():
+    assert estimates(summary(id=list("abcde"), passed=True, recs=[2, 3, 2, 5, 4])) == [1]
+
+
+def test_the_day_befores_truth_is_not_the_truth():
+    truths = {"real_close": TRUTH, "lagged_real_close": np.roll(TRUTH, 1)}
+    result = summary(**truths, wide_predicted=TRUTH + 1, deep_predicted=TRUTH + 2)
+    assert estimates(result) == approx([1, 2])
+
+
+def test_classes_may_be_printed_as_arrays():
+    result = summary(predicted=["[0.]", "[1.]"] * 2, actual=["[0]", "[1]", "[1]", "[1]"])
+    assert (result.models[0].metric, estimates(result)) == ("accuracy", [0.75])
