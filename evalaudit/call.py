@@ -13,10 +13,12 @@ from evalaudit.errors import InputError, Reading, counted
 from evalaudit.io.folders import inputs_in
 from evalaudit.io.ledger import Ledger
 from evalaudit.io.reader import Files, Input, Reader
+from evalaudit.io.table import Table
 from evalaudit.reading.counts import CountTable, is_count
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.replicates import check_no_run_is_absent
 from evalaudit.reading.selection import ColumnSelection, Needs
+from evalaudit.reading.several_files import joined_by_name
 from evalaudit.reading.sheets import Sheet, read_sheet
 from evalaudit.results.types import Figures
 from evalaudit.results.units import Units
@@ -47,6 +49,7 @@ class Call:
             self.inference.refuse(
                 ["method"], "with a gate, which needs the calibrated --method auto"
             )
+        self.writes_page = False
         self.presumed: Reading | None = None
         self.flips: list[Figures] | None = None
         self._reader: Reader | None = None
@@ -136,6 +139,15 @@ class Call:
         if self.gating.is_set and not self.design.uneven:
             check_no_run_is_absent(loaded.models)
         return loaded
+
+    def read_whole(self, loaded: Loaded) -> list[tuple[Table, Table]]:
+        """Each of the models' tables beside the same table with every column."""
+        needs = loaded.needs._replace(every_column=True)
+        selection = ColumnSelection(self.columns, self.sources, self.scoring, needs)
+        tables = Reader(selection, self._opened).read_all(self.inputs)
+        return list(
+            zip(loaded.tables, joined_by_name(self.inputs, tables, selection)[1], strict=False)
+        )
 
     def fields(
         self,

@@ -33,6 +33,12 @@ def _paths(outputs: Outputs) -> list[str]:
     return [*outputs.output, *filter(None, [outputs.flips])]
 
 
+def has_page(outputs: Outputs, printed: str | None) -> bool:
+    """Whether an HTML page is wanted, which needs the examples' texts."""
+    suffixes = (Path(path).suffix.lower() for path in outputs.output)
+    return printed == "html" or FORMATS["html"].suffix in suffixes
+
+
 def check_outputs(outputs: Outputs, has_plot: bool) -> None:
     """Before any work, so that a mistyped path costs no time."""
     usable = {end: one for end, one in FORMAT_OF_SUFFIX.items() if has_plot or not one.is_plot}

@@ -19,8 +19,13 @@ from evalaudit.settings.analysis import Gating, Outputs
 _QUICKLY = {"corpus": None, "resamples": 100}
 
 
-def execute(command: str, inputs: Sequence[Input], options: Mapping[str, Any]) -> Result:
-    """Settle any doubt about the input, and write the files that were asked for."""
+def execute(
+    command: str, inputs: Sequence[Input], options: Mapping[str, Any], printed: str | None = None
+) -> Result:
+    """Settle any doubt about the input, and write the files that were asked for.
+
+    `printed` is the format in which the caller will print the result.
+    """
     module = import_module(f"evalaudit.commands.{command.replace('-', '_')}")
     run: Callable[[Call], Result] = module.run
     given, opened = converted(options), Files()
@@ -32,12 +37,15 @@ def execute(command: str, inputs: Sequence[Input], options: Mapping[str, Any]) -
     def attempt(reading: Reading) -> Result:
         return run(call_with(reading.applied_to(given) | _QUICKLY))
 
+    def in_full(changed: Mapping[str, Any], presumed: Reading | None) -> tuple[Call, Result]:
+        call = call_with(changed)
+        call.presumed, call.writes_page = presumed, outputs.has_page(call.outputs, printed)
+        return call, run(call)
+
     try:
-        result = run(call := call_with(given))
+        call, result = in_full(given, None)
     except Doubt as doubt:
         presumed = None if Gating.of(given).is_set else presume(doubt, attempt)
-        call = call_with((presumed or settle(doubt, attempt)).applied_to(given))
-        call.presumed = presumed
-        result = run(call)
+        call, result = in_full((presumed or settle(doubt, attempt)).applied_to(given), presumed)
     outputs.write_outputs(result, call.outputs, list(call.digests), call.flips)
     return result

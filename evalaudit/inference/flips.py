@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import cast
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -53,6 +54,31 @@ def all_flips(
             "none. Add a metric that does, such as accuracy, brier or wer."
         )
     return rows
+
+
+class Moves(NamedTuple):
+    """The examples whose score changed in one metric: the worse first, each by size of change."""
+
+    evidence: ExampleEvidence
+    model: int
+    baseline: int
+    places: Ints
+    worse: int
+
+    def largest(self, most: int) -> Ints:
+        """Up to half from each side, and what one side leaves over goes to the other."""
+        better = len(self.places) - self.worse
+        of_worse = min(self.worse, max(most - most // 2, most - better))
+        sides = self.places[:of_worse], self.places[self.worse :][: most - of_worse]
+        return np.concatenate(sides)
+
+
+def all_moves(overall: Sequence[ExampleEvidence], matches: Matches) -> Iterator[Moves]:
+    for evidence, (model, baseline) in product(overall, matches):
+        if (gains := evidence.gains(model, baseline)) is not None:
+            places = np.flatnonzero(np.abs(gains) > 0)
+            order = np.lexsort([-np.abs(gains[places]), gains[places] > 0])
+            yield Moves(evidence, model, baseline, places[order], int(np.sum(gains < 0)))
 
 
 def _steady_first(

@@ -8,6 +8,8 @@ from evalaudit.results.details import Figures
 
 # Marks a field that is left out of the JSON while it is None.
 OPTIONAL = {"optional": True}
+# Marks a field that is only for people to read, and is never in the JSON.
+NOT_SERIALISED = {"serialised": False}
 
 
 def known(number: float) -> float | None:
@@ -22,7 +24,7 @@ def plain(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if is_dataclass(value):
-        pairs = [(f, getattr(value, f.name)) for f in fields(value)]
+        pairs = [(f, getattr(value, f.name)) for f in fields(value) if f.metadata != NOT_SERIALISED]
         kept = {f.name: item for f, item in pairs if item is not None or not f.metadata}
         names = {name: kept[name] for name in ("name", "baseline", "candidate") if name in kept}
         return plain(names | kept)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalaudit.cautions import Caution
 from evalaudit.errors import import_extra
+from evalaudit.results.changes import Changes
 from evalaudit.results.details import (
     AcrossRuns,
     Adjustment,
@@ -56,7 +57,7 @@ from evalaudit.results.records import (
     Rule,
     Winner,
 )
-from evalaudit.results.serialise import OPTIONAL, flat, known, plain
+from evalaudit.results.serialise import NOT_SERIALISED, OPTIONAL, flat, known, plain
 from evalaudit.results.units import Units
 
 if TYPE_CHECKING:
@@ -148,6 +149,7 @@ class Result:
         gaps: How far apart each model's scores in those groups are, with the clearest gap first.
         gate: The gate's decision, if one was asked for.
         warnings: Reasons for caution, each with a stable code and a remedy.
+        changes: The examples that changed, if a comparison was written as an HTML page.
     """
 
     command: CommandName
@@ -162,6 +164,7 @@ class Result:
     gaps: list[Gap] | None = field(default=None, metadata=OPTIONAL)
     gate: Gate | None = None
     warnings: list[Caution] = field(default_factory=list)
+    changes: Changes | None = field(default=None, metadata=NOT_SERIALISED)
 
     @property
     def exit_status(self) -> int:

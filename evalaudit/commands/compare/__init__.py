@@ -5,13 +5,20 @@ from __future__ import annotations
 from dataclasses import replace
 
 from evalaudit.call import Call
+from evalaudit.commands.compare.changes import changes_of
 from evalaudit.errors import InputError
 from evalaudit.inference import gate_trials, gates
-from evalaudit.inference.study import study_of
+from evalaudit.inference.comparisons import Matches
+from evalaudit.inference.study import ExampleStudy, Study, study_of
 from evalaudit.metrics.base import Metric
 from evalaudit.reading import amounts
+from evalaudit.reading.assembly import Assembly
+from evalaudit.reading.counts import CountTable
+from evalaudit.reading.example_texts import ExampleTexts
+from evalaudit.reading.loading import Loaded, Source
 from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
+from evalaudit.results.changes import Changes
 from evalaudit.results.judge_sentences import of_judge
 from evalaudit.results.types import Result
 from evalaudit.settings.analysis import ComparisonRule, Margin
@@ -87,8 +94,23 @@ def run(call: Call) -> Result:
         gaps=between or None,
         summary=[*summary, sentences.of_scope(models, comparisons, is_trained)],
         gate=gate,
+        changes=_changes(call, loaded, source, study, matches) if call.writes_page else None,
         **call.fields([source], units, [*warnings, *source.cautions(), *gaps], notes),
     )
+
+
+def _changes(
+    call: Call,
+    loaded: Loaded | CountTable,
+    source: Source | CountTable,
+    study: Study,
+    matches: Matches,
+) -> Changes | None:
+    """None for counts, runs and folds, which have no examples."""
+    if isinstance(loaded, CountTable) or not isinstance(source, Assembly):
+        return None
+    assert isinstance(study, ExampleStudy)
+    return changes_of(study, matches, ExampleTexts(source, call.read_whole(loaded)))
 
 
 def _gain(rule: ComparisonRule, metric: Metric, margin: Margin | None) -> Margin:
