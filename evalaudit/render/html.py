@@ -26,28 +26,32 @@ NO_MATH = "tex2jax_ignore mathjax_ignore"
 
 
 def as_html(result: Result) -> str:
-    return "\n".join([f'<div class="evalaudit {NO_MATH}">', *_blocks(result), "</div>"])
+    blocks = [*verdict_blocks(result), *table_blocks(result)]
+    return "\n".join([f'<div class="evalaudit {NO_MATH}">', *blocks, "</div>"])
 
 
-def _blocks(result: Result) -> Iterator[str]:
+def verdict_blocks(result: Result) -> Iterator[str]:
     if (gate := result.gate) is not None:
         yield _notice(headline(result), gate.reasons, TINTS[gate.outcome])
         yield from _table(gate_grid(result))
     for place, sentence in enumerate(result.summary):
-        yield _element("p", sentence, "" if place else BOLD)
+        yield element("p", sentence, "" if place else BOLD)
+    if context := layout.context(result):
+        yield element("p", context, FAINT)
+
+
+def table_blocks(result: Result) -> Iterator[str]:
     for grid in layout.grids(result):
-        yield _element("p", grid.title, f"{BOLD};margin:1em 0 0.2em")
+        yield element("p", grid.title, f"{BOLD};margin:1em 0 0.2em")
         yield from _table(grid)
         if grid.footnote:
-            yield _element("p", grid.footnote, FAINT)
+            yield element("p", grid.footnote, FAINT)
     if result.warnings:
         warnings = (f"[{code}] {message}" for code, message in layout.shown_warnings(result))
         yield _notice("Warnings", warnings, TINTS["note"])
-    if context := layout.context(result):
-        yield _element("p", context, FAINT)
 
 
-def _element(tag: str, text: str, style: str = "") -> str:
+def element(tag: str, text: str, style: str = "") -> str:
     """All text passes through here, so that none of it is read as markup."""
     # JupyterLab's MathJax may ignore the classes, but no formula reaches across an element.
     content = escape(harmless(text)).replace("$", "<span>$</span>")
@@ -55,10 +59,10 @@ def _element(tag: str, text: str, style: str = "") -> str:
 
 
 def _notice(heading: str, items: Iterable[str], tint: str) -> str:
-    listed = "".join(_element("li", item) for item in items)
+    listed = "".join(element("li", item) for item in items)
     return (
         f'<div style="background:{tint};padding:0.5em 0.8em;margin:0.8em 0;border-radius:4px">'
-        f'{_element("div", heading, BOLD)}<ul style="margin:0.2em 0">{listed}</ul></div>'
+        f'{element("div", heading, BOLD)}<ul style="margin:0.2em 0">{listed}</ul></div>'
     )
 
 
@@ -76,5 +80,5 @@ def _row(tag: str, row: Row, header: list[str]) -> str:
         style = f"{CELL};text-align:{side}"
         if row.tone in TINTS and (row.tone == "chosen" or heading in TONED_COLUMNS):
             style += f";background:{TINTS[row.tone]}"
-        cells.append(_element(tag, cell, style))
+        cells.append(element(tag, cell, style))
     return f"<tr>{''.join(cells)}</tr>"

@@ -1,0 +1,188 @@
+"""The HTML page, in a real browser."""
+
+import json
+import os
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+import evalaudit
+from evalaudit.commands.compare import changes
+from tests.helpers import EXAMPLES, figures, frame
+
+N = 200
+ROWS = np.arange(N)
+HOSTILE = (
+    "</script><script>window.hacked=1</script><img src=x onerror='window.hacked=1'><!-- \x1b[31m"
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = shutil.which("chromium") or shutil.which("google-chrome")
+    if not found and "CI" not in os.environ:
+        pytest.skip("Chromium is not on the PATH.")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=found, args=quiet)
+
+
+@pytest.fixture
+def opened(browser, write, tmp_path):
+    """Runs a command, and opens its page. The page must fetch nothing and raise no error."""
+    page, faults = browser.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("console", faults.append)
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+
+    def run(*inputs, command=evalaudit.compare, **options):
+        command(*inputs, output="report.html", **options)
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
+
+    yield run
+    page.close()
+    assert faults == []
+
+
+def answers(name, correct, **more):
+    """The first 30 rows are broken by `new`, and the next 60 are fixed."""
+    texts = [f"{name} says\nnumber {k} is {'odd' if k % 2 else 'even'}" for k in ROWS]
+    questions = [f"Is {k} odd or even, {'all in all, ' * 10}?" for k in ROWS]
+    topic = [f"unit {k % 4 * 5}" for k in ROWS]
+    return frame(
+        **{"question": questions, "topic": topic, "response": texts} | more, correct=correct
+    )
+
+
+OLD = answers("old", ((ROWS < 30) | (ROWS >= 90)).astype(int))
+NEW = answers("new", (ROWS >= 30).astype(int)).iloc[::-1]
+
+
+def ids(page):
+    return page.locator("article header b").all_inner_texts()
+
+
+def test_it_has_the_verdict_the_plot_and_both_outputs_side_by_side(opened, write):
+    page = opened(write("old.csv", OLD), write("new.csv", NEW))
+    assert "new is better than old" in page.locator("main > p").first.inner_text()
+    assert page.evaluate("document.getElementById('plot').naturalWidth") > 300
+    card = page.locator("article").nth(7)
+    assert "broken" in card.inner_text() and "Is 7 odd or even" in card.inner_text()
+    left, right = card.locator(".side").all()
+    assert left.inner_text() == "old: right\nresponse\nold says\nnumber 7 is odd"
+    assert right.inner_text() == "new: wrong\nresponse\nnew says\nnumber 7 is odd"
+    assert left.bounding_box()["y"] == right.bounding_box()["y"]
+
+
+def test_examples_can_be_searched_and_filtered(opened):
+    page = opened({"old": OLD, "new": NEW})
+    assert page.locator("#count").inner_text() == "Showing 50 of 90."
+    page.click("#more")
+    assert ids(page) == [f"q{k}" for k in range(90)] and page.locator("#more").is_hidden()
+    topics = page.locator(".grouping option").all_inner_texts()
+    assert topics == ["any", "unit 0", "unit 5", "unit 10", "unit 15"]
+    page.select_option(".grouping", label="unit 5")
+    page.select_option("#way", label="broken (30)")
+    assert ids(page) == [f"q{k}" for k in range(1, 30, 4)]
+    page.fill("#search", "NUMBER 13")
+    assert ids(page) == ["q13"]
+    page.fill("#search", "response")  # a column's name is not part of any example
+    assert page.locator("#count").inner_text() == "No example matches."
+
+
+def test_users_text_stays_text(opened):
+    tables = [own.assign(response=HOSTILE, topic=own.topic + HOSTILE) for own in (OLD, NEW)]
+    page = opened({"old": tables[0], HOSTILE: tables[1]}, by="topic")
+    assert page.evaluate("window.hacked") is None and page.locator("img").count() == 1
+    assert page.locator(".side .text").first.inner_text() == HOSTILE.replace("\x1b", r"\x1b")
+
+
+def test_a_long_list_keeps_its_largest_changes_and_says_so(opened, monkeypatch):
+    monkeypatch.setattr(changes, "MOST_EXAMPLES", 6)
+    page = opened({"old": frame(loss=ROWS * 0 + 500), "new": frame(loss=ROWS + 400)})
+    assert ids(page) == ["q199", "q198", "q197", "q0", "q1", "q2"]
+    assert page.locator(".way").all_inner_texts() == ["worse"] * 3 + ["better"] * 3
+    assert "6 of the 199 examples" in page.locator("#left-out").inner_text()
+
+
+def test_each_candidate_and_metric_has_its_own_list(opened):
+    tables = {
+        name: own.assign(f1=ROWS / N) for name, own in zip("abc", [OLD, OLD, NEW], strict=True)
+    }
+    page = opened(tables)
+    assert page.locator("#list option:checked").inner_text() == "c against a, in correct"
+    page.select_option("#list", label="b against a, in f1")
+    assert page.locator("#count").inner_text() == "No example changed."
+
+
+def test_it_says_why_a_metric_has_no_examples(opened):
+    tables = [frame(label=ROWS % 2, probability=(ROWS * k % 7) / 7) for k in (2, 3)]
+    assert "No examples are listed for 'auc'" in opened(*tables).inner_text("#changes")
+
+
+@pytest.mark.parametrize("command", ["summarize", "rank", "power", "sweep_correct", "check"])
+def test_every_command_has_a_page(opened, command):
+    files = [EXAMPLES / f"{name}.csv" for name in ("logistic", "svm")][
+        : 1 if command == "check" else 2
+    ]
+    page = opened(*files, command=getattr(evalaudit, command))
+    assert page.locator("table").count() and not page.locator("#changes").count()
+    assert page.locator("#plot").count() == (command != "check")
+
+
+def first_change(*inputs, **options):
+    return evalaudit.compare(*inputs, output="report.html", **options).changes.lists[0].examples[0]
+
+
+def test_asking_for_a_page_changes_no_figure_and_no_field(write):
+    files = write("old.csv", OLD.assign(label="odd")), write("new.csv", NEW.assign(label="odd"))
+    plain, paged = evalaudit.compare(*files), evalaudit.compare(*files, output="report.html")
+    assert figures(paged) == figures(plain) and paged.data == plain.data
+    assert "number 7" not in json.dumps(paged.to_dict()) and plain.changes is None
+
+
+def test_texts_follow_their_rows_past_a_filter_and_a_row_of_totals(write):
+    total = pd.DataFrame({"id": ["Total"], "correct": [170]})
+    files = write("old.csv", OLD), write("new.csv", pd.concat([total, NEW])[list(NEW)])
+    found = first_change(*files, where="topic=unit 10")
+    assert (found.id, found.candidate_output) == (
+        "q2",
+        [("response", "new says\nnumber 2 is even")],
+    )
+
+
+def test_a_file_with_a_column_a_model_gives_each_its_own_output(write):
+    wide = frame(
+        base_response="no idea", ft_response="so it is", base_correct=ROWS % 2, ft_correct=1
+    )
+    found = first_change(write("wide.csv", wide))
+    assert found.baseline_output == [("base_response", "no idea")]
+    assert found.candidate_output == [("ft_response", "so it is")]
+
+
+def test_text_of_unknown_name_is_placed_by_whether_it_differs(write):
+    names = {"question": "frage", "response": "antwort"}
+    found = first_change(OLD.rename(columns=names), NEW.rename(columns=names))
+    assert [own[0][0] for own in found[-3:]] == ["frage", "antwort", "antwort"]
+
+
+def test_draws_that_differ_are_each_shown(write):
+    draws = {"id": ROWS // 2, "sample": ROWS % 2}
+    old = frame(**draws, response=["a", "b"] * 100, correct=1)
+    found = first_change(old, frame(**draws, response="c", correct=0))
+    assert [text for _, text in found.baseline_output] == ["a", "b"]
+    assert found.candidate_output == [("response", "c")]
+
+
+def test_long_texts_lose_their_middle_and_share_a_limit(write, monkeypatch):
+    monkeypatch.setattr(changes, "MOST_TEXT", 100_000)
+    monkeypatch.setattr(changes, "FIRST_TRIED", 5)
+    tables = [own.assign(response=f"start {'x' * 9000} end") for own in (OLD, NEW)]
+    (listed,) = evalaudit.compare(*tables, output="report.html").changes.lists
+    text = listed.examples[0].baseline_output[0][1]
+    assert text.startswith("start") and text.endswith("end") and "5,010 characters left out" in text
+    assert (len(listed.examples), listed.worse, listed.better) == (12, 30, 60)
