@@ -186,3 +186,12 @@ def test_long_texts_lose_their_middle_and_share_a_limit(write, monkeypatch):
     text = listed.examples[0].baseline_output[0][1]
     assert text.startswith("start") and text.endswith("end") and "5,010 characters left out" in text
     assert (len(listed.examples), listed.worse, listed.better) == (12, 30, 60)
+
+
+def test_the_limit_holds_where_later_texts_are_longer(write, monkeypatch):
+    monkeypatch.setattr(changes, "MOST_TEXT", 50_000)
+    monkeypatch.setattr(changes, "FIRST_TRIED", 2)
+    texts = np.where(np.isin(ROWS, [0, 30]), "short", "x" * 3000)
+    tables = [own.assign(response=texts[own.index]) for own in (OLD, NEW)]
+    (listed,) = evalaudit.compare(*tables, output="report.html").changes.lists
+    assert 2 < len(listed.examples) <= 11

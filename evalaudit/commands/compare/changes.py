@@ -74,15 +74,22 @@ def _list(
     def examples(count: int) -> list[ChangedExample]:
         return _examples(dataset, moves, moves.largest(count), groupings, texts) if count else []
 
-    # The first few show how many will fit in the room for text.
+    # The first few show how many will fit in the room for text, unless the later ones are longer.
     shown = examples(min(most, FIRST_TRIED))
-    if most > len(shown):
-        size = sum(len(text) for own in shown for side in own[-3:] for _, text in side)
-        shown = examples(min(most, max(room * len(shown) // max(size, 1), len(shown))))
+    if (fitting := min(most, _fitting(shown, room))) > len(shown):
+        shown = examples(fitting)
+    while len(shown) > 1 and (fitting := _fitting(shown, room)) < 0.9 * len(shown):
+        shown = examples(max(fitting, 1))
     evidence, better = moves.evidence, len(moves.places) - moves.worse
     baseline, candidate = evidence.names[moves.baseline], evidence.names[moves.model]
     metric = evidence.metric.name
     return ChangeList(baseline, candidate, metric, evidence.n, moves.worse, better, shown)
+
+
+def _fitting(examples: Sequence[ChangedExample], room: int) -> int:
+    """How many examples like these have that many characters."""
+    sides = (side for e in examples for side in (e.shared, e.baseline_output, e.candidate_output))
+    return room * len(examples) // max(sum(len(text) for side in sides for _, text in side), 1)
 
 
 def _examples(
