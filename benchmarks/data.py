@@ -253,3 +253,18 @@ def battles(rows: int, models: int, prompts: int) -> str:
         sides = {"model_a": named("m", first), "model_b": named("m", second)}
         save(pa.table({"prompt_id": named("p", prompt), **sides, "winner": winner}), path)
     return str(path)
+
+
+def stray_workbook() -> str:
+    """Twenty rows, and one far cell that makes the sheet claim 90 million."""
+    from openpyxl import Workbook
+
+    path = FOLDER / "stray-cell.xlsx"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        book = Workbook()
+        for row in [("id", "correct"), *((f"q{k}", int(k % 4 > 0)) for k in range(20))]:
+            book.active.append(row)
+        book.active["CV900000"] = " "
+        book.save(path)
+    return str(path)
