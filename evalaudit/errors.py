@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import importlib
 import os
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from types import ModuleType
 from typing import Any, NamedTuple
+
+LONGEST_QUOTE = 60
 
 
 class InputError(ValueError):
@@ -90,13 +93,37 @@ def flag(name: str, value: object = None) -> str:
     return typed if value is None else f"{typed} {value}"
 
 
-def quote(text: object, longest: int = 60) -> str:
+def quote(text: object, longest: int = LONGEST_QUOTE) -> str:
     shown = str(text)
     return f"'{shown}'" if len(shown) <= longest else f"'{shown[:longest]}...'"
 
 
+def quote_apart(*items: object) -> list[str]:
+    """Each item quoted, so that those that differ can be seen to differ."""
+    whole = [str(item) for item in items]
+    looks = {text: _appearance(text) for text in whole}
+    # Where the difference is invisible, as with a no-break space, the characters are spelled out.
+    spelled = [
+        ascii(text)[1:-1] if list(looks.values()).count(looks[text]) > 1 else text for text in whole
+    ]
+    return [_from_difference(text, spelled) for text in spelled]
+
+
+def _appearance(text: str) -> str:
+    return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text)))
+
+
+def _from_difference(text: str, others: list[str]) -> str:
+    """Quoted from a little before the place where it parts from the text that is most like it."""
+    starts = (os.path.commonprefix([text, other]) for other in others if other != text)  # noqa: RUF071
+    shared = max(map(len, starts), default=0)
+    if shared < LONGEST_QUOTE:
+        return quote(text)
+    return quote("..." + text[shared - LONGEST_QUOTE // 3 :])
+
+
 def first_few(items: Iterable[object], count: int = 5) -> str:
-    shown = [quote(item) for item in islice(items, count + 1)]
+    shown = quote_apart(*islice(items, count + 1))
     return ", ".join(shown[:count]) + " and more" * (len(shown) > count)
 
 

@@ -1,0 +1,34 @@
+"""Texts that differ must be seen to differ in a message."""
+
+import pytest
+
+from evalaudit.errors import first_few, quote_apart
+
+START = "Read the passage below with care, and then answer the question that follows it. "
+
+
+def test_long_texts_are_quoted_where_they_part():
+    assert quote_apart(f"{START}Who won?", f"{START}Who lost?") == [
+        "'...hat follows it. Who won?'",
+        "'...hat follows it. Who lost?'",
+    ]
+
+
+@pytest.mark.parametrize("length", range(55, 66))
+def test_texts_that_part_near_the_cut_look_different(length):
+    start = START[:length]
+    assert len(set(quote_apart(start, f"{start}a{START}", f"{start}b{START}"))) == 3
+
+
+def test_invisible_differences_are_spelled_out():
+    assert quote_apart("a b", "a\u00a0b", "caf\u00e9") == ["'a b'", r"'a\xa0b'", "'caf\u00e9'"]
+    assert quote_apart("caf\u00e9", "cafe\u0301") == [r"'caf\xe9'", r"'cafe\u0301'"]
+
+
+def test_texts_that_differ_early_or_not_at_all_are_quoted_from_the_start():
+    assert quote_apart("cat", "dog", "dog") == ["'cat'", "'dog'", "'dog'"]
+    assert quote_apart(START, START) == [f"'{START[:60]}...'"] * 2
+
+
+def test_a_list_keeps_its_items_apart():
+    assert len(set(first_few(f"{START}{k}" for k in range(3)).split(", "))) == 3
