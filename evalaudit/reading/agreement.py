@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalaudit.arrays import Mask
-from evalaudit.errors import Doubt, InputError, first_few, quote, reading
+from evalaudit.errors import Doubt, InputError, quote, quote_apart, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.io.table import FILE, INDEX, key
@@ -42,7 +42,9 @@ def _check_found_ids_meet(aligned: Aligned) -> None:
     name = first.roles.fixed.get("id")
     for member, own in others:
         if name and name == member.roles.fixed.get("id") and not np.isin(own, example).any():
-            ours, theirs = (first_few(m.table.text(name)[:3].to_pylist()) for m in (first, member))
+            ours, theirs = (m.table.text(name)[:3].to_pylist() for m in (first, member))
+            shown = quote_apart(*ours, *theirs)
+            ours, theirs = ", ".join(shown[: len(ours)]), ", ".join(shown[len(ours) :])
             meaning = f"{quote(name)} may differ for one example, and the rows are in one order"
             raise Doubt(
                 f"pairing by {name}",

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from evalaudit import limits
 from evalaudit.arrays import Floats, Ints, Mask
 from evalaudit.dataset import Groups
-from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
+from evalaudit.errors import Doubt, InputError, counted, first_few, quote, quote_apart, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.reading.conditions import NOT_SELECTED
@@ -151,10 +151,11 @@ class Aligned:
         )
         if what.startswith("--"):
             remedy = "Group by a column that describes the example, not the model or its answer."
+        ours, theirs = quote_apart(cell, value)
         return table.error(
             row,
             f"the {what} of example {quote(self.ids(np.array([example]))[0].as_py())} is "
-            f"{quote(cell)}, but {quote(value)} at {place} ({counted(int(differs.sum()), 'row')} "
+            f"{ours}, but {theirs} at {place} ({counted(int(differs.sum()), 'row')} "
             f"in all). {remedy}",
         )
 

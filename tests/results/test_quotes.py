@@ -2,7 +2,9 @@
 
 import pytest
 
-from evalaudit.errors import first_few, quote_apart
+import evalaudit
+from evalaudit.errors import InputError, first_few, quote_apart
+from tests.helpers import frame
 
 START = "Read the passage below with care, and then answer the question that follows it. "
 
@@ -32,3 +34,19 @@ def test_texts_that_differ_early_or_not_at_all_are_quoted_from_the_start():
 
 def test_a_list_keeps_its_items_apart():
     assert len(set(first_few(f"{START}{k}" for k in range(3)).split(", "))) == 3
+
+
+def test_a_disagreement_between_files_shows_the_difference():
+    old = frame(question=[f"{START}Is {k} odd?" for k in range(30)], correct=[0, 1] * 15)
+    new = old.assign(question=old.question.str.replace("Is 7 odd", "Is 7 even"))
+    with pytest.raises(InputError, match=r"Is 7 even\?', but '.*Is 7 odd\?'"):
+        evalaudit.compare(old, new)
+
+
+def test_ids_with_nothing_in_common_show_the_difference():
+    old, new = (
+        frame(id=[f"{START}{run}/{k}" for k in range(30)], correct=[0, 1] * 15)
+        for run in ("old", "new")
+    )
+    with pytest.raises(InputError, match=r"no id in common.*new/0'.*old/0'"):
+        evalaudit.compare(old, new)
