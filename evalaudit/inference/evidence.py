@@ -25,10 +25,16 @@ from evalaudit.stats.selection import FEWEST_DRAWS
 MOST_NOISE = 500_000
 
 
+def units_of(metric: Metric) -> Units:
+    is_unnamed = metric.needs == "score" and metric.column is None
+    column = metric.grade if is_unnamed and metric.grade != metric.name else None
+    return Units(metric.name, metric.higher_is_better, metric.is_rate, column)
+
+
 class Evidence(ABC):
     def __init__(self, metric: Metric, names: list[str], n: int, inference: Inference) -> None:
         self.metric, self.names, self.n, self.inference = metric, names, n, inference
-        self.units = Units(metric.name, metric.higher_is_better, metric.is_rate)
+        self.units = units_of(metric)
         self.alpha = 1 - inference.confidence
         self.z = z_from_p(self.alpha)
         self.cautions: list[Caution] = []
@@ -99,7 +105,7 @@ class Evidence(ABC):
 
     def _no_spread(self, model: int, baseline: int | None, remedy: str) -> Caution:
         name = self.names[model]
-        what = f"{name}'s {self.metric.name}"
+        what = f"{name}'s {self.units.title}"
         if baseline is not None:
             what = f"The difference between {name} and {self.names[baseline]}"
         message = f"{what} does not vary and has no known range, so it has no interval. {remedy}."

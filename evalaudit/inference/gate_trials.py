@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
@@ -41,7 +42,8 @@ class Trial(NamedTuple):
     """One figure held against one bar, both in `units`.
 
     `worst_case` is the same figure with missing examples scored against the candidate. A figure
-    `is_tied` if the test found no difference at all.
+    `is_tied` if the test found no difference at all. `examples_needed` is slow, so it is
+    called only by a gate that shows it.
     """
 
     candidate: str
@@ -55,7 +57,7 @@ class Trial(NamedTuple):
     group: str | None = None
     worst_case: Span | None = None
     has_gaps: bool = False
-    examples_needed: int | None = None
+    examples_needed: Callable[[], int | None] | None = None
     unchanged: bool = False
     is_tied: bool = False
     floor_remark: str | None = None
@@ -79,7 +81,9 @@ def _with_doubts(
         trial = trial._replace(outruns=evidence.outruns(subject[0], baseline, bar, z))
     is_on_bar = trial.span.estimate == trial.bar
     return trial._replace(
-        examples_needed=None if is_on_bar else evidence.examples_to_settle(*subject, bar, z),
+        examples_needed=None
+        if is_on_bar
+        else cache(partial(evidence.examples_to_settle, *subject, bar, z)),
         floor_remark=evidence.floor_remark(*subject, bar, z),
     )
 

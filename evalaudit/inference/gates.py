@@ -23,21 +23,31 @@ class _Judgment(NamedTuple):
 
 def _interval(trial: Trial) -> str:
     _, low, high = trial.span
-    return trial.units.interval(low, high, trial.units.digits(low, high), bool(trial.baseline))
+    units, is_pair = trial.units, trial.baseline is not None
+    return units.range_in_words(low, high, units.digits(low, high), is_pair, [trial.bar])
+
+
+def _needed(trial: Trial) -> int:
+    """0 where no count is known."""
+    return (trial.examples_needed and trial.examples_needed()) or 0
 
 
 def _judge(trial: Trial, rule: GateRule) -> _Judgment:
     units, span, is_pair = trial.units, trial.span, trial.baseline is not None
-    outcome, subject = outcome_of(span, units, trial.bar), f"{trial.candidate} ({units.name})"
-    if trial.group is not None:
-        return _Judgment("fail", f"{subject} is worse where {trial.group}: {_interval(trial)}.")
+    outcome, subject = outcome_of(span, units, trial.bar), f"{trial.candidate} ({units.title})"
+    interval = f"the interval{' for the change' * is_pair}, {_interval(trial)},"
     bar = units.amount(trial.bar, signed=True) if is_pair else units.score(trial.bar)
-    start = f"{subject}: the interval, {_interval(trial)},"
+    bar = f"the bar of {bar}" if trial.bar or not is_pair else "zero"
+    start = f"{subject}: {interval}"
     good, bad = ("above", "below")[:: units.sign]
+    if trial.group is not None:
+        reason = f"{subject} is worse where {trial.group}: {interval} lies wholly {bad} {bar}."
+        return _Judgment("fail", reason)
     if outcome == "fail":
         return _Judgment("fail", f"{start} lies wholly {bad} {bar}.")
     if trial.outruns:
-        reason = f"{subject}: it is surely {bad} every score of {trial.baseline}, beyond the bar."
+        beyond = ", by more than the margin" if trial.bar else ""
+        reason = f"{subject}: it is shown to be {bad} even {trial.baseline}'s worst score{beyond}."
         return _Judgment("fail", reason)
     if trial.veto:
         return _Judgment("inconclusive", f"{subject}: {trial.veto}", excusable=False)
@@ -45,8 +55,12 @@ def _judge(trial: Trial, rule: GateRule) -> _Judgment:
     # A gate that blocks only what is worse minds missing examples only if they could be that.
     must_pass = outcome == "pass" and rule != "no-regression"
     if trial.has_gaps and worst != "pass" and (must_pass or worst != "inconclusive"):
-        cause = "it would not pass with" if worst else "this metric has no bound for"
-        reason = f"{subject}: {cause} the missing examples scored against it. Rerun them."
+        cause = (
+            "it would not pass if they all went against it"
+            if worst
+            else "this metric sets no limit on how badly they could go"
+        )
+        reason = f"{subject}: some examples are missing, and {cause}. Rerun them."
         return _Judgment("inconclusive", reason, excusable=worst == "inconclusive")
     unchanged = " No example changed." if trial.unchanged else ""
     # A quantile's interval may be open at both ends, which says only that its tail is thin.
@@ -61,13 +75,13 @@ def _judge(trial: Trial, rule: GateRule) -> _Judgment:
     reason = f"{start} includes {bar}.{unchanged}"
     if trial.floor_remark:
         reason += f" {trial.floor_remark}"
-    if not (trial.examples_needed or trial.unchanged):
+    if not (trial.unchanged or _needed(trial)):
         reason += " More examples alone may never settle it."
     if not (is_pair and math.isfinite(loss)):
         return _Judgment("inconclusive", reason)
     kind = "a relative margin" if trial.is_relative else "a margin"
     enough = _rounded_up(trial, loss)
-    reason += f" This set would pass {flag('gate', 'no-worse')} with {kind} of {enough}."
+    reason += f" This result would pass {flag('gate', 'no-worse')} with {kind} of {enough}."
     return _Judgment("inconclusive", reason, loss=loss)
 
 
@@ -80,7 +94,7 @@ def _rounded_up(trial: Trial, size: float) -> str:
 def _missed(trial: Trial, loss: float) -> str:
     way = "drop" if trial.units.sign > 0 else "rise"
     if not loss:
-        return f"the interval, {_interval(trial)}, rules out any {way}."
+        return f"the interval for the change, {_interval(trial)}, rules out any {way}."
     start = "not shown to be worse" + (" by more than the margin" if trial.bar else "")
     if math.isinf(loss):
         return (
@@ -117,11 +131,11 @@ def decide(rule: GateRule, trials: Sequence[Trial], allow_inconclusive: bool) ->
     outcome = next(one for one in WORST_FIRST if any(own.outcome == one for own in rules))
     deciding = [place for place, own in enumerate(rules) if own.outcome == outcome]
     reasons = [rules[place].reason for place in deciding]
-    counts = [trials[place].examples_needed or 0 for place in deciding]
     is_open = outcome == "inconclusive" and rule != "no-regression" and not trials[0].veto
-    needed = max(counts) if is_open and all(counts) else None
+    counts = [_needed(trials[place]) if is_open else 0 for place in deciding]
+    needed = max(counts) if all(counts) else None
     if needed:
-        reasons.append(f"It would take {about(needed)} examples to settle the gate.")
+        reasons.append(f"It would take {about(needed)} examples in all to settle the gate.")
     if outcome == "pass":
         # The longest has the remedy, where there is one.
         reasons += sorted(filter(None, (trial.blind_spot for trial in trials)), key=len)[-1:]

@@ -1,5 +1,6 @@
 """The plain sentences that state a ranking."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from evalaudit.results.sentences import listed
@@ -13,7 +14,24 @@ def of_first(models: Sequence[RankedModel], units: Units) -> str:
     """`models` are those of one metric, best first."""
     names = [model.name for model in models if model.rank_low == 1]
     count = sum(model.rank is not None for model in models)
-    return _of_contest(names, count, "mean score" if units.name == "mean" else units.name)
+    return _of_contest(names, count, "mean score" if units.title == "mean" else units.title)
+
+
+def of_all_metrics(models: Sequence[RankedModel]) -> list[str]:
+    """Who may be first in every metric, if there are several."""
+    count = len({model.metric for model in models})
+    if count == 1:
+        return []
+    leads = Counter(model.name for model in models if model.rank_low == 1)
+    names = [name for name, led in leads.items() if led == count]
+    metrics = "both metrics" if count == 2 else f"all {count:,} metrics"
+    if not names:
+        return [f"No model is first in {metrics}: the winner depends on the metric."]
+    if len(leads) == 1:
+        return [f"{names[0]} is first in {metrics}."]
+    if len(names) == 1:
+        return [f"Only {names[0]} may be first in {metrics}, though others may be first in some."]
+    return [_of_contest(names, len({model.name for model in models}), metrics)]
 
 
 def of_mean_ranks(models: Sequence[RankedModel]) -> str:

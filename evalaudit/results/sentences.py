@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from evalaudit.errors import counted, quote
+from evalaudit.results.overall_sentences import MOST_IN_A_VERDICT, joined, overall_verdict
 from evalaudit.results.types import Comparison, Gap, Model, Verdict
 from evalaudit.results.units import Units, about, p_text, percent
 
@@ -19,54 +20,130 @@ def listed(names: Iterable[str], most: int = MOST_NAMES) -> str:
 
 def of_model(model: Model, units: Units, confidence: float) -> str:
     if model.estimate is None:
-        return f"{model.name} has no {model.metric} on this data."
+        return f"{model.name}'s {units.title} is undefined on this data."
+    return f"{model.name} has {units.title} {_score(model, units, confidence)}."
+
+
+def _score(model: Model, units: Units, confidence: float) -> str:
     digits = units.digits(model.estimate, model.low, model.high)
-    start = f"{model.name} has {model.metric} {units.score(model.estimate, digits)}"
-    if model.low is None or model.high is None:
-        return f"{start}, and the data is too little to bound it."
+    doubt = "this data gives no interval"
+    if model.low is not None or model.high is not None:
+        ends = units.range_in_words(model.low, model.high, digits)
+        doubt = f"{percent(confidence)} interval {ends}"
+    return f"{units.score(model.estimate, digits)} ({doubt})"
+
+
+def of_models(models: Sequence[Model], metrics: Iterable[Units], confidence: float) -> list[str]:
+    """One sentence that sums up the scores; and for a few models, then a sentence each."""
+    units = {own.name: own for own in metrics}
+    each = [of_model(model, units[model.metric], confidence) for model in models[:MOST_SENTENCES]]
+    scored = [model for model in models if model.estimate is not None]
+    if len(models) == 1:
+        return each
+    if not scored:
+        return ["No score is defined on this data."]
+    if len({model.name for model in models}) == 1:
+        parts = [
+            f"{units[model.metric].title} {_score(model, units[model.metric], confidence)}"
+            for model in scored[:MOST_IN_A_VERDICT]
+        ]
+        verdict, rest = f"{scored[0].name} has {joined(parts)}.", len(models) - len(parts)
+        return [verdict + _in_the_table(rest)]
+    first = [model for model in scored if model.metric == scored[0].metric]
+    verdict = _of_spread(first, units[first[0].metric], confidence)
+    return [verdict + _in_the_table(len({model.metric for model in models}) - 1)]
+
+
+def _in_the_table(metrics: int) -> str:
+    return f" The report has {counted(metrics, 'more metric')}." if metrics else ""
+
+
+def _of_spread(models: Sequence[Model], units: Units, confidence: float) -> str:
+    """It calls no model the best, since that takes a comparison."""
+    top, *others = sorted(models, key=lambda model: -(model.estimate or 0) * units.sign)
+    if not others:
+        return of_model(top, units, confidence)
+    first, last = (_score(model, units, confidence) for model in (top, others[-1]))
+    if len(others) == 1:
+        return f"{top.name} has {units.title} {first}, and {others[0].name} has {last}."
     return (
-        f"{start}; the true value lies between {units.score(model.low, digits)} and "
-        f"{units.score(model.high, digits)}, with {percent(confidence)} confidence."
+        f"Across {len(models):,} models, {units.title} runs from {first} for {top.name} to {last} "
+        f"for {others[-1].name}."
     )
 
 
 def of_comparison(pair: Comparison, units: Units, confidence: float) -> str:
     candidate, baseline, low, high = pair.candidate, pair.baseline, pair.low, pair.high
     if pair.estimate is None:
-        return f"{candidate} and {baseline} cannot be compared: {pair.metric} is undefined here."
+        return f"{candidate} and {baseline} cannot be compared: {units.title} is undefined here."
+    if pair.verdict == "inconclusive":
+        return _of_open_comparison(pair, units)
+    if pair.verdict != "equivalent":
+        return f"{_of_difference(pair, pair.verdict, units, confidence)}."
+    assert low is not None and high is not None
+    margin = units.amount(pair.margin)
+    if pair.relative_margin is not None:
+        margin = f"{percent(pair.relative_margin)} of {baseline}'s score"
+    if low > 0 or high < 0:
+        way = direction_word(low, units)
+        return (
+            f"{_of_difference(pair, way, units, confidence)}: real, but too small to matter, "
+            f"since it is inside the margin of {margin}."
+        )
+    ends = units.interval(low, high, units.digits(pair.estimate, low, high), True, _margins(pair))
+    return (
+        f"{candidate} and {baseline} are equivalent in {units.title}: any difference is inside "
+        f"the margin of {margin} ({percent(confidence)} interval {ends}{_p(pair, ', {}')})."
+    )
+
+
+def _margins(pair: Comparison) -> list[float]:
+    return [] if pair.margin is None else [-pair.margin, pair.margin]
+
+
+def _p(pair: Comparison, form: str) -> str:
+    if pair.p_value is None:
+        return ""
+    text = p_text(pair.p_value)
+    return form.format(f"p < {text[1:]}" if text.startswith("<") else f"p = {text}")
+
+
+def _of_difference(pair: Comparison, way: Verdict, units: Units, confidence: float) -> str:
+    """The size and its interval are both measured in the direction that `way` names."""
+    size, low, high = pair.estimate or 0.0, pair.low, pair.high
+    if way != direction_word(1, units):
+        size, low, high = -size, high and -high, low and -low
+    digits, bars = units.digits(size, low, high), [0.0, *_margins(pair)]
+    ends = units.range_in_words(low, high, digits, bars=bars)
+    amount = units.amount(size, units.digits_beside(size, digits, bars))
+    return (
+        f"{pair.candidate} is {way} than {pair.baseline} in {units.title} by {amount} "
+        f"({percent(confidence)} interval {ends}{_p(pair, ', {}')})"
+    )
+
+
+def _of_open_comparison(pair: Comparison, units: Units) -> str:
+    assert pair.estimate is not None
+    candidate, baseline, low, high = pair.candidate, pair.baseline, pair.low, pair.high
     digits = units.digits(pair.estimate, low, high)
-    size = units.amount(abs(pair.estimate), digits)
-    p = f"p {'' if p_text(pair.p_value).startswith('<') else '= '}{p_text(pair.p_value)}"
-    evidence = f"({percent(confidence)} interval {units.interval(low, high, digits, True)}, {p})"
-    if pair.verdict == "equivalent":
-        assert low is not None and high is not None
-        margin = units.amount(pair.margin)
-        if pair.relative_margin is not None:
-            margin = f"{percent(pair.relative_margin)} of {baseline}'s"
-        inside = f"inside the margin of {margin} {evidence}"
-        if low > 0 or high < 0:
-            way = direction_word(pair.estimate, units)
-            return (
-                f"{candidate} is {way} than {baseline} in {pair.metric} by {size}: real, but too "
-                f"small to matter, {inside}."
-            )
-        return (
-            f"{candidate} and {baseline} are equivalent in {pair.metric}: any difference is "
-            f"{inside}."
-        )
-    if pair.verdict != "inconclusive":
-        return (
-            f"{candidate} is {pair.verdict} than {baseline} in {pair.metric} by {size} {evidence}."
-        )
+
+    def change(size: float) -> str:
+        amount = units.amount(abs(size), units.digits_beside(size, digits, [0.0]))
+        return f"{amount} {direction_word(size, units)}"
+
+    start = f"Inconclusive: in {units.title}, {candidate}"
+    seen = f"scores {change(pair.estimate)} than" if pair.estimate else "scores the same as"
     if low is None or high is None:
         return (
-            f"Inconclusive: {candidate} and {baseline} differ in {pair.metric} by {size}, and this "
-            "data cannot bound that."
+            f"{start} {seen} {baseline} here, but this data cannot show how much of that is luck."
         )
-
-    def end(bound: float) -> str:
-        return f"{units.amount(abs(bound), digits)} {direction_word(bound, units)}"
-
+    finding = f"{seen} {baseline} here, but that could be luck"
+    # A test that is exact or adjusted may be undecided where the plain interval is not.
+    if low < 0 < high:
+        worst, best = (low, high)[:: units.sign]
+        finding = f"could be anything from {change(worst)} to {change(best)} than {baseline}"
+    elif not pair.estimate:
+        finding = f"{seen} {baseline} here, but they may still differ"
     needed = ""
     if pair.examples_needed:
         goal = (
@@ -76,11 +153,8 @@ def of_comparison(pair: Comparison, units: Units, confidence: float) -> str:
             if pair.margin
             else "halve that range"
         )
-        needed = f" It would take {about(pair.examples_needed)} examples to {goal}."
-    return (
-        f"Inconclusive: in {pair.metric}, {candidate} could be anything from {end(low)} to "
-        f"{end(high)} than {baseline} ({p}).{needed}"
-    )
+        needed = f" It would take {about(pair.examples_needed)} examples in all to {goal}."
+    return f"{start} {finding}{_p(pair, ' ({})')}.{needed}"
 
 
 def direction_word(difference: float, units: Units) -> Verdict:
@@ -95,17 +169,26 @@ def baseline_of(pairs: Sequence[Comparison]) -> str:
 
 
 def of_comparisons(pairs: Sequence[Comparison], units: Units, confidence: float) -> list[str]:
-    """A sentence each for a few; for many, one for each verdict."""
-    if len(pairs) <= MOST_SENTENCES:
-        return [of_comparison(pair, units, confidence) for pair in pairs]
-    sentences = []
-    for verdict in dict.fromkeys(pair.verdict for pair in pairs):
-        names = [pair.candidate for pair in pairs if pair.verdict == verdict]
-        link = {"inconclusive": "against", "equivalent": "to"}.get(verdict, "than")
-        sentences.append(
-            f"{verdict.capitalize()} {link} {baseline_of(pairs)} in {units.name}: {listed(names)}."
-        )
-    return sentences
+    """For one metric: the verdict; and for a few candidates, then a sentence each."""
+    return of_metrics(pairs, [units], confidence)
+
+
+def of_metrics(
+    pairs: Sequence[Comparison], metrics: Iterable[Units], confidence: float
+) -> list[str]:
+    """One sentence that sums up all the comparisons, and then at most a few that give figures."""
+    units = {own.name: own for own in metrics}
+    if len(pairs) <= 1:
+        return [of_comparison(pair, units[pair.metric], confidence) for pair in pairs]
+    detailed = list(pairs)
+    if len(pairs) > MOST_SENTENCES:
+        is_one_candidate = len({pair.candidate for pair in pairs}) == 1
+        shown = [pair for pair in pairs if pair.verdict in ("worse", "better")]
+        detailed = shown if is_one_candidate and len(shown) <= MOST_SENTENCES else []
+    return [
+        overall_verdict(pairs, units, baseline_of(pairs)),
+        *(of_comparison(pair, units[pair.metric], confidence) for pair in detailed),
+    ]
 
 
 def of_flaky(pairs: Sequence[Comparison]) -> Iterator[str]:

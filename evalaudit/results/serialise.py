@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 from evalaudit.results.details import Figures
+from evalaudit.results.units import Units
 
 # Marks a field that is left out of the JSON while it is None.
 OPTIONAL = {"optional": True}
@@ -30,6 +31,8 @@ def plain(value: Any) -> Any:
         return plain(names | kept)
     if hasattr(value, "_asdict"):
         members = value._asdict()
+        if isinstance(value, Units):
+            del members["column"]  # the JSON has it under data.columns
         figures = members.pop("figures", {})
         return plain(members | figures)
     if isinstance(value, dict):

@@ -1,9 +1,12 @@
 """Writing a metric's numbers: percent and points for rates, with digits that fit the interval."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 UNKNOWN = "n/a"
+# Beyond these, a number is written with an exponent.
+MOST_DECIMALS, HUGE = 8, 1e12
 
 
 class Units(NamedTuple):
@@ -11,11 +14,18 @@ class Units(NamedTuple):
 
     `name` is the metric's. `higher_is_better` is None where no direction is known. A metric that
     `is_rate` is held as a fraction and shown in percent, with its differences in points.
+    `column` holds the scores, where the name, such as "mean", does not say what is measured.
     """
 
     name: str
     higher_is_better: bool | None
     is_rate: bool
+    column: str | None = None
+
+    @property
+    def title(self) -> str:
+        """What a reader calls it, such as "mean latency_ms". Options and the JSON use `name`."""
+        return self.name if self.column is None else f"{self.name} {self.column}"
 
     @property
     def sign(self) -> int:
@@ -41,12 +51,40 @@ class Units(NamedTuple):
         return max(digits, min(smallest, digits + 2))
 
     def number(self, number: float | None, digits: int | None = None, signed: bool = False) -> str:
+        """Without `digits`, a number that someone typed keeps all its figures."""
         if number is None:
             return UNKNOWN
-        scaled, sign = number * self.scale + 0.0, "+" if signed and number else ""
-        if digits is None or digits > 8 or abs(scaled) >= 1e12:
-            return f"{scaled:{sign}.4g}"
-        return f"{scaled:{sign},.{digits}f}"
+        figure = self._figure(abs(number), digits)
+        if not float(figure.replace(",", "")):
+            return figure
+        return f"{'-' if number < 0 else '+' if signed else ''}{figure}"
+
+    def _figure(self, size: float, digits: int | None) -> str:
+        scaled = size * self.scale
+        if digits is not None and digits <= MOST_DECIMALS and scaled < HUGE:
+            return f"{scaled:,.{digits}f}"
+        if digits is not None and 0 < scaled < HUGE:
+            figures = digits + math.floor(math.log10(scaled)) + 1
+            return f"{scaled:,.{min(max(figures, 4), 15)}g}"
+        is_typed = math.isclose(float(f"{scaled:.8g}"), scaled, rel_tol=1e-13)
+        if 1000 <= scaled < HUGE and not (is_typed and scaled % 1):
+            return f"{scaled:,.0f}"
+        return f"{scaled:,.{8 if is_typed else 4}g}"
+
+    def digits_beside(self, end: float | None, digits: int, bars: Sequence[float]) -> int:
+        """At least `digits`, and enough that rounding does not take `end` onto or over a bar."""
+        if end is None:
+            return digits
+
+        def is_faithful(bar: float, decimals: int) -> bool:
+            shown = math.copysign(float(self._figure(abs(end), decimals).replace(",", "")), end)
+            mark = float(f"{bar * self.scale:.13g}")
+            return (shown > mark, shown < mark) == (end > bar, end < bar)
+
+        # An end that is off a bar only by the error of floating point is on it.
+        near = [bar for bar in bars if abs(end - bar) * self.scale > 1e-9 * 10.0**-digits]
+        enough = (d for d in range(digits, digits + 10) if all(is_faithful(b, d) for b in near))
+        return next(enough, digits)
 
     def score(self, number: float | None, digits: int | None = None) -> str:
         text = self.number(number, digits)
@@ -62,12 +100,36 @@ class Units(NamedTuple):
         )
 
     def interval(
-        self, low: float | None, high: float | None, digits: int, signed: bool = False
+        self,
+        low: float | None,
+        high: float | None,
+        digits: int,
+        signed: bool = False,
+        bars: Sequence[float] = (),
     ) -> str:
+        """Each end is seen to be on its true side of the `bars`, and of zero if it is `signed`."""
         if low is None and high is None:
             return UNKNOWN
-        ends = [self.number(end, digits, signed) for end in (low, high)]
-        return f"{'-inf' if low is None else ends[0]} to {'inf' if high is None else ends[1]}"
+        marks = [*bars, 0.0] if signed else bars
+        first, last = (self.end(end, digits, signed, marks) for end in (low, high))
+        return f"{'-inf' if low is None else first} to {'inf' if high is None else last}"
+
+    def end(self, end: float | None, digits: int, signed: bool, bars: Sequence[float]) -> str:
+        return self.number(end, self.digits_beside(end, digits, bars), signed)
+
+    def range_in_words(
+        self,
+        low: float | None,
+        high: float | None,
+        digits: int,
+        signed: bool = False,
+        bars: Sequence[float] = (),
+    ) -> str:
+        """The interval for a sentence, where an open end is no "inf"."""
+        if (low is None) == (high is None):
+            return self.interval(low, high, digits, signed, bars) if low is not None else "unknown"
+        end = self.end(high if low is None else low, digits, signed, [*bars, *[0.0] * signed])
+        return f"{end} or {'less' if low is None else 'more'}"
 
     def score_with_interval(
         self, score: float | None, low: float | None, high: float | None
@@ -83,7 +145,7 @@ class RelativeUnits(Units):
 
     @classmethod
     def of(cls, units: Units) -> "RelativeUnits":
-        return cls(units.name, units.higher_is_better, True)
+        return cls(units.name, units.higher_is_better, True, units.column)
 
     def number(self, number: float | None, digits: int | None = None, signed: bool = False) -> str:
         return UNKNOWN if number is None else f"{super().number(number, digits, signed)}%"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from evalaudit.cautions import Caution, caution
 from evalaudit.errors import InputError, counted
 from evalaudit.inference.comparisons import Matches, family_of
+from evalaudit.inference.evidence import units_of
 from evalaudit.inference.judged_evidence import JudgedEvidence
 from evalaudit.inference.study import ExampleStudy
 from evalaudit.metrics.base import Metric, Task
@@ -58,7 +59,7 @@ class Plan:
 
     @property
     def units(self) -> Units:
-        return Units(self.metric.name, self.metric.higher_is_better, self.metric.is_rate)
+        return units_of(self.metric)
 
     @property
     def precision_of(self) -> HalfWidthOf:
