@@ -12,17 +12,20 @@ import numpy as np
 
 from evalaudit.arrays import Ints
 from evalaudit.io import arrow
-from evalaudit.io.table import Table, key, leaf
+from evalaudit.io.table import SEGMENT, Table, key, leaf
 from evalaudit.reading import names
 from evalaudit.reading.aligned import Placed
 from evalaudit.reading.assembly import Assembly
 from evalaudit.reading.members import Member
+from evalaudit.reading.roles import ANSWER_ROLES
 from evalaudit.reading.shown import _is_answer as is_answer
 from evalaudit.reading.titles import parts, title
 
 Texts = list[tuple[str, str]]
-MOST_SHARED, MOST_OUTPUTS, MOST_DRAWS = 4, 3, 3
+MOST_INPUTS, MOST_SHARED, MOST_OUTPUTS, MOST_DRAWS = 3, 5, 3, 3
 MOST_COMPARED, ROWS_SAMPLED = 30, 20
+# What a line of a text file is, in a model's file and in the key.
+_LINES = "output", "reference"
 _REASONS = {"reason", "reasoning", "explanation", "rationale", "feedback", "error", "message"}
 
 
@@ -37,25 +40,31 @@ class ExampleTexts:
             if table.rows == whole.rows and np.array_equal(_origins(table), _origins(whole))
         }
 
-    def _whole(self, member: Member) -> tuple[Table, Ints]:
-        """The table with every column, and the place in it of each of the member's rows."""
+    def _columns(self, member: Member) -> list[str]:
+        whole = self._wholes.get(id(member.table.ledger), member.table)
+        return list(dict.fromkeys([*whole.columns, *member.table.columns]))
+
+    def _text(self, member: Member, column: str, rows: Ints) -> list[str]:
         table = member.table
-        if (whole := self._wholes.get(id(table.ledger))) is None:
-            return table, np.arange(table.rows)
-        return whole, np.searchsorted(_origins(whole), _origins(table))
+        if column not in table.columns:
+            whole = self._wholes[id(table.ledger)]
+            table, rows = whole, np.searchsorted(_origins(whole), table.origins(rows))
+        return list(arrow.as_text(arrow.take(table.columns[column], rows)).to_pylist())
 
     def beside(self, baseline: int, model: int, examples: Ints) -> tuple[list[Texts], ...]:
         """For each example: what describes it, the baseline's output and the model's."""
         pair = self.aligned.models[baseline], self.aligned.models[model]
-        outputs = [self._output_columns(placed.member) for placed in pair]
-        named = self._describing_columns(pair[0].member, outputs[0])
-        alike, unlike = self._other_texts(pair, [*named, *outputs[0]], examples[:ROWS_SAMPLED])
-        if not any(names.is_input_or_prompt(name.rpartition(".")[2]) for name in named):
-            named = [*alike[:1], *named]
-        shared = self._cells(pair[0], named[:MOST_SHARED], examples, 1)
+        alike, unlike = self._compared(pair, examples[:ROWS_SAMPLED])
+        # An `answer` that is the same for both models, where their scores differ, is the truth.
+        truths = [name for name in alike if is_answer(name)]
+        outputs = [self._outputs(placed.member, truths) for placed in pair]
+        inputs = self._inputs(pair[0].member) or alike[:1]
+        named = [*inputs[:MOST_INPUTS], *self._truths(pair[0].member), *truths]
+        named = [name for name in dict.fromkeys(named) if name not in outputs[0]][:MOST_SHARED]
+        shared = self._cells(pair[0], named, examples, 1)
         for side in self.aligned.everyone[len(self.aligned.models) :]:
-            more = self._describing_columns(side.member, [])
-            more = [name for name in more if key(name) not in map(key, named)][:MOST_SHARED]
+            more = [*self._inputs(side.member)[:MOST_INPUTS], *self._truths(side.member)]
+            more = [name for name in more if name not in named][:MOST_SHARED]
             for texts, own in zip(shared, self._cells(side, more, examples, 1), strict=True):
                 texts += own
         sides = zip(pair, outputs, strict=True)
@@ -64,49 +73,47 @@ class ExampleTexts:
             for placed, own in sides
         )
 
-    def _describing_columns(self, member: Member, outputs: list[str]) -> list[str]:
-        """What was asked, and what the true answer is."""
-        header = [name for name in self._whole(member)[0].columns if name not in outputs]
-        inputs = [name for name in header if names.is_input_or_prompt(name.rpartition(".")[2])]
-        inputs = [
-            name for name in inputs if name not in member.roles.ids and leaf(name) != "dochash"
-        ]
-        truths = names.EXPECTED | names.ROLE_NAMES["label"]
-        labels = [name for name in header if name in self._labels or leaf(name) in truths]
-        return list(dict.fromkeys([*inputs[:2], *labels]))
+    def _inputs(self, member: Member) -> list[str]:
+        """What was asked. promptfoo's `input` only repeats its variables."""
+        header = [name for name in self._columns(member) if name not in member.roles.ids]
+        named = (name for name in header if names.is_input_or_prompt(name.rpartition(".")[2]))
+        variables = [name for name in header if name.startswith("vars.")]
+        return variables or [name for name in named if key(name) != "dochash"]
 
-    def _other_texts(
-        self, pair: Sequence[Placed], known: list[str], examples: Ints
-    ) -> tuple[list[str], list[str]]:
-        """Text of unknown name that the two models share, and that they do not; longest first."""
-        first, second = (self._whole(placed.member)[0] for placed in pair)
-        roles, found = pair[0].member.roles, []
-        for name in list(first.columns)[:MOST_COMPARED]:
-            if name in second.columns and name not in known and not roles.has_role(name):
-                ours, theirs = (self._cells(placed, [name], examples, 1) for placed in pair)
-                cells = [cell for texts in ours for _, cell in texts]
-                if any(" " in cell for cell in cells) and not names.is_quantity(name):
-                    found.append((-sum(map(len, cells)), name, ours == theirs))
+    def _truths(self, member: Member) -> list[str]:
+        used, known = self._used("label"), names.EXPECTED | names.ROLE_NAMES["label"]
+        return [name for name in self._columns(member) if name in used or leaf(name) in known]
+
+    def _used(self, *roles: str) -> list[str]:
+        return [name for role in roles for name in self.source.answers.used.get(role, [])]
+
+    def _compared(self, pair: Sequence[Placed], examples: Ints) -> tuple[list[str], list[str]]:
+        """The other texts that the two models share, and those that they do not; longest first."""
+        first, second = (self._columns(placed.member) for placed in pair)
+        roles, scored, found = pair[0].member.roles, self._used(*ANSWER_ROLES), []
+        for name in [n for n in first if n in second and n not in scored][:MOST_COMPARED]:
+            ours, theirs = (self._cells(placed, [name], examples, 1) for placed in pair)
+            cells = [cell for texts in ours for _, cell in texts]
+            is_text = any(" " in cell for cell in cells) and not roles.has_role(name)
+            if (is_answer(name) or is_text) and not names.is_quantity(name):
+                found.append((-sum(map(len, cells)), name, ours == theirs))
         found.sort()
         return [n for _, n, same in found if same], [n for _, n, same in found if not same]
 
-    @property
-    def _labels(self) -> list[str]:
-        return self.source.answers.used.get("label", [])
-
-    def _output_columns(self, member: Member) -> list[str]:
-        whole, used = self._whole(member)[0], self.source.answers.used
-        answers = [*used.get("prediction", []), *used.get("probability", [])]
+    def _outputs(self, member: Member, truths: list[str]) -> list[str]:
+        """What was scored, then what else the model wrote, then a judge's reasons."""
+        header, answers = self._columns(member), self._used("prediction", "probability")
         fixed = [name for name in member.roles.fixed.values() if name in answers]
-        scored = [name for name in fixed or answers if name in whole.columns]
+        scored = [name for name in fixed or answers if name in header]
+        taken = {*answers, *truths, *self._truths(member), *self._inputs(member)}
         written = [
             name
-            for name in whole.columns
+            for name in header
             if (is_answer(name) or title(name).is_firmly("prediction"))
-            and not (name in answers or name in self._labels or title(name).is_firmly("truth"))
+            and not (name in taken or title(name).is_firmly("truth"))
             and not (title(name).is_amount or title(name).is_about_an_answer)
         ]
-        reasons = [name for name in whole.columns if not _REASONS.isdisjoint(parts(name)[-1:])]
+        reasons = [name for name in header if not _REASONS.isdisjoint(parts(name)[-1:])]
         others = [name for name in [*written, *reasons] if self._is_of(member, name)]
         return list(dict.fromkeys([*scored, *others]))
 
@@ -118,17 +125,18 @@ class ExampleTexts:
         return not (set(parts(member.name)) - others).isdisjoint(parts(column))
 
     def _cells(self, placed: Placed, columns: list[str], examples: Ints, most: int) -> list[Texts]:
-        whole, places = self._whole(placed.member)
+        """Of each example, the first `most` draws that differ."""
         slot = np.full(self.aligned.n, -1)
         slot[examples] = np.arange(len(examples))
         rows = np.flatnonzero(slot[placed.example] >= 0)
         found: list[Texts] = [[] for _ in examples]
-        for name in columns:
+        for column in columns:
             draws: list[dict[str, None]] = [{} for _ in examples]
-            cells = arrow.as_text(arrow.take(whole.columns[name], places[rows])).to_pylist()
+            cells = self._text(placed.member, column, rows)
             for at, cell in zip(slot[placed.example[rows]].tolist(), cells, strict=True):
                 if cell:
                     draws[at][cell] = None
+            name = _LINES[placed is self.aligned.key] if column == SEGMENT else column
             for texts, own in zip(found, draws, strict=True):
                 is_one = len(own) == 1 or most == 1
                 texts += [

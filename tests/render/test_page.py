@@ -195,3 +195,15 @@ def test_the_limit_holds_where_later_texts_are_longer(write, monkeypatch):
     tables = [own.assign(response=texts[own.index]) for own in (OLD, NEW)]
     (listed,) = evalaudit.compare(*tables, output="report.html").changes.lists
     assert 2 < len(listed.examples) <= 11
+
+
+def test_an_answer_that_both_models_share_is_shown_as_the_truth(write):
+    found = first_change(OLD.assign(answer="even"), NEW.assign(answer="even"))
+    assert ("answer", "even") in found.shared
+    assert [name for name, _ in found.candidate_output] == ["response"]
+
+
+def test_lines_of_text_are_shown_with_their_reference(write):
+    new, truth = (write(f"{word}.txt", f"{word} b c / d e f") for word in "xy")
+    found = first_change(truth, new, answers=truth, metric="wer")
+    assert found[-3:] == ([("reference", "y b c")], [("output", "y b c")], [("output", "x b c")])

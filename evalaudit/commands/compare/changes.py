@@ -53,7 +53,8 @@ def _shares(sizes: Sequence[int], total: int) -> list[int]:
 def _groupings(dataset: Dataset) -> list[Groups]:
     """Those that the user named come first."""
     named = [dataset.by, dataset.clusters, *dataset.crossed]
-    found = [own for own in dataset.groupings if own.is_plain or len(own.names) <= MOST_GROUPS]
+    most = min(MOST_GROUPS, dataset.n / 4)
+    found = [own for own in dataset.groupings if own.is_plain or len(own.names) <= most]
     found.sort(key=lambda groups: not groups.is_plain)
     usable = {
         groups.column: groups
