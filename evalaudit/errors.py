@@ -10,7 +10,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any, NamedTuple
 
-LONGEST_QUOTE = 60
+LONGEST_QUOTE, AROUND_A_DIFFERENCE = 60, 20
 
 
 class InputError(ValueError):
@@ -106,20 +106,23 @@ def quote_apart(*items: object) -> list[str]:
     spelled = [
         ascii(text)[1:-1] if list(looks.values()).count(looks[text]) > 1 else text for text in whole
     ]
-    return [_from_difference(text, spelled) for text in spelled]
+    return [_with_differences(text, spelled) for text in spelled]
 
 
 def _appearance(text: str) -> str:
     return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text)))
 
 
-def _from_difference(text: str, others: list[str]) -> str:
-    """Quoted from a little before the place where it parts from the text that is most like it."""
+def _with_differences(text: str, others: list[str]) -> str:
+    """Its beginning, and the words around each later place where it parts from another."""
     starts = (os.path.commonprefix([text, other]) for other in others if other != text)  # noqa: RUF071
-    shared = max(map(len, starts), default=0)
-    if shared < LONGEST_QUOTE:
-        return quote(text)
-    return quote("..." + text[shared - LONGEST_QUOTE // 3 :])
+    shown, end = "", 0
+    for place in sorted({0, *map(len, starts)}):
+        start, stop = max(place - AROUND_A_DIFFERENCE, end), place + AROUND_A_DIFFERENCE
+        if place >= end:
+            stop = max(stop, LONGEST_QUOTE)
+            shown, end = shown + "..." * (start > end) + text[start:stop], stop
+    return f"'{shown}{'...' * (end < len(text))}'"
 
 
 def first_few(items: Iterable[object], count: int = 5) -> str:

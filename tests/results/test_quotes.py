@@ -1,5 +1,6 @@
 """Texts that differ must be seen to differ in a message."""
 
+import pandas as pd
 import pytest
 
 import evalaudit
@@ -11,9 +12,14 @@ START = "Read the passage below with care, and then answer the question that fol
 
 def test_long_texts_are_quoted_where_they_part():
     assert quote_apart(f"{START}Who won?", f"{START}Who lost?") == [
-        "'...hat follows it. Who won?'",
-        "'...hat follows it. Who lost?'",
+        f"'{START[:60]}...hat follows it. Who won?'",
+        f"'{START[:60]}...hat follows it. Who lost?'",
     ]
+
+
+def test_texts_that_part_in_several_places_all_look_different():
+    texts = [f"{START}{run}{START}{k}" for run in "ab" for k in range(3)]
+    assert len(set(quote_apart(*texts))) == 6
 
 
 @pytest.mark.parametrize("length", range(55, 66))
@@ -33,7 +39,7 @@ def test_texts_that_differ_early_or_not_at_all_are_quoted_from_the_start():
 
 
 def test_a_list_keeps_its_items_apart():
-    assert len(set(first_few(f"{START}{k}" for k in range(3)).split(", "))) == 3
+    assert len(set(first_few(f"{START}{k}" for k in range(3)).split("', '"))) == 3
 
 
 def test_a_disagreement_between_files_shows_the_difference():
@@ -45,8 +51,8 @@ def test_a_disagreement_between_files_shows_the_difference():
 
 def test_ids_with_nothing_in_common_show_the_difference():
     old, new = (
-        frame(id=[f"{START}{run}/{k}" for k in range(30)], correct=[0, 1] * 15)
+        pd.DataFrame({"image_id": [f"{START}{run}{START}{k}" for k in range(30)], "correct": 1})
         for run in ("old", "new")
     )
-    with pytest.raises(InputError, match=r"no id in common.*new/0'.*old/0'"):
+    with pytest.raises(InputError, match=r"no id in common.*it\. newRead.*it\. oldRead"):
         evalaudit.compare(old, new)
