@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, TypeVar, cast
 
 from evalaudit.errors import InputError
 from evalaudit.keywords import respell
+from evalaudit.option_help import help_of
 from evalaudit.results.types import (
     CheckResult,
     PowerResult,
@@ -58,7 +59,8 @@ def _wrapped(entries: Iterable[str]) -> str:
 
 def _documented(function: _Function) -> _Function:
     """Describe each keyword in the docstring, in the words of the command line's help."""
-    keywords = (f"{name}: {OPTIONS[name].help}" for name in function.__kwdefaults__ or ())
+    command, names = function.__name__.replace("_", "-"), function.__kwdefaults__ or ()
+    keywords = (f"{name}: {help_of(OPTIONS[name], command)}" for name in names)
     described = _wrapped([f"    {_INPUTS}", *keywords])
     function.__doc__ = (function.__doc__ or "").replace(
         "\n\n    Returns:", f"\n{described}\n\n    Returns:"
@@ -398,7 +400,6 @@ def cluster_bootstrap(
     score: Column | None = None,
     model: Column | None = None,
     cluster: Column | None = None,
-    no_cluster: bool = False,
     sample: Column | None = None,
     repeats: bool = False,
     run: Column | None = None,

@@ -4,61 +4,33 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from evalaudit import __version__
+from evalaudit.cli.guides import GUIDES
+from evalaudit.cli.help_screens import command_screen, first_screen
+from evalaudit.option_help import choices_of, help_of
 from evalaudit.outputs import PRINTING
-from evalaudit.settings import GROUPS
-from evalaudit.settings.analysis import Outputs
-from evalaudit.settings.base import CHECK, CLUSTER, COMPARE, POWER, RANK, SUMMARIZE, SWEEP, TO_LABEL
+from evalaudit.settings import OPTIONS
+from evalaudit.settings.base import POWER
 
 Runner = Callable[[str, dict[str, Any]], int]
 
 
-class Command(NamedTuple):
-    question: str
-    files: str
-    example: str
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [GUIDES[str(self.name)].files, "[OPTIONS]"]
+
+    def get_help(self, ctx: Any) -> str:
+        return command_screen(str(self.name))
 
 
-COMMANDS = {
-    SUMMARIZE: Command(
-        "How good is each model, give or take what?", "FILE...", "a.csv --by subject"
-    ),
-    COMPARE: Command(
-        "Is the difference real, and does it matter?",
-        "BASELINE CANDIDATE...",
-        "a.csv b.csv --gate no-worse --margin 1%",
-    ),
-    RANK: Command("Who is really first?", "FILE...", "results.csv --by benchmark"),
-    POWER: Command(
-        "How many examples do I need? What can this set detect?",
-        "[FILE...]",
-        "--accuracy 80% --delta 3%",
-    ),
-    CLUSTER: Command(
-        "What does the interval become when examples come in groups?",
-        "FILE...",
-        "a.csv b.csv --cluster speaker",
-    ),
-    SWEEP: Command(
-        "After trying many configurations, what is the winner really worth?",
-        "FILE...",
-        "runs/ --baseline default",
-    ),
-    CHECK: Command(
-        "Is this test set a fair sample at all?",
-        "FILE...",
-        "test.csv --train train.csv --text question",
-    ),
-    TO_LABEL: Command(
-        "Which answers should people grade, to correct a judge?",
-        "FILE...",
-        "a.csv b.csv --n 100 --output todo.csv",
-    ),
-}
+class _Commands(TyperGroup):
+    def get_help(self, ctx: Any) -> str:
+        return first_screen()
 
 
 def _parameter(name: str, kind: Any, declaration: Any) -> inspect.Parameter:
@@ -72,31 +44,22 @@ def _completer(choices: Iterable[str]) -> Callable[[], list[str]]:
 
 
 def _parameters(command: str) -> Iterator[inspect.Parameter]:
-    about = "Prediction files, folders, NAME=path, or - for standard input."
-    files = typer.Argument(
-        None if command == POWER else ...,
-        metavar=COMMANDS[command].files,
-        help=about,
-        show_default=False,
-    )
+    files = typer.Argument(None if command == POWER else ..., metavar=GUIDES[command].files)
     yield _parameter("files", list[str], files)
-    for group in GROUPS:
-        for option in [*(PRINTING if group is Outputs else ()), *group.options()]:
-            if command in option.commands:
-                # Values arrive as text, so that the API's one parser can read `3%`; and in a
-                # list, so that a second value is refused and does not replace the first.
-                kind = bool if option.kind == "flag" else list[str]
-                choices = "|".join(option.kind) if isinstance(option.kind, tuple) else None
-                declaration = typer.Option(
-                    False if kind is bool else None,
-                    option.flag,
-                    metavar=option.metavar or choices,
-                    help=option.help,
-                    autocompletion=_completer(option.kind) if choices else None,
-                    rich_help_panel=group.title,
-                    show_default=option.default is not None and str(option.default),
-                )
-                yield _parameter(option.name, kind, declaration)
+    for option in [*OPTIONS.values(), *PRINTING]:
+        if command in option.commands:
+            # Values arrive as text, so that the API's one parser can read `3%`; and in a list, so
+            # that a second value is refused and does not replace the first.
+            kind = bool if option.kind == "flag" else list[str]
+            choices = choices_of(option, command)
+            declaration = typer.Option(
+                False if kind is bool else None,
+                option.flag,
+                help=help_of(option, command),
+                autocompletion=_completer(choices) if choices else None,
+                hidden=not option.is_used_by(command),
+            )
+            yield _parameter(option.name, kind, declaration)
 
 
 def _callback(command: str, run: Runner) -> Callable[..., None]:
@@ -117,24 +80,19 @@ def _show_version(wanted: bool) -> None:
 
 def build(run: Runner) -> typer.Typer:
     app = typer.Typer(
+        cls=_Commands,
         no_args_is_help=True,
+        rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
 
+    @app.callback()
     def root(
-        version: bool = typer.Option(
-            False,
-            "--version",
-            callback=_show_version,
-            is_eager=True,
-            help="Show the version and exit.",
-        ),
+        version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True),
     ) -> None:
-        """Tells you whether a model's score, or its win over another model, is real."""
+        """Its one option acts as it is read."""
 
-    app.callback(epilog="Example: evalaudit compare a.csv b.csv")(root)
-    for name, command in COMMANDS.items():
-        epilog = f"Example: evalaudit {name} {command.example}"
-        app.command(name, help=command.question, epilog=epilog)(_callback(name, run))
+    for name, guide in GUIDES.items():
+        app.command(name, cls=_Command, help=guide.question)(_callback(name, run))
     return app

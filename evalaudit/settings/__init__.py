@@ -21,12 +21,12 @@ GROUPS: tuple[type[Settings], ...] = (
     Planning,
     Search,
     Checking,
+    Outputs,
+    Columns,
     Scoring,
     Design,
     Sources,
-    Columns,
     Inference,
-    Outputs,
     Stored,
 )
 OPTIONS = {option.name: option for group in GROUPS for option in group.options()}

@@ -31,16 +31,31 @@ Correction = Literal["max-t", "holm", "bonferroni", "bh", "by"]
 class Inference(Settings):
     title = "Statistics"
 
-    confidence: float = option("float", "C", "The intervals' confidence.", default=0.95)
+    confidence: float = option("float", "C", "Set the confidence of intervals.", default=0.95)
     method: Method = option(
         ("auto", "normal", "bootstrap", "exact"),
         "",
-        "auto is calibrated; the rest match textbooks.",
+        "Choose how intervals are made. auto keeps its stated confidence on small samples too, "
+        "and the others match textbooks.",
         GATED,
         "auto",
     )
-    resamples: int = option("int", "B", "Random draws, where a method needs them.", default=10_000)
-    seed: int = option("int", "S", "The seed of random draws.", EVERY_COMMAND, 0)
+    resamples: int = option(
+        "int",
+        "B",
+        "Use this many random draws where a method needs them.",
+        default=10_000,
+        idle_in=(CHECK,),
+    )
+    seed: int = option(
+        "int",
+        "S",
+        "Seed those random draws.",
+        EVERY_COMMAND,
+        0,
+        help_in={TO_LABEL: "Give another seed to draw other examples."},
+        idle_in=(CHECK,),
+    )
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence <= 0.9999:
@@ -59,26 +74,46 @@ class Margin(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Gating(Settings):
-    title = "Gate"
+    title = "Comparisons and gates"
 
     gate: ComparisonRule | None = option(
-        get_args(ComparisonRule), "", "Exit 3 if this fails, 4 if it is unclear.", (COMPARE,)
+        get_args(ComparisonRule),
+        "",
+        "Pass or fail a CI job. better needs a sure gain, no-worse needs any loss to be surely "
+        "within the margin, and no-regression blocks only a sure loss. The exit status is 3 if "
+        "the gate fails, and 4 if the data cannot tell.",
+        (COMPARE,),
     )
     gate_at: tuple[str, ...] = option(
-        "list", "X", "Pass only if the score is surely better than X.", (SUMMARIZE,)
+        "list",
+        "X",
+        "Pass a CI job only if the score is surely better than X, such as 95%. The exit status is "
+        "3 if it is surely worse, and 4 if the data cannot tell.",
+        (SUMMARIZE,),
     )
     margin: tuple[str, ...] = option(
         "list",
         "M",
-        "The smallest difference that matters: 1%, 0.01 or METRIC=M.",
+        "Give the smallest difference that matters, such as 1% for one point of accuracy. For "
+        "several metrics, repeat it as METRIC=M.",
         (COMPARE, POWER, CLUSTER),
+        help_in={POWER: "Plan to show that a model is no more than this much worse, such as 1%."},
     )
     relative_margin: tuple[str, ...] = option(
-        "list", "N%", "A margin as a share of the baseline's value: 5% or METRIC=5%.", (COMPARE,)
+        "list",
+        "N%",
+        "Give the margin as a share of the baseline's score, such as 5% or cost=5%.",
+        (COMPARE,),
     )
-    allow_inconclusive: bool = option("flag", "", "Exit 0 when the gate is inconclusive.", GATED)
+    allow_inconclusive: bool = option(
+        "flag", "", "Exit with status 0 if the data cannot settle the gate.", GATED
+    )
     baseline: str | None = option(
-        "text", "NAME", "The model to compare the others with.", (COMPARE, POWER, CLUSTER, SWEEP)
+        "text",
+        "NAME",
+        "Compare the others with this model, and not the first.",
+        (COMPARE, POWER, CLUSTER, SWEEP),
+        help_in={SWEEP: "Compare the others with this configuration, and not with the winner."},
     )
 
     def __post_init__(self) -> None:
@@ -92,25 +127,49 @@ class Gating(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Planning(Settings):
-    title = "Question"
+    title = "Planning"
 
-    delta: str | None = option("text", "D", "The true difference to detect, such as 3%.", (POWER,))
-    n: int | None = option("int", "N", "The number of examples.", (POWER, SWEEP, TO_LABEL))
-    power: float | None = option(
-        "float", "P", "The chance of detecting it (0.8 unless solved for).", (POWER,)
+    delta: str | None = option(
+        "text", "D", "Give the true difference that you want to detect, such as 3%.", (POWER,)
     )
-    half_width: str | None = option("text", "H", "The wanted half-width of the interval.", (POWER,))
+    n: int | None = option(
+        "int",
+        "N",
+        "Give the number of examples, to learn what they can detect.",
+        (POWER, SWEEP, TO_LABEL),
+        help_in={
+            SWEEP: "Give the size of the test set, if your table has only one score for each "
+            "trial.",
+            TO_LABEL: "Draw this many examples. The default is 100.",
+        },
+    )
+    power: float | None = option(
+        "float", "P", "Set how often the difference must be detected. The default is 80%.", (POWER,)
+    )
+    half_width: str | None = option(
+        "text", "H", "Plan for an interval that reaches this far each way, such as 1%.", (POWER,)
+    )
     accuracy: float | None = option(
-        "float", "A", "The baseline's accuracy, when there is no pilot.", (POWER,)
+        "float", "A", "Give the baseline's accuracy, such as 80%.", (POWER,)
     )
     disagreement: float | None = option(
-        "float", "RATE", "The share of examples that only one model gets right.", (POWER,)
+        "float",
+        "RATE",
+        "Give the share of examples that just one of the two models gets right.",
+        (POWER,),
     )
     sd: float | None = option(
-        "float", "SD", "The standard deviation of per-example differences.", (POWER,)
+        "float",
+        "SD",
+        "For a mean score, give the standard deviation of the differences between the two models.",
+        (POWER,),
     )
-    cluster_size: float | None = option("float", "SIZE", "Examples in each cluster.", (POWER,))
-    icc: float | None = option("float", "R", "The correlation within clusters.", (POWER,))
+    cluster_size: float | None = option(
+        "float", "SIZE", "If examples come in groups, give the size of a group.", (POWER,)
+    )
+    icc: float | None = option(
+        "float", "R", "Give the correlation between the examples of a group.", (POWER,)
+    )
 
     def __post_init__(self) -> None:
         check_at_least("n", self.n, 2)
@@ -123,11 +182,15 @@ class Search(Settings):
     correction: Correction | None = option(
         ("max-t", "holm", "bonferroni", "bh", "by"),
         "",
-        "How p-values are adjusted (max-t where the data allows).",
+        "Choose how p-values allow for the many comparisons. The default is max-t, or holm for a "
+        "table of p-values.",
         (SWEEP,),
     )
     holdout: Any = option(
-        "table", "FILE", "The winner's predictions on data used for nothing else.", (SWEEP,)
+        "table",
+        "FILE",
+        "Also score the winner's predictions on fresh data, which the search never saw.",
+        (SWEEP,),
     )
 
 
@@ -135,12 +198,27 @@ class Search(Settings):
 class Checking(Settings):
     title = "Checks"
 
-    train: Any = option("table", "FILE", "The training set, with or without predictions.", (CHECK,))
-    corpus: tuple[str, ...] = option(
-        "list", "FILE", "Text or JSON Lines to search for test items.", (CHECK,)
+    train: Any = option(
+        "table",
+        "FILE",
+        "Look for test examples in this training set. If it has predictions, also measure "
+        "overfitting.",
+        (CHECK,),
     )
-    target: Any = option("table", "FILE", "Predictions on unlabelled live data.", (CHECK,))
-    strict: bool = option("flag", "", "Exit 3 if a check finds a problem.", (CHECK,))
+    corpus: tuple[str, ...] = option(
+        "list",
+        "FILE",
+        "Look for test examples in this text, JSON Lines or folder. You can repeat it.",
+        (CHECK,),
+    )
+    target: Any = option(
+        "table",
+        "FILE",
+        "See whether live data is like the test set, from the predictions on it. It needs no "
+        "labels.",
+        (CHECK,),
+    )
+    strict: bool = option("flag", "", "Exit with status 3 if a check finds a problem.", (CHECK,))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,7 +226,10 @@ class Stored(Settings):
     title = "Stored options"
 
     config: str | None = option(
-        "text", "FILE", "A TOML file of options. Flags win over it.", EVERY_COMMAND
+        "text",
+        "FILE",
+        "Read options from this TOML file. Those that you give here override it.",
+        EVERY_COMMAND,
     )
 
 
@@ -159,9 +240,10 @@ class Outputs(Settings):
     output: tuple[str, ...] = option(
         "list",
         "FILE",
-        "Also write .json, .md, .csv, .xml, .svg or .png. Repeatable.",
+        "Also write the report to this file. You can repeat it.",
         EVERY_COMMAND,
+        help_in={TO_LABEL: "Write the sheet to this file, or add to the sheet that is there."},
     )
     flips: str | None = option(
-        "text", "FILE", "Write the examples that changed, as CSV.", (COMPARE,)
+        "text", "FILE", "Write the examples that changed to this CSV file.", (COMPARE,)
     )

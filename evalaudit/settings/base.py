@@ -15,6 +15,8 @@ COMMANDS = (SUMMARIZE, COMPARE, RANK, POWER, CLUSTER, SWEEP, CHECK)
 TO_LABEL = "to-label"  # it draws examples, and scores nothing
 EVERY_COMMAND = (*COMMANDS, TO_LABEL)
 GATED = (SUMMARIZE, COMPARE)
+JUDGED = (*GATED, RANK, POWER)  # people's grades can correct a judge's in these
+PLOTTED = (*GATED, RANK, POWER, CLUSTER, SWEEP)
 
 # Each of these is one value when it is given once, and a tuple when it is repeated.
 ONE_OR_SEVERAL = ("label", "answers")
@@ -23,7 +25,14 @@ Kind = Literal["flag", "text", "table", "int", "float", "list"] | tuple[str, ...
 
 
 class Option(NamedTuple):
-    """A `kind` that is a tuple lists the option's choices."""
+    """One option, as a flag and as a keyword.
+
+    Attributes:
+        kind: What it takes. A tuple lists its choices.
+        commands: The commands that accept it.
+        help_in: Its help in the commands for which it means something of their own.
+        idle_in: The commands that accept it and have no use for it. Their help leaves it out.
+    """
 
     name: str
     kind: Kind
@@ -31,6 +40,11 @@ class Option(NamedTuple):
     help: str
     commands: tuple[str, ...] = COMMANDS
     default: Any = None
+    help_in: Mapping[str, str] | None = None
+    idle_in: tuple[str, ...] = ()
+
+    def is_used_by(self, command: str) -> bool:
+        return command in self.commands and command not in self.idle_in
 
     @property
     def is_repeatable(self) -> bool:
@@ -77,11 +91,17 @@ def _listed(item: Any) -> list[Any]:
 
 
 def option(
-    kind: Kind, metavar: str, help: str, commands: tuple[str, ...] = COMMANDS, default: Any = None
+    kind: Kind,
+    metavar: str,
+    help: str,
+    commands: tuple[str, ...] = COMMANDS,
+    default: Any = None,
+    help_in: Mapping[str, str] | None = None,
+    idle_in: tuple[str, ...] = (),
 ) -> Any:
     """A field of a Settings class that is also a flag and a keyword."""
     unset = {"flag": False, "list": ()}.get(str(kind), default)
-    declared = Option("", kind, metavar, help, commands, default)
+    declared = Option("", kind, metavar, help, commands, default, help_in, idle_in)
     return field(default=unset, metadata={"option": declared})
 
 

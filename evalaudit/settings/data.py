@@ -10,10 +10,14 @@ from evalaudit import limits
 from evalaudit.errors import InputError, quote
 from evalaudit.settings.base import (
     CHECK,
+    CLUSTER,
+    COMMANDS,
     EVERY_COMMAND,
     GATED,
+    JUDGED,
     POWER,
     RANK,
+    SWEEP,
     TO_LABEL,
     Settings,
     check_at_least,
@@ -22,6 +26,11 @@ from evalaudit.settings.base import (
 
 Missing = Literal["wrong", "drop"]
 MetricFunction = Callable[[Any, Any], Any]
+
+_METRICS = (
+    "Choose the metric, such as accuracy, mean, f1, auc, rmse, bleu or ndcg@10. Without it, the "
+    "columns decide."
+)
 
 
 class Condition(NamedTuple):
@@ -34,76 +43,128 @@ class Condition(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Sources(Settings):
-    title = "Files"
+    title = "Reading files"
 
     answers: Any = option(
         "table",
         "FILE",
-        "A separate key: a table, TREC qrels or reference text. Repeat it for several references.",
+        "Read the true answers from this table, TREC qrels file or text. Repeat it for several "
+        "references.",
     )
-    metadata: Any = option("table", "FILE", "More columns, joined by id or by row.", EVERY_COMMAND)
+    metadata: Any = option(
+        "table",
+        "FILE",
+        "Add this file's columns, matched by id or by row.",
+        EVERY_COMMAND,
+        help_in=dict.fromkeys(
+            (*JUDGED, TO_LABEL),
+            "Add this file's columns, matched by id or by row. It can also be a filled-in sheet "
+            "from to-label.",
+        ),
+    )
     sheet: str | None = option(
-        "text", "NAME", "The worksheet, or the list in a JSON file, to read.", EVERY_COMMAND
+        "text", "NAME", "Read this worksheet, or this list in a JSON file.", EVERY_COMMAND
     )
     decimal: str | None = option(
-        ("point", "comma"), "", "The decimal mark, where 1.250 could be either."
+        ("point", "comma"),
+        "",
+        "Say which is the decimal mark, where 1.250 could be read both ways.",
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Columns(Settings):
-    title = "Columns (found by name unless given)"
+    title = "Columns (those with usual names are found without these options)"
 
     id: tuple[str, ...] = option(
-        "list", "COL", "The example's id. Repeat it for an id in several parts.", EVERY_COMMAND
+        "list",
+        "COL",
+        "Name the examples' ids. Repeat it for an id in several parts.",
+        EVERY_COMMAND,
     )
     label: str | tuple[str, ...] | None = option(
-        "text", "COL", "The true answer. Repeat it for several references, or a column a label."
+        "text",
+        "COL",
+        "Name the true answers. Repeat it if there are several references, or each label has a "
+        "column.",
     )
     prediction: tuple[str, ...] = option(
-        "list", "COL", "The model's answer. Repeat it for a model a column."
+        "list", "COL", "Name the model's answers. Repeat it if each model has a column."
     )
     probability: tuple[str, ...] = option(
-        "list", "COL", "A probability or ranking score. Repeatable."
+        "list", "COL", "Name the model's probabilities or ranking scores. You can repeat it."
     )
-    score: tuple[str, ...] = option("list", "COL", "A grade already given. Repeatable.")
+    score: tuple[str, ...] = option(
+        "list", "COL", "Name the grades that the answers already have. You can repeat it."
+    )
     human: tuple[str, ...] = option(
         "list",
         "COL",
-        "People's grades on some rows, which correct a judge's.",
-        (*GATED, RANK, POWER),
+        "Name people's grades of some rows, to correct a judge's grades with them.",
+        JUDGED,
     )
     show: tuple[str, ...] = option(
-        "list", "COL", "A column that people need to see. Repeatable.", (TO_LABEL,)
+        "list",
+        "COL",
+        "Show people this column, in place of the usual ones. Repeat it for each.",
+        (TO_LABEL,),
     )
-    model: str | None = option("text", "COL", "The model's name.", EVERY_COMMAND)
+    model: str | None = option(
+        "text", "COL", "Name the column that says whose answer a row is.", EVERY_COMMAND
+    )
     cluster: tuple[str, ...] = option(
         "list",
         "COL",
-        "Groups of related examples, such as speakers. Repeat it if nested or crossed.",
+        "Name groups of related examples, such as speakers. Repeat it for several groupings.",
     )
-    no_cluster: bool = option("flag", "", "Treat examples as independent.")
-    sample: str | None = option("text", "COL", "Numbers the repeated draws of an example.")
-    repeats: bool = option("flag", "", "Repeated ids are repeated draws.", EVERY_COMMAND)
-    run: str | None = option("text", "COL", "The training run or seed.", EVERY_COMMAND)
-    fold: str | None = option("text", "COL", "The cross-validation fold.")
-    weight: str | None = option("text", "COL", "Importance weights.")
+    no_cluster: bool = option(
+        "flag",
+        "",
+        "Treat examples as independent, even if a column seems to group or date them.",
+        tuple(one for one in COMMANDS if one != CLUSTER),
+    )
+    sample: str | None = option(
+        "text", "COL", "Name the column that numbers a model's several answers to one example."
+    )
+    repeats: bool = option(
+        "flag", "", "Take rows with one id as several answers to one example.", EVERY_COMMAND
+    )
+    run: str | None = option(
+        "text", "COL", "Name the column of training runs or seeds.", EVERY_COMMAND
+    )
+    fold: str | None = option("text", "COL", "Name the column of cross-validation folds.")
+    weight: str | None = option("text", "COL", "Weight each example by this column.")
     by: str | None = option(
-        "text", "COL", "Also give a result for each group.", (*GATED, RANK, CHECK)
+        "text",
+        "COL",
+        "Also give a result for each group in this column.",
+        (*GATED, RANK, CHECK),
+        help_in={
+            RANK: "Also give a score for each group in this column, such as each benchmark.",
+            CHECK: "Compare the mix of these groups in the test set and in the live data.",
+        },
     )
-    macro: str | None = option("text", "COL", "Average over these groups with equal weight.")
-    text: str | None = option("text", "COL", "The column with each example's text.", (CHECK,))
+    macro: str | None = option("text", "COL", "Give each group in this column an equal weight.")
+    text: str | None = option(
+        "text", "COL", "Name the column that has each example's text.", (CHECK,)
+    )
     time: str | None = option(
-        "text", "COL", "Each example's date or time, or 'row' if the rows are in time order."
+        "text",
+        "COL",
+        "Name the column of dates or times, or give 'row' if the rows are in time order.",
+        help_in={
+            CHECK: "Look for drift along this column of dates or times. Give 'row' if the rows "
+            "are in time order."
+        },
     )
     where: tuple[str, ...] = option(
         "list",
         "COL=A,B",
-        "Keep only matching rows, or with != the others. Repeatable.",
+        "Keep the rows that have these values, or with COL!=A,B the others. You can repeat it.",
         EVERY_COMMAND,
     )
     ignore: tuple[str, ...] = option(
-        "list", "COL", "Do not use this column of the models' files.", EVERY_COMMAND
+        "list", "COL", "Do not use this column. You can repeat it.", EVERY_COMMAND
     )
 
     def __post_init__(self) -> None:
@@ -153,13 +214,17 @@ class Columns(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Design(Settings):
-    title = "Data"
+    title = "Missing data"
 
     missing: Missing | None = option(
-        ("wrong", "drop"), "", "Score missing examples worst, or leave them out."
+        ("wrong", "drop"),
+        "",
+        "Give missing answers the worst score, or leave those examples out for every model.",
     )
     uneven: bool = option(
-        "flag", "", "Unequal numbers of draws or runs are by design, not failures."
+        "flag",
+        "",
+        "Say that unequal numbers of answers or runs are intended, and are not failures.",
     )
     per_class: bool = option("flag", "", "Also give each class's precision, recall and F1.", GATED)
 
@@ -169,30 +234,42 @@ class Scoring(Settings):
     title = "Metric"
 
     metric: tuple[str | MetricFunction, ...] = option(
-        "list", "NAME", "accuracy, mean, f1, auc, rmse, bleu, ndcg@10 and more. Repeatable."
+        "list",
+        "NAME",
+        f"{_METRICS} You can repeat it.",
+        help_in=dict.fromkeys((POWER, SWEEP, CHECK), _METRICS),
     )
     positive: str | None = option(
-        "text", "CLASS", "The positive class, if not 1, true, yes or positive."
+        "text", "CLASS", "Name the positive class, if it is not 1, true, yes or positive."
     )
     threshold: float | None = option(
         "float", "T", "Predict the positive class at this probability or more."
     )
     probability_of: str | None = option(
-        "text", "CLASS", "The class whose probability the column gives."
+        "text", "CLASS", "Say which class the probabilities are for, if it is not the positive one."
     )
     match: str | None = option(
-        ("exact", "loose"), "", "Whether case and the spelling of numbers count in a label."
+        ("exact", "loose"),
+        "",
+        "Match answers to labels as they are written, or whatever their case and the spelling of "
+        "numbers.",
     )
-    range: str | None = option("text", "LOW:HIGH", "The scale of the scores.")
-    higher_is_better: bool = option("flag", "", "Higher scores are better.")
-    lower_is_better: bool = option("flag", "", "Lower scores are better.")
+    range: str | None = option(
+        "text", "LOW:HIGH", "Give the lowest and highest possible score, as in 1:5."
+    )
+    higher_is_better: bool = option("flag", "", "Say that higher scores are better.")
+    lower_is_better: bool = option("flag", "", "Say that lower scores are better.")
     direction: tuple[str, ...] = option(
-        "list", "COL=WAY", "Whether lower or higher is better in one column. Repeatable."
+        "list",
+        "COL=WAY",
+        "Say which way is better for one column, as in cost=lower. You can repeat it.",
     )
     tokenize: str | None = option(
-        "text", "NAME", "sacrebleu's tokeniser for text: 13a, zh, ja-mecab, char, none and more."
+        "text",
+        "NAME",
+        "Cut text into words with this tokeniser of sacrebleu's, such as 13a, zh, char or none.",
     )
-    bins: int = option("int", "B", "The number of bins for ece.", default=10)
+    bins: int = option("int", "B", "Use this many bins for the calibration error, ece.", default=10)
 
     def __post_init__(self) -> None:
         if self.lower_is_better:

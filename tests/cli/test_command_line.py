@@ -15,7 +15,6 @@ import pytest
 import evalaudit
 from evalaudit import progress, running
 from evalaudit.cli import main, progress_bar
-from evalaudit.settings.base import COMMANDS
 from tests.helpers import EXAMPLES
 
 A, B = EXAMPLES / "logistic.csv", EXAMPLES / "svm.csv"
@@ -98,12 +97,6 @@ def test_an_ascii_terminal(cli, write):
         env={"PYTHONIOENCODING": "ascii"},
     )
     assert done.returncode == 0 and "-o-" in done.stdout and "caf\\xe9" in done.stdout
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_help_groups_options_and_shows_an_example(cli, command):
-    printed = cli(command, "--help").stdout
-    assert f"Example: evalaudit {command}" in printed and "Statistics" in printed
 
 
 def test_version_and_completion(cli):

@@ -1,0 +1,45 @@
+"""What the help says of an option in one command, on the command line and in Python alike."""
+
+from evalaudit.render.formats import FORMATS
+from evalaudit.settings.base import GATED, PLOTTED, TO_LABEL, Option
+
+
+def formats_of(command: str) -> list[str]:
+    """The formats in which the command's result can be given."""
+    if command == TO_LABEL:
+        return ["csv", "json"]
+    return [
+        name
+        for name, one in FORMATS.items()
+        if command in (GATED if name == "junit" else PLOTTED)
+        or not (one.is_plot or name == "junit")
+    ]
+
+
+def suffixes_of(command: str) -> list[str]:
+    """The endings of the files that the command can write."""
+    names = ["csv"] if command == TO_LABEL else formats_of(command)
+    return [FORMATS[name].suffix for name in names]
+
+
+def choices_of(option: Option, command: str) -> list[str]:
+    """The choices that the command can use, or none if the option takes any value."""
+    choices = list(option.kind) if isinstance(option.kind, tuple) else []
+    if option.name != "format":
+        return choices
+    return [name for name in choices if name not in FORMATS or name in formats_of(command)]
+
+
+def help_of(option: Option, command: str) -> str:
+    if command in option.idle_in:
+        return "This command accepts it, and has no use for it."
+    text = (option.help_in or {}).get(command, option.help)
+    if option.name == "output":
+        text += f" Its name must end in {_either(suffixes_of(command))}."
+    if option.name == "format":
+        text = f"Print the result as {_either(choices_of(option, command))}."
+    return text if option.default is None else f"{text} The default is {option.default}."
+
+
+def _either(words: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
