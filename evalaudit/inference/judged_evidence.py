@@ -149,8 +149,9 @@ class JudgedEvidence(ExampleEvidence):
         whole = (sum(estimate.sides(self.z)) / (2 * self.z)) ** 2
         # With every example labelled, the variance would be this.
         least = min(max(estimate.se**2 - of_labels, 0), whole)
-        each = (whole - least) / max(1 / labels - 1 / self.n, 1e-300)
-        return Design(variance=each, runs=Spread(max(least - each / self.n, 1e-300), math.inf))
+        # The labels can account for no more than the whole, even if few examples lack one.
+        each = min((whole - least) / max(1 / labels - 1 / self.n, 1e-300), whole * labels)
+        return Design(variance=each, runs=Spread(max(whole - each / labels, 1e-300), math.inf))
 
     def labels_in(self, model: int, baseline: int | None) -> int:
         """The number of examples with a label, for whichever model has fewer."""
