@@ -86,5 +86,5 @@ def settle(doubt: Doubt, attempt: Attempt) -> Reading:
     if search.may_settle and len(offers) == 1:
         return offers[0]
     if search.failures and not offers:
-        doubts.append(f"No reading works as the input stands: {search.failures[0]}")
+        doubts.append(f"No way of reading it works. The likeliest stops here: {search.failures[0]}")
     raise Question(doubts, offers[:MOST_OFFERS]) from None

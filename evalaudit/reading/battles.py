@@ -11,7 +11,7 @@ from evalaudit import limits
 from evalaudit.arrays import Floats, Ints, Mask, first_places, ratio
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Groups
-from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
+from evalaudit.errors import Doubt, InputError, counted, first_few, quote, quote_apart, reading
 from evalaudit.io import arrow, folders
 from evalaudit.io.arrow import Column
 from evalaudit.io.selection import Selection
@@ -156,9 +156,10 @@ class BattleTable:
         seen: dict[str, str] = {}
         for code, name in enumerate(self.names):
             if (other := seen.setdefault(name.casefold(), name)) != name:
+                ours, theirs = quote_apart(name, other)
                 raise self.table.error(
                     int(np.argmax((self.first == code) | (self.second == code))),
-                    f"the model {quote(name)} looks like {quote(other)} spelled another way. Write "
+                    f"the model {ours} looks like {theirs} spelled another way. Write "
                     "them alike, or rename one if they are two models.",
                 )
 
@@ -307,7 +308,7 @@ class BattleTable:
         if self._swaps:
             found.append(f"{quote(self._swaps[0])} gives the order shown, and changes no winner")
         if both := int(self.in_both_orders[self.first_rows].sum()):
-            found.append(f"{counted(both, 'pair')} judged in both orders, which count once each")
+            found.append(f"{counted(both, 'pair')} judged in both orders, each counted once")
         return found
 
 

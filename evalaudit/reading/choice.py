@@ -482,9 +482,9 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
         if not labels.share_in_labels(model):
             error = member.table.error(
                 0,
-                f"no prediction, such as {quote(member.table.cell(column, 0))}, is one of the "
-                f"labels ({first_few(labels.names)}). Write them alike, or choose a metric for "
-                "text (bleu, chrf or wer).",
+                f"none of the predictions, such as {quote(member.table.cell(column, 0))}, matches "
+                f"a label ({first_few(labels.names)}). Write them alike, or choose a metric "
+                "for text (bleu, chrf or wer).",
             )
             readings = [*graded, _by_metric("accuracy", "they are all wrong")]
             raise Doubt("metric", str(error), readings, is_fault=True)

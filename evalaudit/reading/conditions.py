@@ -83,8 +83,8 @@ def check_unpooled(table: Table, keep: Mask | None, asked: Columns) -> None:
                 readings.append(reading("the runs are all of one system", repeats=True))
             raise Doubt(
                 f"{name} {distinct}",
-                f"{table.name} holds several {what}s, which are never pooled unasked: "
-                f"{first_few(distinct, 20)}.",
+                f"{table.name} holds several {what}s ({first_few(distinct, 20)}), and one score "
+                "over all of them would mix different results.",
                 readings,
                 is_fault=True,
             )

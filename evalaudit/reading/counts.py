@@ -28,7 +28,7 @@ def _parsed(text: str) -> tuple[int, int]:
     parts = [part.strip() for part in text.split("/")]
     if not all(map(_WHOLE.fullmatch, parts)):
         raise InputError(
-            f"{quote(text)} is no file, and no count either. A count is two whole numbers, the "
+            f"{quote(text)} is neither a file nor a count. A count is two whole numbers, the "
             "examples that were right and all the examples, as in 91/100."
         )
     right, total = (int(re.sub("[,_]", "", part)) for part in parts)

@@ -52,12 +52,12 @@ def find_people(tables: Sequence[Table], asked: Columns, sheet: Sheet | None) ->
     )
     for table, name in columns if is_judged and not found else ():
         if names.is_human_grade(name) and key(name) not in spoken_for:
-            table.remarks.append(f"{quote(name)} corrects no judge unless --human names it")
+            table.remarks.append(f"{quote(name)} is not used to correct a judge without --human")
     if not (found and is_judged):
         return None
     if len(found) > 1:
-        readings = [reading(f"people's grade is {quote(n)}", human=n) for n in found.values()]
-        raise Doubt("human", f"People's grade could be {first_few(found.values())}.", readings)
+        readings = [reading(f"the human labels are in {quote(n)}", human=n) for n in found.values()]
+        raise Doubt("human", f"The human labels could be in {first_few(found.values())}.", readings)
     return People(tuple(found.values()), is_found=True)
 
 
@@ -93,8 +93,8 @@ class Correction:
             if np.count_nonzero(~np.isnan(own)) < 2:
                 found = f", or use --ignore {quote(people.columns[0])}" if people.is_found else ""
                 raise InputError(
-                    f"{model.name} has under 2 human labels in {first_few(people.columns)}, and "
-                    f"each model needs its own, since a judge can favour one. Add some{found}."
+                    f"{model.name} has fewer than 2 human labels in {first_few(people.columns)}, "
+                    f"and each model needs its own, since a judge can favour one. Add some{found}."
                 )
         judged = responses[self.place]
         given = [

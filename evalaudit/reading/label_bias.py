@@ -23,7 +23,7 @@ def battle_label_bias(data: Battles) -> str | None:
     judgments, labelled = data.judgments, ~np.isnan(data.human)
     start = "The human labels are not a random draw"
     if labelling.unlabelled_grades(judgments.score, labelled).any():
-        return f"{start}: one kind of the judge's verdicts has none. {REMEDY}"
+        return f"{start}: one of the judge's verdicts never got a human label. {REMEDY}"
     chance = labelling.chances(judgments.score, labelled)
     draws = len(np.unique(data.groupings[0][labelled]))
     for side in (judgments.first, judgments.second):

@@ -200,7 +200,7 @@ def read_spans(answers: ListedAnswers) -> Sets:
     for own, placed in zip(columns, [None, *answers.aligned.models], strict=True):
         if (strays := ~arrow.matches(own.names, f"^({lists.TAG}|)$")[own.code]).any():
             row, name = own.row[strays.argmax()], own.names[int(own.code[strays.argmax()])].as_py()
-            problem = f"{quote(name)} is not a tag such as B-PER, I-PER or O. Write the tags so."
+            problem = f"{quote(name)} is not a tag such as B-PER, I-PER or O. Correct it."
             raise (placed.member.table.error if placed else answers.error)(int(row), problem)
         if placed is not None:
             sizes, expected = own.sizes, lengths[placed.example]
@@ -210,7 +210,7 @@ def read_spans(answers: ListedAnswers) -> Sets:
                 raise placed.member.table.error(
                     int(row),
                     f"the sentence has {counted(sizes[row], 'predicted tag')} and "
-                    f"{expected[row]:,} true. Give one of each for every token.",
+                    f"{counted(expected[row], 'true tag')}. Give one of each for every token.",
                 )
     tags = [own.names.to_pylist() for own in columns]
     names = sorted({tag[2:] for own in tags for tag in own if tag not in ("O", "")}) or [""]

@@ -53,8 +53,8 @@ def check_one_metric(models: Sequence[Member]) -> None:
         raise Doubt(
             "metric column",
             f"The column {quote(holder)} names different metrics "
-            f"({first_few(name for _, name in found.values())}), which are never pooled or "
-            "compared unasked.",
+            f"({first_few(name for _, name in found.values())}), which it would be wrong to "
+            "average together or compare.",
             [*readings, reading("they are all one measure", ignore=[holder])],
             is_fault=True,
         )

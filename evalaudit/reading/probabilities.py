@@ -42,7 +42,7 @@ def read_probabilities(
     if not by_class[0].keys() & labels.keys:
         raise InputError(
             f"{models[0].table.name}: the columns {first_few(by_class[0].values())} are not named "
-            "for the classes. Choose one with --probability, or repeat it for a model a column."
+            "for the classes. Choose one with --probability, or repeat it if each is a model's."
         )
     keys, positive = [*labels.keys, *sorted(set(by_class[0]) - set(labels.keys))], None
     if labels.scoring.positive or len(keys) == 2:

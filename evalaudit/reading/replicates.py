@@ -60,7 +60,7 @@ def check_no_run_is_absent(models: Sequence[Member]) -> None:
                 )
 
 
-NEEDS_EXAMPLES = "with one score a run or fold, which has no examples"
+NEEDS_EXAMPLES = "with one score per run or fold, which has no examples"
 
 
 class ReplicateTable:
@@ -84,8 +84,8 @@ class ReplicateTable:
         self.names = [member.name for member in models]
         if {one.kind for one in chosen} - {Mean, Accuracy}:
             raise InputError(
-                "With one score a run or fold, the result is their mean. Leave out --metric, and "
-                "name the column with --score."
+                "With one score per run or fold, the result is their mean. Leave out --metric, "
+                "and name the column with --score."
             )
         cells = [_cells(member) for member in models]
         self.folds = len(cells[0][1]["fold"]) if "fold" in cells[0][1] else None
@@ -97,7 +97,7 @@ class ReplicateTable:
             self._columns |= {role: [member.roles.need(role, "this")] for role in labels}
             if len(np.unique(cell)) < len(cell):
                 raise InputError(
-                    f"{member.name} does not have one score a run, as {self.names[0]} does. Give "
+                    f"{member.name} does not have one score per run, as {self.names[0]} does. Give "
                     "both the same form."
                 )
             if self.folds and (
@@ -167,7 +167,7 @@ class ReplicateTable:
             member.table.mark_scored(~blank, "runs with no score")
 
     def remarks(self) -> list[str]:
-        own = f"one score a {'fold' if self.folds else 'training run'}"
+        own = f"one score per {'fold' if self.folds else 'training run'}"
         return [
             own,
             *self._grades.remarks,
@@ -190,13 +190,13 @@ class ReplicateTable:
             )
             method = "Dietterich's 5x2cv t-test" if five_by_two else "the Nadeau-Bengio correction"
             message = (
-                "Folds share training data, so their spread over the root of their number is not "
-                f"a standard error. This uses {method}, which allows for that but has no "
-                "guarantee. Confirm a close result on a held-out set."
+                "Folds share training data, so the usual standard error would be too small. "
+                f"The interval uses {method}, which allows for that but is only approximate. "
+                "Confirm a close result on a held-out set."
             )
             return [*found, caution("cross-validation", message, folds=self.folds)]
         message = (
-            f"With one score a run ({first_few(self._columns['score'])}), the interval covers "
+            f"With one score per run ({first_few(self._columns['score'])}), the interval covers "
             "training randomness on this one test set. Give per-example predictions to cover the "
             "choice of examples too."
         )

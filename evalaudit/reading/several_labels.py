@@ -124,8 +124,8 @@ def _shared_marks(found: Gathered) -> list[str]:
     unread = [n for n in shared if any(n not in own.columns for own in (table, *found.tables))]
     if any(name in marks or name not in table.columns for name in unread) and len(marks) > 10:
         raise InputError(
-            f"{table.name} has a column a label, and too many columns to tell which they are. "
-            "Name each with --label, or give each row its labels as a list."
+            f"{table.name} has a column for each label, and too many columns to tell which they "
+            "are. Name each with --label, or give each row its labels as a list."
         )
     return marks
 
@@ -170,8 +170,9 @@ def _answer_to(table: Table, label: str, labels: Sequence[str]) -> str:
         if len(own) == 1:
             return own[0]
     raise InputError(
-        f"{table.name} has no one column that is named as the prediction of {quote(label)}. Repeat "
-        "--prediction or --probability in the order of --label, or give the truth with --answers."
+        f"{table.name} has no single column that is named as the prediction of {quote(label)}. "
+        "Repeat --prediction or --probability in the order of --label, or give the truth with "
+        "--answers."
     )
 
 

@@ -61,7 +61,9 @@ class Sheet:
         self.keys: list[str] = table.text(table.require(KEY, "a sheet")).to_pylist()
         for row, own in enumerate(self.keys):
             if not _KEY.fullmatch(own):
-                raise table.error(row, f"{quote(own)} is no {KEY} that to-label wrote. Restore it.")
+                raise table.error(
+                    row, f"to-label did not write the {KEY} {quote(own)}. Restore it."
+                )
         self.examples = {own.partition("-")[0] for own in self.keys}
 
     def has_entries(self, ours: Iterable[str]) -> bool:
@@ -115,8 +117,8 @@ class Sheet:
             if lost:
                 problem = (
                     f"{self.table.name} lacks {member.name}'s present answer to "
-                    f"{counted(lost, 'drawn example')}, so its labels are no random draw. Restore "
-                    "the rows, or draw a new sheet with to-label."
+                    f"{counted(lost, 'drawn example')}, so its labels are not a random draw. "
+                    "Restore the rows, or draw a new sheet with to-label."
                 )
             found.append(labels)
         return found, problem

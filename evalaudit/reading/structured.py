@@ -137,7 +137,7 @@ class StructuredReader:
                 f"{name} takes one answer for an example. Use {offered}.",
                 [
                     reading(
-                        "they are to be scored so", metric=["span-f1" if is_tags else "micro-f1"]
+                        "that is how to score them", metric=["span-f1" if is_tags else "micro-f1"]
                     ),
                     label_checks.AS_WRITTEN,
                 ],

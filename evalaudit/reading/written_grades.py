@@ -232,13 +232,14 @@ def _respelled(table: Table, name: str) -> Table:
         _opening(cell) or cell for cell, s in zip(written, spelled, strict=True) if s == "pass"
     }
     if passes:
-        table.remarks.append(f"in {quote(name)}, {first_few(sorted(passes))} counts as right")
+        verb = "counts" if len(passes) == 1 else "count"
+        table.remarks.append(f"in {quote(name)}, {first_few(sorted(passes))} {verb} as right")
     if short := [code for code, kind in kinds.items() if kind == "short"]:
         rows = int(np.isin(codes, short).sum())
         message = (
             f"{table.name}: in {quote(name)}, {first_few(written[code] for code in short)} "
-            f"({counted(rows, 'row')}) counts as wrong. To give part of the credit, write the "
-            "grades as numbers."
+            f"({counted(rows, 'row')}) {'count' if short[1:] else 'counts'} as wrong. To give part "
+            "of the credit, write the grades as numbers."
         )
         table.cautions.append(caution("other-verdicts", message, rows=rows))
     return table

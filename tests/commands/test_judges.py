@@ -158,7 +158,11 @@ def test_a_cost_is_left_as_it_is_and_two_judges_are_asked_about():
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (lambda own: own.replace({"human": {1: np.nan, 0: np.nan}}), {}, "under 2 human labels"),
+        (
+            lambda own: own.replace({"human": {1: np.nan, 0: np.nan}}),
+            {},
+            "fewer than 2 human labels",
+        ),
         (lambda own: own.assign(human=own["human"].mask(own.index == 3, 11)), {}, "far outside"),
         (lambda own: own, {"metric": "median"}, "mean of a judge's grades"),
         (lambda own: own, {"method": "normal"}, "with human labels"),
@@ -239,4 +243,4 @@ def test_labels_are_never_passed_over_in_silence():
     with pytest.raises(InputError, match="ignore='human'"):
         evalaudit.summarize(judged()[0], metric="median")
     notes = evalaudit.summarize(judged(labels=1000)[0], score="score").data["notes"]
-    assert "'human' corrects no judge unless --human names it" in notes
+    assert "'human' is not used to correct a judge without --human" in notes

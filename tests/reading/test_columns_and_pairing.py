@@ -61,7 +61,7 @@ def test_default_metric(columns, metric, value):
         ),
         (
             {"label": [1, 0], "prediction": ["LABEL_1", "LABEL_0"]},
-            "no prediction, such as 'LABEL_1'",
+            "none of the predictions, such as 'LABEL_1'",
         ),
         ({"label": ["pos", "neg"], "score": [0.9, 0.8]}, "(?s)probability='score'.*score='score'"),
         ({"prediction": ["pos", "neg"], "score": [0.9, 0.8]}, "no label"),

@@ -122,7 +122,7 @@ def test_lists_of_folds_under_each_model_are_read(write, models, name):
     result = evalaudit.summarize(write("a.json", json.dumps(summed_up(models, name)).encode()))
     expected = {f"m{k}": 0.65 + k / 100 for k in range(models)}
     assert {m.name: m.estimate for m in result.models} == approx(expected)
-    assert "one score a fold" in said(result)
+    assert "one score per fold" in said(result)
 
 
 def test_summaries_of_models_are_not_averaged(write, saved):

@@ -223,7 +223,7 @@ def test_a_row_for_each_model_key_is_not_averaged():
 def test_short_lists_of_scores_are_folds(write, document, expected):
     result = evalaudit.summarize(write("a.json", json.dumps(document)))
     assert estimates(result) == expected
-    assert "one score a fold" in result.data["notes"]
+    assert "one score per fold" in result.data["notes"]
 
 
 def test_two_lists_about_the_same_questions_are_one_table(write):
