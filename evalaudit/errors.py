@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import shlex
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
@@ -90,7 +91,7 @@ def texts(value: Any) -> list[str]:
 def flag(name: str, value: object = None) -> str:
     """An option as it is typed. The Python API respells it as a keyword in errors."""
     typed = "--" + name.replace("_", "-")
-    return typed if value is None else f"{typed} {value}"
+    return typed if value is None else f"{typed} {shlex.quote(str(value))}"
 
 
 def quote(text: object, longest: int = LONGEST_QUOTE) -> str:

@@ -42,7 +42,7 @@ def of_estimates(evidence: Evidence, models: Sequence[int], matches: Matches) ->
             name = evidence.names[model]
             message = (
                 f"For {name} against {evidence.names[baseline]}, the interval for "
-                f"{evidence.metric.name} includes no difference. {remark} Add examples."
+                f"{evidence.units.title} includes zero. {remark} Add examples."
             )
             yield caution("floor-decides", message, candidate=name, metric=evidence.metric.name)
 
@@ -75,13 +75,13 @@ def _unbounded(
     z = family_of(evidence, matches).critical(evidence.alpha) if matches else evidence.z
     needed = max(Ladder(own.model, metric.q).examples_needed(z) for own in contrasts)
     if needed > n:
-        side = "on both sides" if metric.q == 0.5 else "above" if metric.q > 0.5 else "below"
+        side = "a finite" if metric.q == 0.5 else "an upper" if metric.q > 0.5 else "a lower"
         remedy = "Add examples" if contrasts[0].sample.units == n else "Add clusters"
         remedy += "." if metric.q == 0.5 else ", or use a percentile nearer the median."
         adjusted = f", with {len(matches)} comparisons to allow for" if len(matches) > 1 else ""
         message = (
-            f"{counted(n, 'example')} cannot bound {metric.name} {side}{adjusted}: it may lie "
-            f"beyond every score that was seen. A bound takes {needed:,} examples. {remedy}"
+            f"{counted(n, 'example')} cannot put {side} limit on {evidence.units.title}{adjusted}: "
+            f"it may lie beyond every score that was seen. That takes {needed:,} examples. {remedy}"
         )
         yield caution("small-sample", message, n=n, metric=metric.name, examples_needed=needed)
 
@@ -107,26 +107,26 @@ def _size(evidence: ExampleEvidence, model: int, dataset: Dataset) -> Iterator[C
     worth = n if uniform else round(effective_n(contrast.mass))
     if sample.weight is not None and worth < n / 2:
         message = (
-            f"The weights leave {n:,} examples worth about {worth:,}. Collect more of the heavily "
-            "weighted kind."
+            f"With these weights, the {n:,} examples are only as precise as about {worth:,} equal "
+            "ones. Collect more of the heavily weighted kind."
         )
         yield caution("low-effective-size", message, n=n, effective_n=worth)
     elif n < SMALL_SAMPLE or worth < SMALL_SAMPLE / 2:
         rests = (
-            f"Only {counted(n, 'example')}"
+            f"There {'is' if n == 1 else 'are'} only {counted(n, 'example')}"
             if n < SMALL_SAMPLE
-            else f"{evidence.metric.name} rests on about {worth} examples"
+            else f"{evidence.units.title} depends on only about {counted(worth, 'example')}"
         )
         remedy = f"Loosen {flag('where')}, or add" if dataset.is_filtered else "Add"
         message = (
-            f"{rests}, so only a large difference can show. {remedy} examples; `evalaudit power` "
+            f"{rests}, so small differences will not show. {remedy} examples; `evalaudit power` "
             "says how many."
         )
         yield caution("small-sample", message, n=n, effective_n=worth)
     if sample.units < min(FEW_CLUSTERS, n) and dataset.clusters is not None:
         message = (
-            f"Only {sample.units} clusters by {quote(dataset.clusters.column)}, so the intervals "
-            "are wide. More clusters narrow them; more examples in each help little."
+            f"There are only {sample.units} clusters by {quote(dataset.clusters.column)}, so the "
+            "intervals are wide. More clusters narrow them; more examples in each help little."
         )
         yield caution("few-clusters", message, clusters=sample.units)
 
@@ -161,9 +161,9 @@ def _shape(evidence: ExampleEvidence, model: int) -> Iterator[Caution]:
                 else "and add examples"
             )
             message = (
-                f"One example makes {percent(share)} of the variance in {name}'s {metric.name}. "
-                "With rare large values, any interval may be too narrow. Look at the extremes, "
-                f"{remedy}."
+                f"One example accounts for {percent(share)} of the variance in {name}'s "
+                f"{evidence.units.title}. With rare large values, any interval may be too narrow. "
+                f"Look at the extremes, {remedy}."
             )
             yield caution("heavy-tail", message, model=name, share=share)
     has_centre = metric.needs == "score" and metric.counterpart
@@ -176,9 +176,12 @@ def _shape(evidence: ExampleEvidence, model: int) -> Iterator[Caution]:
         if abs(mean - median) > max(
             0.22 * (upper - lower) * max(1, 10 / math.sqrt(n)), rounding, 1e-9 * abs(mean)
         ):
+            units = evidence.units
+            digits, of = units.digits(mean, median), units.column or metric.column or "score"
             message = (
-                f"For {name} the mean ({mean:.4g}) and the median ({median:.4g}) tell different "
-                f"stories: a minority of scores pulls the mean. See "
+                f"{name}'s mean {of} ({units.score(mean, digits)}) is far from its median "
+                f"({units.score(median, digits)}): a minority of scores pulls the mean "
+                f"{'up' if mean > median else 'down'}. See "
                 f"{flag('metric', metric.counterpart)} too."
             )
             yield caution("mean-median-gap", message, model=name, mean=mean, median=median)
@@ -215,8 +218,8 @@ def _classes(evidence: ExampleEvidence, model: int, dataset: Dataset) -> Iterato
         code = min(weak, key=recall.__getitem__)
         shown = dataset.by is not None and dataset.by.column == column
         message = (
-            f"{name} gets {percent(recall[code])} of the {sizes[code]:,} {quote(names[code])} "
-            f"examples right, against {percent(overall)} overall. "
+            f"{name} is right on {percent(recall[code])} of the {counted(sizes[code], 'example')} "
+            f"of class {quote(names[code])}, against {percent(overall)} overall. "
             + (
                 "See that class's row."
                 if shown
@@ -238,12 +241,12 @@ def _differences(
         and broken is not None
         and fixed + broken < min(FEW_DISAGREEMENTS, evidence.n)
     ):
-        remedy = f"Read them (compare {flag('flips', 'FILE')}), or add examples."
-        if lists_flips or not fixed + broken:
-            remedy = "Add examples." if fixed + broken else "Check that these are the right files."
+        remedy = f"List the changes with compare {flag('flips', 'FILE')}, or add examples."
         message = (
-            f"{names} differ on {'only ' if fixed + broken else ''}"
-            f"{counted(fixed + broken, 'example')}, and the comparison rests on those. {remedy}"
+            f"{names} differ on only {counted(fixed + broken, 'example')}, which is little to go "
+            f"on. {'Add examples.' if lists_flips else remedy}"
+            if fixed + broken
+            else f"{names} score the same on every example. Check that these are the right inputs."
         )
         yield caution(
             "few-disagreements",
@@ -261,9 +264,11 @@ def _differences(
     ):
         lead = (fixed - broken) * evidence.units.sign
         if lead * estimate.value < 0 and abs(lead) > 3 * math.sqrt(fixed + broken):
+            order = (model, baseline) if fixed < broken else (baseline, model)
+            by_mean, by_count = (evidence.names[one] for one in order)
             message = (
-                f"Between {names}, the mean favours one and most examples the other ({fixed:,} "
-                f"fixed, {broken:,} broken): a few large changes decide it. See "
+                f"The mean favours {by_mean}, but most examples favour {by_count} ({fixed:,} "
+                f"fixed, {broken:,} broken): a few large changes decide the mean. See "
                 f"{flag('metric', 'median')} too."
             )
             yield caution(
@@ -290,7 +295,7 @@ def _runs(evidence: Evidence, model: int, baseline: int) -> Iterator[Caution]:
     if len(spreads) == 1:
         alone, other = sorted(runs, key=lambda name: len(runs[name]))
         message = (
-            f"{alone} has one run, and is taken to vary between seeds as {other} does. Train it "
+            f"{alone} has one run, and is assumed to vary between seeds as {other} does. Train it "
             "with more seeds."
         )
         yield caution("one-run", message, model=alone)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,7 @@ from evalaudit.arrays import Floats
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Measure, Replicates
 from evalaudit.metrics.base import Metric
+from evalaudit.metrics.judged import Corrected
 from evalaudit.results.types import Figures, Model, known
 from evalaudit.results.units import Units
 from evalaudit.settings.analysis import Inference
@@ -25,16 +27,20 @@ from evalaudit.stats.selection import FEWEST_DRAWS
 MOST_NOISE = 500_000
 
 
-def units_of(metric: Metric) -> Units:
-    is_unnamed = metric.needs == "score" and metric.column is None
-    column = metric.grade if is_unnamed and metric.grade != metric.name else None
+def units_of(metric: Metric, models: Sequence[str] = ()) -> Units:
+    measured = metric.people if isinstance(metric, Corrected) else metric
+    is_unnamed = measured.needs == "score" and not (metric.column or measured.column)
+    # Where each column is a model, the first one's name does not describe the others.
+    is_a_model = any(f"/{name}".endswith(f"/{measured.grade}") for name in models)
+    is_told = is_unnamed and not is_a_model and measured.grade != metric.name
+    column = measured.grade if is_told else None
     return Units(metric.name, metric.higher_is_better, metric.is_rate, column)
 
 
 class Evidence(ABC):
     def __init__(self, metric: Metric, names: list[str], n: int, inference: Inference) -> None:
         self.metric, self.names, self.n, self.inference = metric, names, n, inference
-        self.units = units_of(metric)
+        self.units = units_of(metric, names)
         self.alpha = 1 - inference.confidence
         self.z = z_from_p(self.alpha)
         self.cautions: list[Caution] = []
@@ -92,8 +98,8 @@ class Evidence(ABC):
         if not self.estimate(model, baseline).is_floored_across(bar, z):
             return None
         return (
-            "The spread that was seen would settle it. The interval is wider because it leaves "
-            "room for a kind of example too rare to have turned up in this test set."
+            "The examples seen would settle it, but the interval leaves room for rare cases that "
+            "a test set of this size could have missed."
         )
 
     def check_method(self) -> None:  # noqa: B027

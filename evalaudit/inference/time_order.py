@@ -41,10 +41,10 @@ def _allowed_for(
             continue
         if (widening := widening_of(contrast, contrast.plain, evidence.z)) >= MATERIAL_WIDENING:
             message = (
-                f"Errors are correlated along {quote(column) if column else 'the rows'}, and the "
-                f"intervals allow for it: with {contrast.blocks:,} blocks of time as clusters, the "
-                f"one for {whose(evidence, *pair)} is {widening:.1f} times as wide. A longer "
-                "period narrows it; more examples from this one help little."
+                f"Examples that are close in {quote(column) if column else 'row order'} have "
+                f"similar errors. Allowing for that, with {contrast.blocks:,} blocks of time as "
+                f"clusters, made the interval for {whose(evidence, *pair)} {widening:.1f} times as "
+                "wide. A longer period narrows it; more examples from this period help little."
             )
             yield caution(
                 "correlated-in-time",
@@ -80,7 +80,7 @@ def _in_rows(
         widening = widening_of(ordered, evidence.contrast(*pair), evidence.z)
         if widening >= MATERIAL_WIDENING:
             message = (
-                "Neighbouring rows have alike errors. If the rows are in time order, the interval "
+                "Neighbouring rows have similar errors. If they are in time order, the interval "
                 f"for {whose(evidence, *pair)} should be {widening:.1f} times as wide: use "
                 f"{flag('time', 'row')}. If they come in groups, such as documents, name those "
                 f"with {flag('cluster')}. If they are only sorted, use {flag('no_cluster')}."

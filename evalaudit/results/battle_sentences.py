@@ -13,5 +13,7 @@ def of_position(bias: PositionBias | None, confidence: float) -> Iterator[str]:
     digits = units.digits(estimate, low, high)
     size = f"{units.number(estimate, digits, True)} rating points"
     if low is not None and high is not None:
-        size += f" ({percent(confidence)} interval {units.interval(low, high, digits, True)})"
-    yield f"Position bias: being shown first is worth {size}. The ratings have it removed."
+        size += f" ({percent(confidence)} interval {units.range_in_words(low, high, digits, True)})"
+    is_shown = (low or 0) > 0 or (high or 0) < 0
+    start = "Position bias" if is_shown else "No clear position bias"
+    yield f"{start}: being shown first is worth {size}. The ratings are corrected for it."

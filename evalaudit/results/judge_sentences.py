@@ -12,19 +12,17 @@ def of_judge(models: Sequence[Model], pairs: Sequence[Comparison], units: Units)
     judged = [(model, model.judge) for model in models if model.judge and model.judge["worth"]]
     for model, judge in judged if len(judged) <= MOST_SENTENCES else ():
         digits = units.digits(model.low, model.high)
-        worth = (
-            "" if judge["adds_nothing"] else f", which with the judge are worth {judge['worth']:,}"
-        )
+        worth = f" With the judge's help, they are as precise as {judge['worth']:,} would be alone."
         own = judge_units(model, units).score(judge["estimate"], digits)
         yield (
             f"The judge gives {model.name} {own}. "
             f"People would give {units.score(model.estimate, digits)}, going by "
-            f"{counted(judge['labelled'], 'human label')}{worth}."
+            f"{counted(judge['labelled'], 'human label')}.{'' if judge['adds_nothing'] else worth}"
         )
     if useless := [model.name for model, judge in judged if judge["adds_nothing"]]:
         is_whole = all(judge["labelled"] >= (model.n or 0) for model, judge in judged)
         cause = "every example has a label" if is_whole else "the human labels alone say as much"
-        yield f"The judge adds nothing for {listed(useless)}: {cause}."
+        yield f"The judge adds nothing for {listed(useless, MOST_SENTENCES)}: {cause}."
     for pair in pairs[:MOST_SENTENCES]:
         if pair.judge is not None:
             yield from _of_favour(pair, units)
@@ -42,11 +40,14 @@ def _of_favour(pair: Comparison, units: Units) -> Iterator[str]:
     if favour is None or low is None or high is None:
         return
     digits = units.digits(low, high)
-    effect = f"{units.amount(favour, digits, True)} ({units.interval(low, high, digits, True)})"
+    effect = (
+        f"{units.amount(favour, digits, True)} (interval {units.interval(low, high, digits, True)})"
+    )
     start = f"The judge is not shown to favour {pair.candidate} or {pair.baseline}"
     if low > 0 or high < 0:
         is_candidate = favour * units.sign > 0
         first, second = (pair.candidate, pair.baseline)[:: 1 if is_candidate else -1]
         verb = "overrates" if units.higher_is_better is None else "favours"
         start = f"The judge {verb} {first} against {second}"
-    yield f"{start}: it moves their difference by {effect}, which the correction takes out."
+    difference = f"{pair.candidate} minus {pair.baseline}"
+    yield f"{start}: it moves {difference} by {effect}. The result is corrected for that."

@@ -24,7 +24,8 @@ def joined(parts: Sequence[str]) -> str:
 
 def some_of(names: Sequence[str]) -> str:
     """As many of the first names as fit, in brackets after a space."""
-    shown = list(names[:MOST_IN_A_VERDICT])
+    # "And 1 more" is no shorter than the name.
+    shown = list(names if len(names) == MOST_IN_A_VERDICT + 1 else names[:MOST_IN_A_VERDICT])
     while sum(map(len, shown)) > ROOM_FOR_NAMES:
         shown.pop()
     rest = len(names) - len(shown)
@@ -51,10 +52,8 @@ def overall_verdict(pairs: Sequence[Comparison], units: Mapping[str, Units], bas
         measure = f"{len(metrics):,} metrics"
     count, kinds = len(by_candidate), {words: names for words, names in kinds.items() if names}
     if list(kinds) == ["inconclusive"]:
-        return (
-            f"Inconclusive: {'neither' if count == 2 else 'none'} of the {count:,} candidates is "
-            f"shown to differ from {baseline} in {measure}."
-        )
+        nobody = "neither candidate" if count == 2 else f"none of the {count:,} candidates"
+        return f"Inconclusive: {nobody} is shown to differ from {baseline} in {measure}."
     if len(kinds) == 1:
         everyone = "both" if count == 2 else f"all {count:,}"
         return f"Against {baseline} in {measure}, {everyone} candidates are {next(iter(kinds))}."
@@ -82,10 +81,8 @@ def _of_one_candidate(
     kinds = {v: [units[p.metric].title for p in pairs if p.verdict == v] for v in _VERDICTS}
     kinds = {verdict: titles for verdict, titles in kinds.items() if titles}
     if list(kinds) == ["inconclusive"]:
-        return (
-            f"Inconclusive: {candidate} is not shown to differ from {baseline} in "
-            f"{'either' if count == 2 else 'any'} of the {count:,} metrics."
-        )
+        metrics = "either metric" if count == 2 else f"any of the {count:,} metrics"
+        return f"Inconclusive: {candidate} is not shown to differ from {baseline} in {metrics}."
     if len(kinds) == 1:
         ((verdict, titles),) = kinds.items()
         return (

@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from evalaudit.results.sentences import listed
+from evalaudit.results.overall_sentences import some_of
 from evalaudit.results.types import RankedModel
 from evalaudit.results.units import Units, percent
-
-MOST_NAMES = 8
 
 
 def of_first(models: Sequence[RankedModel], units: Units) -> str:
     """`models` are those of one metric, best first."""
     names = [model.name for model in models if model.rank_low == 1]
     count = sum(model.rank is not None for model in models)
-    return _of_contest(names, count, "mean score" if units.title == "mean" else units.title)
+    return _of_contest(names, count, units.title)
 
 
 def of_all_metrics(models: Sequence[RankedModel]) -> list[str]:
@@ -30,7 +28,7 @@ def of_all_metrics(models: Sequence[RankedModel]) -> list[str]:
     if len(leads) == 1:
         return [f"{names[0]} is first in {metrics}."]
     if len(names) == 1:
-        return [f"Only {names[0]} may be first in {metrics}, though others may be first in some."]
+        return [f"No clear winner: {names[0]} may be first in {metrics}, and others in some."]
     return [_of_contest(names, len({model.name for model in models}), metrics)]
 
 
@@ -48,16 +46,16 @@ def _of_contest(names: list[str], count: int, measure: str) -> str:
     if len(names) == 1:
         return f"{names[0]} is first in {measure}: every other model is shown to be behind."
     if len(names) == count:
-        which = "Either model" if count == 2 else f"Any of the {count:,} models"
-        return f"{which} may be first in {measure}: this data cannot tell them apart."
+        which = "either model" if count == 2 else f"any of the {count:,} models"
+        return f"No clear winner: {which} may be first in {measure}."
     return (
-        f"{len(names):,} of the {count:,} models may be first in {measure}: "
-        f"{listed(names, MOST_NAMES)}."
+        f"No clear winner: {len(names):,} of the {count:,} models may be first in {measure}"
+        f"{some_of(names)}."
     )
 
 
 def of_ranges(confidence: float) -> str:
     return (
-        f"The rank ranges hold for all models at once, with {percent(confidence)} confidence. "
+        f"With {percent(confidence)} confidence, all the models' ranks are within their ranges. "
         "Each score's interval is for that score alone."
     )

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from evalaudit.errors import counted, quote
-from evalaudit.results.overall_sentences import MOST_IN_A_VERDICT, joined, overall_verdict
+from evalaudit.results.overall_sentences import MOST_IN_A_VERDICT, joined, overall_verdict, some_of
 from evalaudit.results.types import Comparison, Gap, Model, Verdict
-from evalaudit.results.units import Units, about, p_text, percent
+from evalaudit.results.units import Units, about, by_name, p_text, percent
 
 MOST_SENTENCES = 4
 MOST_NAMES = 30
@@ -34,12 +34,11 @@ def _score(model: Model, units: Units, confidence: float) -> str:
 
 
 def of_models(models: Sequence[Model], metrics: Iterable[Units], confidence: float) -> list[str]:
-    """One sentence that sums up the scores; and for a few models, then a sentence each."""
-    units = {own.name: own for own in metrics}
-    each = [of_model(model, units[model.metric], confidence) for model in models[:MOST_SENTENCES]]
+    """A sentence that sums up the scores, however many there are."""
+    units = by_name(metrics)
     scored = [model for model in models if model.estimate is not None]
     if len(models) == 1:
-        return each
+        return [of_model(models[0], units[models[0].metric], confidence)]
     if not scored:
         return ["No score is defined on this data."]
     if len({model.name for model in models}) == 1:
@@ -177,7 +176,7 @@ def of_metrics(
     pairs: Sequence[Comparison], metrics: Iterable[Units], confidence: float
 ) -> list[str]:
     """One sentence that sums up all the comparisons, and then at most a few that give figures."""
-    units = {own.name: own for own in metrics}
+    units = by_name(metrics)
     if len(pairs) <= 1:
         return [of_comparison(pair, units[pair.metric], confidence) for pair in pairs]
     detailed = list(pairs)
@@ -194,23 +193,29 @@ def of_metrics(
 def of_flaky(pairs: Sequence[Comparison]) -> Iterator[str]:
     for pair in [pair for pair in pairs if pair.flaky is not None][:MOST_SENTENCES]:
         assert pair.newly_broken is not None and pair.flaky is not None
+        flaky = (
+            f" {pair.baseline} itself is flaky on {counted(pair.flaky, 'example')}, passing in "
+            "some draws and failing in others."
+        )
         yield (
             f"In {pair.metric}, {pair.candidate} has newly broken "
-            f"{counted(pair.newly_broken, 'example')} that {pair.baseline} always passed. "
-            f"{pair.baseline} itself both passes and fails {counted(pair.flaky, 'flaky example')}."
+            f"{counted(pair.newly_broken, 'example')} that {pair.baseline} always passed."
+            + (flaky if pair.flaky else "")
         )
 
 
 def of_gaps(gaps: Sequence[Gap], metrics: Iterable[Units], confidence: float) -> list[str]:
     """A sentence for each model and metric; for many, one that names those with a gap."""
-    units, found = {own.name: own for own in metrics}, dict[tuple[str, str], list[Gap]]()
+    units, found = by_name(metrics), dict[tuple[str, str], list[Gap]]()
     for gap in gaps:
         found.setdefault((gap.name, gap.metric), []).append(gap)
     if len(found) <= MOST_SENTENCES:
         return [_of_gap(own, units[own[0].metric], confidence) for own in found.values()]
-    shown = [f"{name}'s {metric}" for (name, metric), own in found.items() if own[0].is_shown]
-    where = f"A gap by {gaps[0].by} shows in {listed(shown)}"
-    where = where if shown else f"No gap by {gaps[0].by} shows"
+    shown = [f"{name}'s {units[m].title}" for (name, m), own in found.items() if own[0].is_shown]
+    where = f"No score is shown to differ by {gaps[0].by}"
+    if shown:
+        verb = "differs" if len(shown) == 1 else "differ"
+        where = f"{len(shown):,} of {len(found):,} scores {verb} by {gaps[0].by}{some_of(shown)}"
     return [f"{where}. The JSON has each gap with its interval."]
 
 
@@ -224,12 +229,12 @@ def _of_gap(gaps: Sequence[Gap], units: Units, confidence: float) -> str:
     figures = (
         f"{units.amount(gap.estimate, digits)} higher for {quote(gap.higher)} than for "
         f"{quote(gap.lower)} ({percent(confidence)} interval "
-        f"{units.interval(gap.low, gap.high, digits, True)}{adjusted})"
+        f"{units.range_in_words(gap.low, gap.high, digits, True)}{adjusted})"
     )
+    subject = f"{gap.name}'s {units.title}"
     if gap.is_shown:
-        return f"{gap.name}'s {gap.metric} differs by {gap.by}: it is {figures}."
-    subject = f"{gap.name}'s {gap.metric}"
-    return f"No gap by {gap.by} shows in {subject}, but one may exist: it is {figures}."
+        return f"{subject} differs by {gap.by}: it is {figures}."
+    return f"{subject} is not shown to differ by {gap.by}, though it may: here it is {figures}."
 
 
 def of_scope(models: Sequence[Model], pairs: Sequence[Comparison], is_trained: bool) -> str:
@@ -240,7 +245,7 @@ def of_scope(models: Sequence[Model], pairs: Sequence[Comparison], is_trained: b
     if any(model.runs for model in models):
         stuck = any(p.verdict == "inconclusive" and not p.examples_needed for p in pairs)
         advice = " To settle it, add runs." if stuck else ""
-        return f"This is about the methods: it allows for the luck of training.{advice}"
+        return f"This is about the methods, and allows for the luck of each training run.{advice}"
     which = "two" if count == 2 else count
     if any(model.draws for model in models):
         return f"This is about these {which} systems, and allows for the luck of each draw."

@@ -1,7 +1,7 @@
 """Writing a metric's numbers: percent and points for rates, with digits that fit the interval."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 UNKNOWN = "n/a"
@@ -25,7 +25,8 @@ class Units(NamedTuple):
     @property
     def title(self) -> str:
         """What a reader calls it, such as "mean latency_ms". Options and the JSON use `name`."""
-        return self.name if self.column is None else f"{self.name} {self.column}"
+        column = self.column or ("score" if self.name == "mean" else None)
+        return self.name if column is None else f"{self.name} {column}"
 
     @property
     def sign(self) -> int:
@@ -138,6 +139,19 @@ class Units(NamedTuple):
         if low is None and high is None:
             return self.score(score, digits)
         return f"{self.score(score, digits)} ({self.interval(low, high, digits)})"
+
+
+def by_name(metrics: Iterable[Units]) -> dict[str, Units]:
+    """Metrics of one name, as of files that are scored apart, keep only what they agree on."""
+    found: dict[str, Units] = {}
+    for units in metrics:
+        other = found.setdefault(units.name, units)
+        way = units.higher_is_better
+        found[units.name] = units._replace(
+            column=units.column if units.column == other.column else None,
+            higher_is_better=way if way == other.higher_is_better else None,
+        )
+    return found
 
 
 class RelativeUnits(Units):

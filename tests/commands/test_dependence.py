@@ -39,7 +39,7 @@ def test_a_date_column_needs_no_flag(forecasts):
     assert width(found) > 2 * width(evalaudit.compare(*forecasts, metric="mae", no_cluster=True))
     assert found.comparisons[0].method == "block-jackknife"
     assert found.data["columns"]["time"] == ["date"]
-    assert "along 'date'" in warning(found, "correlated-in-time").message
+    assert "close in 'date'" in warning(found, "correlated-in-time").message
 
 
 @pytest.mark.parametrize("command", ["summarize", "compare", "cluster_bootstrap", "sweep_correct"])

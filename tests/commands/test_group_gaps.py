@@ -33,7 +33,9 @@ def test_the_intervals_allow_for_every_pair():
     result = evalaudit.summarize(counts(**two, c=(7, 10), d=(7, 10), e=(7, 10)), by="sex")
     (alone,) = evalaudit.summarize(counts(**two), by="sex", confidence=0.95**0.1).gaps
     assert len(result.gaps) == 10 and span(result.gaps[0]) == approx(span(alone))
-    assert "No gap by sex shows" in result.summary[-1] and "10 pairs" in result.summary[-1]
+    assert (
+        "is not shown to differ by sex" in result.summary[-1] and "10 pairs" in result.summary[-1]
+    )
 
 
 def test_of_many_groups_the_clearest_gap_is_found_though_it_is_not_the_widest():

@@ -44,7 +44,9 @@ def spread_models(count, seed=0, n=200, runs=1):
 def test_models_are_sorted_with_their_ranges():
     result = evalaudit.rank({"c": right(60), "a": right(150), "b": right(149), "d": right(60)})
     assert ranges(result) == [("a", 1, 1, 2), ("b", 2, 1, 2), ("c", 3, 3, 4), ("d", 3, 3, 4)]
-    assert result.summary[0] == "2 of the 4 models may be first in accuracy: a, b."
+    assert (
+        result.summary[0] == "No clear winner: 2 of the 4 models may be first in accuracy (a, b)."
+    )
 
 
 def test_each_score_is_the_one_that_summarize_gives():

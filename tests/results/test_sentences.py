@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 import evalaudit
+from evalaudit.errors import flag
 from evalaudit.inference import gates
 from evalaudit.inference.example_evidence import ExampleEvidence
 from evalaudit.inference.gate_trials import Span, Trial
 from evalaudit.results import rank_sentences, sentences
 from evalaudit.results.types import Comparison, Model, RankedModel
-from evalaudit.results.units import RelativeUnits, Units
+from evalaudit.results.units import RelativeUnits, Units, by_name
 from tests.helpers import changes, frame
 
 NUMBER = r"[-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
@@ -198,8 +199,8 @@ def test_many_scores_are_summed_up_from_best_to_worst():
     [
         (("a", "a"), "a is first in both"),
         (("a", "b"), "No model is first in both"),
-        (("ab", "a"), "Only a may be first in both"),
-        (("ab", "abc"), "2 of the 3 models may be first in both"),
+        (("ab", "a"), "No clear winner: a may be first in both"),
+        (("ab", "abc"), "No clear winner: 2 of the 3 models may be first in both"),
     ],
 )
 def test_a_ranking_in_several_metrics_has_one_verdict(leaders, start):
@@ -233,3 +234,44 @@ def test_only_a_gate_that_shows_the_examples_needed_works_them_out(monkeypatch, 
     monkeypatch.setattr(ExampleEvidence, "examples_to_settle", spy)
     result = evalaudit.compare(*changes(100, 5, 4), gate=gate, margin="2%")
     assert bars.count(-0.02) == is_counted == bool(result.gate.examples_needed)
+
+
+def test_a_column_that_is_one_model_does_not_name_the_metric():
+    table = frame(knn=np.linspace(2, 9, 30), svm=np.linspace(3, 8, 30))
+    assert "in mean score" in evalaudit.compare(table, score=["knn", "svm"]).summary[0]
+
+
+def test_metrics_of_one_name_keep_only_what_they_agree_on():
+    reward, latency = Units("mean", True, False, "reward"), Units("mean", False, False, "latency")
+    assert by_name([reward, latency, reward]) == {"mean": Units("mean", None, False)}
+    assert by_name([reward, reward]) == {"mean": reward}
+
+
+@pytest.mark.parametrize("baseline", ["a", "c"])
+def test_a_warning_says_whom_the_mean_favours(baseline):
+    steady = np.linspace(10, 11, 200)
+    lucky = steady - 0.1 + 50 * (np.arange(200) < 5)
+    tables = {"a": frame(reward=lucky), "c": frame(reward=steady)}
+    said = " ".join(one.message for one in evalaudit.compare(tables, baseline=baseline).warnings)
+    assert "The mean favours a, but most examples favour c" in said
+
+
+def test_an_option_in_a_message_can_be_pasted_into_a_shell():
+    assert (flag("by", "patient id"), flag("by", "site")) == ("--by 'patient id'", "--by site")
+
+
+def test_power_is_never_said_to_be_certain():
+    assert "over 99.9% of the time" in evalaudit.power(n=10**6, delta="5%").summary[0]
+
+
+@pytest.mark.parametrize("unlabelled", [0, 1, 5, 200])
+def test_a_plan_for_the_labels_in_hand_has_the_interval_that_they_give(unlabelled):
+    rng, tables = np.random.default_rng(5), {}
+    for name, rate in (("old", 0.5), ("new", 0.7)):
+        human = (rng.random(400) < rate).astype(float)
+        judge = np.where(rng.random(400) < 0.85, human, 1 - human)
+        human[:unlabelled] = np.nan
+        tables[name] = frame(correct=judge, human=human)
+    (found,) = evalaudit.compare(tables, human="human").comparisons
+    plan = evalaudit.power(tables, human="human", n=400 - unlabelled).power
+    assert plan.half_width == pytest.approx((found.high - found.low) / 2, rel=0.05)

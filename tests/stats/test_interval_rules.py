@@ -69,7 +69,7 @@ def test_a_stated_range_leaves_room_for_a_fall_to_its_end_and_says_so():
     (found,) = result.comparisons
     assert found.low == approx(found.estimate - z2 / (40 + z2) * (1 + found.estimate), abs=1e-4)
     assert "floor-decides" in codes(result)
-    assert "The spread that was seen would settle it" in result.gate.reasons[0]
+    assert "The examples seen would settle it" in result.gate.reasons[0]
 
 
 def test_a_passed_gate_states_its_blind_spot():

@@ -55,8 +55,8 @@ class LabelQuestion(Question):
             )
         elif answer.solved == "n" and answer.more_labels:
             yield (
-                f"Label {answer.more_labels:,} more examples, beside the {self.labels:,} that have "
-                "labels. `evalaudit to-label` draws them."
+                f"Label {counted(answer.more_labels, 'more example')}, beside the {self.labels:,} "
+                "that have labels. `evalaudit to-label` draws them."
             )
         elif answer.solved == "n":
             yield f"The {self.labels:,} labelled examples that you have are enough."

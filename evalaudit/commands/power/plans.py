@@ -59,7 +59,7 @@ class Plan:
 
     @property
     def units(self) -> Units:
-        return units_of(self.metric)
+        return units_of(self.metric, self.pilots[0].data.names if self.pilots else ())
 
     @property
     def precision_of(self) -> HalfWidthOf:
@@ -92,7 +92,7 @@ class Plan:
             )
         if abs(delta) > self.metric.high - self.metric.low:
             raise InputError(
-                f"--delta is larger than the whole range of {self.metric.name}. Make it smaller."
+                f"--delta is larger than the whole range of {self.units.title}. Make it smaller."
             )
         rate = self.known.disagreement
         if not self.pilots and rate is not None and abs(delta) > rate + 1e-12:
@@ -104,19 +104,19 @@ class Plan:
     def remarks(self, answer: Power) -> Iterator[str]:
         rate = None if answer.disagreement is None else percent(answer.disagreement)
         if self.is_assumed and self.accuracy is None and not self.pilots:
-            yield "With no --accuracy, this takes 50%, which needs most examples."
+            yield "With no --accuracy, this assumes 50%, the case that needs the most examples."
         if self.is_assumed and answer.solved and (answer.sensitivity or answer.solved != "n"):
             means = f", so that they disagree on {rate} of examples" if rate else ""
             remedy = "a second pilot file" if self.pilots else "--disagreement or two pilot files"
             yield (
                 "This assumes that the two models' scores correlate at about "
-                f"{ASSUMED_CORRELATION}{means}. The answer moves with that, so give {remedy} if "
+                f"{ASSUMED_CORRELATION}{means}. The answer depends on that, so give {remedy} if "
                 "you can."
             )
         elif self.pilots and rate and not self.is_assumed:
             yield (
-                f"This takes the models to disagree on {rate} of examples, a cautious reading of "
-                "the pilot."
+                f"This assumes that the models disagree on {rate} of examples, a cautious estimate "
+                "from the pilot."
             )
 
 
@@ -171,7 +171,7 @@ def from_pilot(pilot: Assembly, matches: Matches, inference: Inference) -> Plan:
             else f"it has fewer than {FEWEST_CLUSTERS} clusters"
         )
         raise InputError(
-            f"This pilot cannot show the spread of {evidence.metric.name}, because {cause}. Use a "
+            f"This pilot cannot show the spread of {evidence.units.title}, because {cause}. Use a "
             "larger one."
         )
     # With several candidates, plan for the one that is hardest to tell from the baseline.
@@ -209,8 +209,8 @@ def from_pilot(pilot: Assembly, matches: Matches, inference: Inference) -> Plan:
             else counted(events, "informative example")
         )
         message = (
-            f"The pilot has only {what}, so its spread is read near the top of what it allows, and "
-            "the answer is rough. Plan again when there is more data."
+            f"The pilot has only {what}, so the answer is rough, and errs on the side of more "
+            "examples. Plan again when there is more data."
         )
         cautions.append(caution("thin-pilot", message, n=n, informative=min(events, units)))
     parts = draw_variances(contrast)

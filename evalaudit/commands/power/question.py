@@ -10,6 +10,7 @@ import numpy as np
 from evalaudit.commands.power.plans import ASSUMED_CORRELATION, Plan
 from evalaudit.errors import InputError, counted
 from evalaudit.reading import amounts
+from evalaudit.results.overall_sentences import joined
 from evalaudit.results.types import Figures, Power, PowerPoint, PowerRow, SensitivityRow, Solved
 from evalaudit.results.units import percent
 from evalaudit.settings.analysis import Planning
@@ -49,7 +50,8 @@ class Question:
     def _check(self) -> None:
         planning, plan = self.planning, self.plan
         if not 1 - self.confidence < self.wanted < 1:
-            raise InputError("--power must be over 1 - confidence and under 1, as in 0.8 or 80%.")
+            least = percent(1 - self.confidence)
+            raise InputError(f"--power must be over {least} and under 100%, as in 0.8 or 80%.")
         if self.n is not None and self.n > LARGEST_N:
             raise InputError(f"--n is over the limit of {LARGEST_N:,}.")
         if self.half_width is not None:
@@ -129,7 +131,7 @@ class Question:
         n = n or plan.pilot_n
         if n is not None and n < plan.known.bounded_from:
             raise InputError(
-                f"{counted(n, 'example')} cannot bound {plan.metric.name}. Give an --n of at least "
+                f"{counted(n, 'example')} cannot bound {plan.units.title}. Give an --n of at least "
                 f"{plan.known.bounded_from}, or use a percentile nearer the median."
             )
         row: Figures = {} if n is None else dict(self.row(n))
@@ -205,34 +207,46 @@ class Question:
     def sentences(self, answer: Power) -> Iterator[str]:
         units = self.plan.units
         if answer.n is None:
+            found = [(row["n"], delta) for row in answer.table if (delta := row["delta"])]
+            sizes = [f"{units.amount(d, units.digits(d))} with {n:,} examples" for n, d in found]
+            if sizes:
+                yield (
+                    f"You can detect a true difference in {units.title} of {joined(sizes[:3])}, "
+                    f"{percent(self.wanted)} of the time."
+                )
             yield "Give --delta, --n, --half-width or --margin for an exact answer."
             return
         size = counted(answer.n, self.noun) + (
             f" in {answer.clusters:,} clusters" if answer.clusters else ""
         )
-        often = f"{percent(answer.power or 0)} of the time"
+        chance = answer.power or 0
+        often = (
+            "over 99.9%" if chance > 0.999 else "under 0.1%" if chance < 0.001 else percent(chance)
+        )
         what = "one model's score" if answer.half_width_of == "score" else "the difference"
         if self.half_width is not None:
             yield f"You need {size} to measure {what} to within {units.amount(self.half_width)}."
             return
-        start = f"You need {size}: then" if answer.solved == "n" else f"With {size},"
+        is_solved = answer.solved == "n"
         if self.margin is not None:
             truth = (
                 f"that truly differs by {units.amount(self.delta, signed=True)}"
                 if self.delta
                 else "of unchanged quality"
             )
+            start = f"You need {size} for" if is_solved else f"With {size},"
             yield (
-                f"{start} a model {truth} passes the no-worse gate, with a margin of "
-                f"{units.amount(self.margin)}, {often}."
+                f"{start} a model {truth} {'to pass' if is_solved else 'passes'} the no-worse gate "
+                f"{often} of the time, with a margin of {units.amount(self.margin)}."
             )
         else:
             digits = None if self.delta else units.digits(answer.delta)
+            gap = units.amount(abs(answer.delta or 0), digits)
+            start = f"You need {size} to" if is_solved else f"With {size}, you would"
             yield (
-                f"{start} compare detects a true difference of "
-                f"{units.amount(abs(answer.delta or 0), digits)} in {units.name} {often}."
+                f"{start} detect a true difference of {gap} in {units.title} {often} of the time."
             )
-        if answer.solved != "n":
+        if not is_solved:
             width = units.amount(answer.half_width, units.digits(answer.half_width))
             yield f"The interval for {what} reaches about {width} each way."
 
