@@ -2,36 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from evalaudit.results.sentences import baseline_of
-from evalaudit.results.types import (
-    Comparison,
-    Figure,
-    Model,
-    Result,
-)
-from evalaudit.results.units import Units, p_text, percent
+from evalaudit.errors import counted
+from evalaudit.results.sentences import listed
+from evalaudit.results.types import Figure, Result
+from evalaudit.results.units import Units, percent
 
+MOST_ROWS = 120
 TONED_COLUMNS = ("verdict", "status", "outcome")
-WORD_COLUMNS = (*TONED_COLUMNS, "finding")
+PROSE_COLUMNS = ("finding", "largest shifts")
+WORD_COLUMNS = (*TONED_COLUMNS, *PROSE_COLUMNS, "gate")
+ALL = "(all)"
 Span = tuple[float | None, float | None, float | None]
 
 
+class Axis(NamedTuple):
+    """What a bar is measured in, and the lines that it is drawn against."""
+
+    units: Units
+    zero: bool = False
+    marks: tuple[float, ...] = ()
+
+
 class Row(NamedTuple):
-    """`span` is the low end, estimate and high end to draw. `tone` is a verdict or a status."""
+    """`span` is the low end, estimate and high end to draw. `tone` is a verdict or a status.
+
+    `path` is the row's names, outermost first, such as its metric, model and group. It is shorter
+    than a grid's `labels` in a row that covers all the groups. `axis` overrides the grid's.
+    """
 
     cells: list[str]
     span: Span | None = None
     tone: str = ""
+    path: tuple[str, ...] = ()
+    axis: Axis | None = None
+
+
+class Spare(NamedTuple):
+    """A column that a narrow terminal can do without. The `minor` ones go first."""
+
+    place: int
+    name: str
+    minor: bool
 
 
 class Grid(NamedTuple):
     """`zero` and `marks` are the lines that bars are drawn against.
 
-    Where one that `folds` is too wide for a terminal, it loses its bars and is cut into blocks of
-    columns, each with the names.
+    The first `labels` columns name a row. `spares` are in the order in which they can be left out.
     """
 
     title: str
@@ -41,7 +61,72 @@ class Grid(NamedTuple):
     zero: bool = False
     marks: tuple[float, ...] = ()
     footnote: str = ""
-    folds: bool = False
+    labels: int = 1
+    spares: tuple[Spare, ...] = ()
+
+    def axis_of(self, row: Row) -> Axis | None:
+        return row.axis or (self.units and Axis(self.units, self.zero, self.marks))
+
+
+class Entry(NamedTuple):
+    """A row whose cells go by key, so that rows with different figures can share a grid."""
+
+    path: tuple[str, ...]
+    cells: Mapping[str, str]
+    span: Span | None = None
+    tone: str = ""
+    axis: Axis | None = None
+
+
+def assembled(
+    title: str,
+    labels: Sequence[str],
+    entries: Sequence[Entry],
+    headings: Mapping[str, str],
+    notes: Iterable[str] = (),
+    minor: Sequence[str] = (),
+    major: Sequence[str] = (),
+) -> Grid:
+    """One grid, with a column for each key of `headings` that some entry fills.
+
+    `labels` say what the parts of a path are. One that is blank is the same in every entry, and
+    is left out. `minor` and `major` are the keys of the spare columns.
+    """
+    keys = [key for key in headings if any(entry.cells.get(key) for entry in entries)]
+    named, rows = [label for label in labels if label], []
+    for entry in entries:
+        path = tuple(part for part, label in zip(entry.path, labels, strict=False) if label)
+        cells = [*path, *[ALL] * (len(named) - len(path))]
+        cells += [entry.cells.get(key, "") for key in keys]
+        rows.append(Row(cells, entry.span, entry.tone, path or (ALL,), entry.axis))
+    spares = tuple(
+        Spare(len(named) + keys.index(key), key, key in minor)
+        for key in (*minor, *major)
+        if key in keys
+    )
+    header = [*named, *(headings[key] for key in keys)]
+    grid = Grid(title, header, rows, footnote=joined_notes(notes), labels=len(named), spares=spares)
+    axis = next((entry.axis for entry in entries if entry.axis), None)
+    return grid._replace(units=axis.units, zero=axis.zero, marks=axis.marks) if axis else grid
+
+
+def as_headed(*keys: str) -> dict[str, str]:
+    """Columns whose keys are their headings."""
+    return {key: key for key in keys}
+
+
+def joined_notes(notes: Iterable[str]) -> str:
+    return " ".join(dict.fromkeys(filter(None, notes)))
+
+
+def left_out(count: int, noun: str = "row") -> str:
+    if count <= 0:
+        return ""
+    return f"{counted(count, f'more {noun}')} {'is' if count == 1 else 'are'} only in the JSON."
+
+
+def interval_heading(result: Result) -> str:
+    return f"{percent(result.confidence)} interval"
 
 
 def span_of(figure: Figure) -> Span:
@@ -51,7 +136,7 @@ def span_of(figure: Figure) -> Span:
 def usual_digits(figures: Sequence[Figure], units: Units) -> int:
     """One precision for a column: that of its typical interval, and more if an end nears zero."""
     digits = sorted(units.digits(*span_of(figure)) for figure in figures)
-    return digits[len(digits) // 2]
+    return digits[len(digits) // 2] if digits else 0
 
 
 def count_text(number: float | None) -> str:
@@ -70,89 +155,14 @@ def pruned(grid: Grid) -> Grid:
 
 
 def title_of(units: Units) -> str:
-    return f"{units.name} (lower is better)" if units.higher_is_better is False else units.name
+    return f"{units.title} (lower is better)" if units.higher_is_better is False else units.title
 
 
-def model_grid(
-    result: Result, title: str, what: str, named: Sequence[tuple[str, Model]], units: Units
-) -> Grid:
-    digits = usual_digits([model for _, model in named], units)
-    rows = [
-        Row(
-            [
-                name,
-                units.score(m.estimate, digits),
-                units.interval(m.low, m.high, digits),
-                count_text(m.n),
-                count_text(m.clusters),
-                count_text(m.runs),
-                count_text(m.effective_n),
-            ],
-            span_of(m),
-        )
-        for name, m in named
-    ]
-    header = [
-        what,
-        "score",
-        f"{percent(result.confidence)} interval",
-        "n",
-        "clusters",
-        "runs",
-        "effective n",
-    ]
-    bar = None if result.gate is None else result.gate.threshold
-    signature = next((model.signature for _, model in named if model.signature), "")
-    return pruned(
-        Grid(title, header, rows, units, marks=() if bar is None else (bar,), footnote=signature)
-    )
+def metric_label(metrics: Sequence[Units]) -> str:
+    """A lone metric is named in the title, and needs no column."""
+    return "metric" if len(metrics) > 1 else ""
 
 
-def difference_grid(
-    result: Result, title: str, what: str, named: Sequence[tuple[str, Comparison]], units: Units
-) -> Grid:
-    usual, first = usual_digits([pair for _, pair in named], units), named[0][1]
-    rows = []
-    for name, pair in named:
-        near_zero = any(
-            end and not float(units.number(end, usual).replace(",", ""))
-            for end in (pair.low, pair.high)
-        )
-        digits = max(usual, units.digits(*span_of(pair))) if near_zero else usual
-        cells = [
-            name,
-            units.number(pair.estimate, digits, True),
-            units.interval(pair.low, pair.high, digits, True),
-            p_text(pair.p_value),
-            count_text(pair.fixed),
-            count_text(pair.broken),
-            pair.verdict,
-        ]
-        rows.append(Row(cells, span_of(pair), pair.verdict))
-    changes = ["up", "down"] if units.higher_is_better is None else ["fixed", "broken"]
-    unadjusted = first.interval_adjusted is False
-    interval = f"{percent(result.confidence)} {'unadjusted' if unadjusted else 'interval'}"
-    header = [what, "points" if units.is_rate else "change", interval, "p", *changes, "verdict"]
-    marks = (-first.margin, first.margin) if first.margin else ()
-    baseline = baseline_of([pair for _, pair in named])
-    return pruned(Grid(f"{title} against {baseline}", header, rows, units, True, marks))
-
-
-def detail_grids(
-    title: str,
-    models: Sequence[Model],
-    read: Callable[[Model], Mapping[str, Any] | None],
-    units: Units,
-) -> Iterator[Grid]:
-    found = [(model.name, figures) for model in models if (figures := read(model))]
-    if found:
-        digits = usual_digits(models, units)
-        rows = [
-            Row([name, *(units.number(value, digits) for value in figures.values())])
-            for name, figures in found
-        ]
-        yield Grid(
-            units.labelled(title, "%"),
-            ["model", *(name.replace("_", " ") for name in found[0][1])],
-            rows,
-        )
+def direction_note(metrics: Sequence[Units]) -> str:
+    lower = [units.title for units in metrics if units.higher_is_better is False]
+    return f"Lower is better for {listed(lower)}." if lower and len(metrics) > 1 else ""

@@ -1,20 +1,26 @@
-"""What each command's report shows. The terminal, Markdown and plots all draw from this."""
+"""What each command's report shows. The terminal, Markdown and HTML all draw from this."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import singledispatch
 from typing import Any
 
+from evalaudit.errors import counted
+from evalaudit.ordering import group_order
+from evalaudit.render.cluster_table import cluster_grids, three_intervals
+from evalaudit.render.figure_cells import COUNTS, SCORE_INTERVAL, score_cells
 from evalaudit.render.grids import (
+    MOST_ROWS,
+    Axis,
+    Entry,
     Grid,
     Row,
-    Span,
+    as_headed,
+    assembled,
     count_text,
-    detail_grids,
-    difference_grid,
-    model_grid,
+    interval_heading,
+    left_out,
     pruned,
     span_of,
     title_of,
@@ -22,20 +28,32 @@ from evalaudit.render.grids import (
 )
 from evalaudit.render.judge_table import judge_grids
 from evalaudit.render.rank_grids import rank_grids
+from evalaudit.render.score_table import Subject, score_grid, subject_grid
+from evalaudit.render.spread_table import spread_grids
 from evalaudit.results.types import (
     CheckResult,
-    Figure,
     Model,
     PowerResult,
     RankResult,
     Result,
     SweepResult,
 )
-from evalaudit.results.units import UNKNOWN, Units, p_text, percent
+from evalaudit.results.units import Units, p_text, percent
+
+__all__ = [
+    "context",
+    "grids",
+    "in_groups",
+    "later_sentences",
+    "ranked",
+    "shown_warnings",
+    "three_intervals",
+]
 
 MOST_RANKED = 10
 MOST_COLUMNS_OF_A_ROLE = 4
 MOST_WARNINGS_OF_A_KIND = 3
+MOST_SENTENCES = 12
 
 
 def context(result: Result) -> str:
@@ -51,72 +69,62 @@ def _role_text(role: str, columns: list[str]) -> str:
     return f"{text} / ..." if len(columns) > MOST_COLUMNS_OF_A_ROLE else text
 
 
+def later_sentences(result: Result) -> list[str]:
+    """Those after the verdict. The last says what the result is about, so it always stays."""
+    later = result.summary[1:]
+    if len(later) <= MOST_SENTENCES + 1:
+        return later
+    hidden = left_out(len(later) - MOST_SENTENCES, "sentence")
+    return [*later[: MOST_SENTENCES - 1], hidden, later[-1]]
+
+
 def shown_warnings(result: Result) -> Iterator[tuple[str, str]]:
-    counts, seen = Counter(warning.code for warning in result.warnings), Counter[str]()
-    for code, message, _ in result.warnings:
-        seen[code] += 1
-        hidden = counts[code] - MOST_WARNINGS_OF_A_KIND
-        if seen[code] == MOST_WARNINGS_OF_A_KIND and hidden:
-            yield code, f"{message} ({hidden} more like this in the JSON.)"
-        elif seen[code] <= MOST_WARNINGS_OF_A_KIND:
-            yield code, message
+    """One text for each kind of warning, which gives each remedy once."""
+    kinds: dict[str, dict[str, list[str]]] = {}
+    for code, message in dict.fromkeys((own.code, own.message) for own in result.warnings):
+        finding, _, remedy = message.rpartition(". ")
+        kinds.setdefault(code, {}).setdefault(remedy, []).append(finding)
+    for kind, remedies in kinds.items():
+        count = sum(map(len, remedies.values()))
+        each = count if count <= MOST_WARNINGS_OF_A_KIND else 1
+        shown = [(own[:each], remedy) for remedy, own in remedies.items()][:MOST_WARNINGS_OF_A_KIND]
+        text = " ".join(_told_once(findings, remedy) for findings, remedy in shown)
+        if hidden := count - sum(len(findings) for findings, _ in shown):
+            text += f" (The JSON has {counted(hidden, 'more warning')} of this kind.)"
+        yield kind, text
+
+
+def _told_once(findings: list[str], remedy: str) -> str:
+    """The sentences that all the findings end with come once, after what is each one's own."""
+    parts, ending = [finding.split(". ") for finding in findings if finding], [remedy]
+    while parts and all(len(own) > 1 and own[-1] == parts[0][-1] for own in parts):
+        ending.insert(0, parts[0][-1])
+        parts = [own[:-1] for own in parts]
+    return ". ".join([*(sentence for own in parts for sentence in own), *ending])
 
 
 @singledispatch
-def grids(result: Result) -> Iterator[Grid]:
-    """The tables of a report. A kind of result with tables of its own registers them."""
-    for units in result.metrics:
-        yield from _metric(result, units)
+def grids(result: Result, most: int = MOST_ROWS) -> Iterator[Grid]:
+    """The tables of a report, the main one first, each with at most about `most` rows.
+
+    A kind of result with tables of its own registers them.
+    """
+    if result.command == "cluster-bootstrap":
+        yield from cluster_grids(result, most)
+    elif result.models or any(group.models for group in result.groups):
+        yield score_grid(result, most)
+    yield from judge_grids(result, most)
+    yield from spread_grids(result, most)
 
 
 grids.register(RankResult, rank_grids)
 
 
-def _spread(model: Model, units: Units) -> Mapping[str, Any] | None:
-    if model.spread is None or units.higher_is_better is None:
-        return model.spread
-    worst, best = (model.spread["min"], model.spread["max"])[:: units.sign]
-    return {
-        "median": model.spread["median"],
-        "sd": model.spread["sd"],
-        "worst": worst,
-        "best": best,
-    }
-
-
-def _metric(result: Result, units: Units) -> Iterator[Grid]:
-    models = [model for model in result.models if model.metric == units.name]
-    pairs = [pair for pair in result.comparisons if pair.metric == units.name]
-    if result.command == "cluster-bootstrap":
-        yield from _three_ways(result, units, [(model.name, model) for model in models], False)
-        yield from _three_ways(
-            result, units, [(f"{p.candidate} - {p.baseline}", p) for p in pairs], True
-        )
-    elif models:
-        yield model_grid(
-            result, title_of(units), "model", [(model.name, model) for model in models], units
-        )
-    yield from judge_grids(models, units)
-    yield from detail_grids("across examples", models, lambda model: _spread(model, units), units)
-    yield from detail_grids("across training runs", models, lambda model: model.across_runs, units)
-    yield from detail_grids("across folds", models, lambda model: model.across_folds, units)
-    yield from detail_grids("squared error", models, lambda model: model.squared_error, units)
-    if pairs:
-        yield difference_grid(
-            result, units.name, "candidate", [(pair.candidate, pair) for pair in pairs], units
-        )
-    if result.groups:
-        title, by = f"{units.name} by {result.groups[0].by}", result.groups[0].by
-        for name, own in in_groups(result, units, "models").items():
-            yield model_grid(result, f"{title}: {name}", by, own, units)
-        for name, own in in_groups(result, units, "comparisons").items():
-            yield difference_grid(result, f"{title}: {name}", by, own, units)
-
-
 def in_groups(result: Result, units: Units, part: str) -> dict[str, list[tuple[str, Any]]]:
     """For each model or candidate, its figure in each group."""
     found: dict[str, list[tuple[str, Any]]] = {}
-    for group in result.groups:
+    by_value = {group.value: group for group in result.groups}
+    for group in map(by_value.__getitem__, sorted(by_value, key=group_order)):
         for figure in getattr(group, part):
             if figure.metric == units.name:
                 name = figure.name if part == "models" else figure.candidate
@@ -124,53 +132,8 @@ def in_groups(result: Result, units: Units, part: str) -> dict[str, list[tuple[s
     return found
 
 
-def three_intervals(figure: Figure) -> list[tuple[str, Span]]:
-    naive, resampled = figure.naive, figure.bootstrap
-    assert naive is not None and resampled is not None
-    return [
-        ("ignoring clusters", (naive["low"], figure.estimate, naive["high"])),
-        ("cluster bootstrap", (resampled["low"], figure.estimate, resampled["high"])),
-        ("calibrated", span_of(figure)),
-    ]
-
-
-def _three_ways(
-    result: Result, units: Units, named: Sequence[tuple[str, Figure]], signed: bool
-) -> Iterator[Grid]:
-    for name, figure in named:
-        digits = units.digits(*span_of(figure))
-        rows = [
-            Row([way, units.interval(span[0], span[2], digits, signed)], span)
-            for way, span in three_intervals(figure)
-        ]
-        value = (
-            units.amount(figure.estimate, digits, True)
-            if signed
-            else units.score(figure.estimate, digits)
-        )
-        facts = {"design effect": figure.design_effect, "intra-cluster correlation": figure.icc}
-        note = ", ".join(
-            f"{what} {UNKNOWN if at is None else f'{at:.2f}'}" for what, at in facts.items()
-        )
-        note += f", effective n {count_text(figure.effective_n) or UNKNOWN}"
-        moves = (
-            f"{c['cluster']} ({c['n']:,}) {units.number(c['shift'], digits, True)}"
-            for c in figure.influential or []
-        )
-        if figure.influential:
-            note += f". Change on leaving out a cluster (its size): {', '.join(moves)}"
-        yield Grid(
-            f"{name}: {units.name} {value}",
-            ["method", f"{percent(result.confidence)} interval"],
-            rows,
-            units,
-            signed,
-            footnote=note,
-        )
-
-
 @grids.register
-def _power(result: PowerResult) -> Iterator[Grid]:
+def _power(result: PowerResult, most: int = MOST_ROWS) -> Iterator[Grid]:
     units, answer = result.metrics[0], result.power
 
     def cells(row: Mapping[str, Any]) -> list[str]:
@@ -235,12 +198,8 @@ def ranked(result: Result) -> list[Model]:
 
 
 @grids.register
-def _sweep(result: SweepResult) -> Iterator[Grid]:
-    units = result.metrics[0]
-
-    def rest(count: int) -> str:
-        return f"{count - MOST_RANKED:,} more are in the JSON." if count > MOST_RANKED else ""
-
+def _sweep(result: SweepResult, most: int = MOST_ROWS) -> Iterator[Grid]:
+    units, most = result.metrics[0], min(most, MOST_RANKED)
     if result.winner is None:
         pairs = sorted(
             result.comparisons,
@@ -248,35 +207,27 @@ def _sweep(result: SweepResult) -> Iterator[Grid]:
         )
         rows = [
             Row([p.candidate, p_text(p.p_unadjusted), p_text(p.p_value), p.verdict], tone=p.verdict)
-            for p in pairs[:MOST_RANKED]
+            for p in pairs[:most]
         ]
-        yield Grid(
-            "p-values", ["test", "p", "adjusted p", "verdict"], rows, footnote=rest(len(pairs))
-        )
+        rest = left_out(len(pairs) - most, "test")
+        yield Grid("p-values", ["test", "p", "adjusted p", "verdict"], rows, footnote=rest)
         return
-    top = ranked(result)[:MOST_RANKED]
-    digits = max(
-        usual_digits(top, units),
-        0 if result.comparisons else units.digits(top[0].estimate, top[-1].estimate),
-    )
-    tied = set(result.tied_with_best)
-    rows = [
-        Row(
-            [
-                m.name,
-                units.score(m.estimate, digits),
-                units.interval(m.low, m.high, digits) if tied else "",
-                "yes" if m.name in tied else "",
-            ],
-            span_of(m) if tied else None,
+    top, rest = ranked(result)[:most], left_out(len(result.models) - most, "configuration")
+    digits = usual_digits(top, units)
+    if result.tied_with_best or result.comparisons:
+        by_name = {pair.candidate: pair for pair in result.comparisons}
+        yield subject_grid(
+            result,
+            [Subject(units, None, model, by_name.get(model.name), None, None) for model in top],
+            notes=[rest],
+            what="configuration",
+            score="raw score",
+            extra={"may be best": dict.fromkeys(result.tied_with_best, "yes")},
         )
-        for m in top
-    ]
-    header = ["configuration", "raw score", f"{percent(result.confidence)} interval", "may be best"]
-    yield pruned(Grid(title_of(units), header, rows, units, footnote=rest(len(result.models))))
-    by_name = {pair.candidate: pair for pair in result.comparisons}
-    if named := [(model.name, by_name[model.name]) for model in top if model.name in by_name]:
-        yield difference_grid(result, units.name, "configuration", named, units)
+    else:
+        digits = max(digits, units.digits(top[0].estimate, top[-1].estimate))
+        rows = [Row([model.name, units.score(model.estimate, digits)]) for model in top]
+        yield Grid(title_of(units), ["configuration", "raw score"], rows, units, footnote=rest)
     curve = result.expected_best
     budgets = {step * 10**power for step in (1, 3) for power in range(8)}
     shown = [point for point in curve if point["budget"] in budgets or point is curve[-1]][-7:]
@@ -289,18 +240,30 @@ def _sweep(result: SweepResult) -> Iterator[Grid]:
 
 
 @grids.register
-def _checks(result: CheckResult) -> Iterator[Grid]:
+def _checks(result: CheckResult, most: int = MOST_ROWS) -> Iterator[Grid]:
     rows = [
         Row([check.name, check.status, check.message], tone=check.status) for check in result.checks
     ]
     yield Grid("checks", ["check", "status", "finding"], rows)
+    entries = []
     for check in result.checks:
         if check.scores and (check.status != "ok" or check.name == "drift"):
-            named = [(score.name, score) for score in check.scores]
-            yield model_grid(
-                result,
-                f"{check.name}: {result.metrics[0].name}",
-                "examples",
-                named,
-                result.metrics[0],
-            )
+            units = result.metrics[0]
+            digits = usual_digits(check.scores, units)
+            entries += [
+                Entry(
+                    (check.name, m.name),
+                    score_cells(m, units, digits),
+                    span_of(m),
+                    axis=Axis(units),
+                )
+                for m in check.scores
+            ]
+    if entries:
+        headings = {
+            "score": "score",
+            SCORE_INTERVAL: interval_heading(result),
+            **as_headed(*COUNTS),
+        }
+        title, notes = title_of(result.metrics[0]), [left_out(len(entries) - most)]
+        yield assembled(title, ["check", "examples"], entries[:most], headings, notes, COUNTS[::-1])

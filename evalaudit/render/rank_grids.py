@@ -5,24 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from evalaudit.errors import counted
-from evalaudit.render.grids import Grid, Row, model_grid, title_of, usual_digits
+from evalaudit.ordering import group_order
+from evalaudit.render import grids
+from evalaudit.render.figure_cells import COUNTS, SCORE_INTERVAL, score_cells, signatures
+from evalaudit.render.grids import MOST_ROWS, Axis, Entry, Grid, as_headed, span_of, usual_digits
 from evalaudit.render.judge_table import judge_grids
 from evalaudit.results.types import RankedModel, RankResult
-from evalaudit.results.units import UNKNOWN, Units, percent
+from evalaudit.results.units import UNKNOWN, Units
 
-MOST_ROWS = 100
+MOST_GROUPS = 24
+Board = tuple[Units, Sequence[RankedModel]]
 
 
-def rank_grids(result: RankResult) -> Iterator[Grid]:
-    for units in result.metrics:
-        models = models_in(result, units)
-        if models:
-            yield leaderboard(result, models, units)
-            yield from judge_grids(models[:MOST_ROWS], units)
-        if models and models[0].mean_rank:
-            yield _across_data_sets(result, models, units)
-        if any(model.metric == units.name for group in result.groups for model in group.models):
-            yield _by_group(result, models[:MOST_ROWS], units)
+def rank_grids(result: RankResult, most: int = MOST_ROWS) -> Iterator[Grid]:
+    boards = [(units, own) for units in result.metrics if (own := models_in(result, units))]
+    yield _leaderboards(result, boards, max(most // len(boards), 1))
+    yield from judge_grids(result, most)
+    if ranked := [(units, models) for units, models in boards if models[0].mean_rank]:
+        yield _across_data_sets(result, ranked, max(most // len(ranked), 1))
+    if any(group.models for group in result.groups):
+        yield _by_group(result, most)
 
 
 def models_in(result: RankResult, units: Units) -> list[RankedModel]:
@@ -41,73 +43,98 @@ def _range(low: int | None, high: int | None) -> str:
 def leaderboard(
     result: RankResult, models: Sequence[RankedModel], units: Units, most: int = MOST_ROWS
 ) -> Grid:
-    """A count that is the same for every model goes under the table."""
-    shown = models[:most]
-    scores = model_grid(result, title_of(units), "model", [(m.name, m) for m in shown], units)
-    columns = dict(
-        zip(scores.header, zip(*(row.cells for row in scores.rows), strict=True), strict=True)
+    """That of one metric."""
+    return _leaderboards(result, [(units, models)], most)
+
+
+def _leaderboards(result: RankResult, boards: Sequence[Board], most: int) -> Grid:
+    """The `most` best in each metric. A count that every row shares goes under the table."""
+    entries, metrics = [], [units for units, _ in boards]
+    for units, models in boards:
+        digits = usual_digits(models[:most], units)
+        for m in models[:most]:
+            cells = {"rank": str(m.rank or UNKNOWN), "rank range": _range(m.rank_low, m.rank_high)}
+            cells |= score_cells(m, units, digits)
+            entries.append(Entry((units.title, m.name), cells, span_of(m), axis=Axis(units)))
+    varied = [key for key in COUNTS if len({entry.cells[key] for entry in entries}) > 1]
+    first = entries[0].cells
+    shared = ", ".join(
+        f"{key} = {first[key]}" for key in COUNTS if key not in varied and first[key]
     )
-    shared = {name: columns[name][0] for name in scores.header[3:] if len(set(columns[name])) == 1}
-    kept = [name for name in scores.header[1:] if name not in shared]
-    rows = [
-        Row(
-            [m.name, str(m.rank or UNKNOWN), _range(m.rank_low, m.rank_high)]
-            + [columns[name][place] for name in kept],
-            scores.rows[place].span,
-        )
-        for place, m in enumerate(shown)
+    notes = [
+        shared and f"{shared}.",
+        *signatures(models[0] for _, models in boards),
+        grids.direction_note(metrics),
+        _hidden(boards, most),
     ]
-    notes = [", ".join(f"{name} = {count}" for name, count in shared.items()), scores.footnote]
-    if len(models) > most:
-        notes.append(f"{len(models) - most:,} more models are in the JSON and the CSV")
-    return scores._replace(
-        header=["model", "rank", "rank range", *kept],
-        rows=rows,
-        footnote="; ".join(filter(None, notes)),
-        folds=True,
+    headings = as_headed("rank", "rank range", "score")
+    headings |= {SCORE_INTERVAL: grids.interval_heading(result), **as_headed(*varied)}
+    title = grids.title_of(metrics[0]) if len(metrics) == 1 else "ranks"
+    labels = [grids.metric_label(metrics), "model"]
+    return grids.assembled(title, labels, entries, headings, notes, COUNTS[::-1])
+
+
+def _hidden(boards: Sequence[Board], most: int) -> str:
+    count = sum(len(models[most:]) for _, models in boards)
+    return grids.left_out(count, "model" if len(boards) == 1 else "row")
+
+
+def _across_data_sets(result: RankResult, boards: Sequence[Board], most: int) -> Grid:
+    places, entries = Units("mean rank", False, False), []
+    for units, models in boards:
+        digits = usual_digits(models, units)
+        for mean, model in by_mean_rank(models)[:most]:
+            rank, iqm = model.mean_rank, model.iqm
+            assert rank is not None and iqm is not None
+            cells = {
+                "mean rank": places.number(mean, 2),
+                "interval": places.interval(rank["low"], rank["high"], 2),
+                "rank range": _range(rank["rank_low"], rank["rank_high"]),
+                "iqm": units.score(iqm["estimate"], digits),
+                "the iqm's interval": units.interval(iqm["low"], iqm["high"], digits),
+            }
+            entries.append(Entry((units.title, model.name), cells))
+    interval = grids.interval_heading(result)
+    return grids.assembled(
+        f"over {counted(boards[0][1][0].n or 0, 'data set')}",
+        [grids.metric_label([units for units, _ in boards]), "model"],
+        entries,
+        {key: interval if key.endswith("interval") else key for key in entries[0].cells},
+        [
+            "The rank range is by mean rank; iqm is the mean of the middle half.",
+            _hidden(boards, most),
+        ],
+        ["the iqm's interval"],
     )
 
 
-def _across_data_sets(result: RankResult, models: Sequence[RankedModel], units: Units) -> Grid:
-    digits, places, rows = usual_digits(models, units), Units("mean rank", False, False), []
-    for mean, model in by_mean_rank(models)[:MOST_ROWS]:
-        rank, iqm = model.mean_rank, model.iqm
-        assert rank is not None and iqm is not None
-        cells = [
-            model.name,
-            places.number(mean, 2),
-            places.interval(rank["low"], rank["high"], 2),
-            _range(rank["rank_low"], rank["rank_high"]),
-            units.score(iqm["estimate"], digits),
-            units.interval(iqm["low"], iqm["high"], digits),
-        ]
-        rows.append(Row(cells))
-    interval = f"{percent(result.confidence)} interval"
-    return Grid(
-        f"over {counted(models[0].n or 0, 'data set')}",
-        ["model", "mean rank", interval, "rank range", "iqm", interval],
-        rows,
-        footnote="The rank range is by mean rank; iqm is the mean of the middle half.",
-        folds=True,
-    )
-
-
-def _by_group(result: RankResult, models: Sequence[RankedModel], units: Units) -> Grid:
-    """Without `models`, the metric exists only within the groups, as a class's recall does."""
-    columns = [
-        (group.value, own)
-        for group in result.groups
-        if (own := {m.name: m for m in group.models if m.metric == units.name})
-    ]
-    digits = usual_digits([model for _, own in columns for model in own.values()], units)
-    overall = {
-        m.name: [units.score(m.estimate, digits), units.interval(m.low, m.high, digits)]
-        for m in models
+def _by_group(result: RankResult, most: int) -> Grid:
+    """A column for each of the largest groups. A class's recall, for one, has no overall score."""
+    groups = sorted(result.groups, key=lambda own: -max((m.n or 0 for m in own.models), default=0))
+    kept = {group.value: group for group in groups[:MOST_GROUPS]}
+    columns = {
+        f"group {value}": {(m.metric, m.name): m for m in kept[value].models}
+        for value in sorted(kept, key=group_order)
     }
-    rows = []
-    for name in overall or list(columns[0][1])[:MOST_ROWS]:
-        scores = (units.score(own[name].estimate, digits) for _, own in columns)
-        rows.append(Row([name, *overall.get(name, []), *scores]))
-    header = ["model", "overall", f"{percent(result.confidence)} interval"] if models else ["model"]
-    header += [value for value, _ in columns]
-    return Grid(f"{title_of(units)} by {result.groups[0].by}", header, rows, folds=True)
+    present = dict.fromkeys(key for own in columns.values() for key in own)
+    metrics = [units for units in result.metrics if any(units.name == own for own, _ in present)]
+    headings = {"overall": "overall", **{key: key.removeprefix("group ") for key in columns}}
+    columns["overall"] = {(m.metric, m.name): m for m in result.models}
+    entries, each = [], max(most // len(metrics), 1)
+    for units in metrics:
+        keys = [key for key in {**columns["overall"], **present} if key[0] == units.name][:each]
+        scores = {key: {c: own[key] for c, own in columns.items() if key in own} for key in keys}
+        digits = usual_digits([model for own in scores.values() for model in own.values()], units)
+        for (_, name), own in scores.items():
+            cells = {column: units.score(model.estimate, digits) for column, model in own.items()}
+            entries.append(Entry((units.title, name), cells))
+    notes = [
+        grids.direction_note(metrics),
+        "The JSON has each score's interval.",
+        grids.left_out(len(present) - len(entries)),
+    ]
+    if len(groups) > MOST_GROUPS:
+        notes.append(f"{grids.left_out(len(groups) - MOST_GROUPS, 'group')} The largest are here.")
+    subject = grids.title_of(metrics[0]) if len(metrics) == 1 else "scores"
+    labels = [grids.metric_label(metrics), "model"]
+    return grids.assembled(f"{subject} by {groups[0].by}", labels, entries, headings, notes)

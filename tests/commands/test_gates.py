@@ -177,8 +177,9 @@ def test_the_gate_leads_the_report_with_one_count_of_examples():
         direction="cost=higher",
         margin="correct=1%",
     )
-    for text in (str(result).partition("\n\n")[2], as_text(result, "markdown")):
-        assert re.match(r"(## )?Gate inconclusive\W+rule\W+baseline\W+candidate\W+change", text)
+    for text in (str(result), as_text(result, "markdown")):
+        assert re.match(r"(## )?Gate inconclusive", text)
+        assert re.search(r"rule\W+baseline\W+candidate\W+change", text)
         assert len(re.findall(r"would take about", " ".join(text.split()))) == 1
     pair, row = result.comparisons[0], str(result).partition("outcome\n")[2].splitlines()[0]
     change = f"+1.5 ({100 * pair.low:+.1f} to {100 * pair.high:+.1f})"

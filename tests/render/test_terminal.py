@@ -1,39 +1,209 @@
+import random
+import re
+from dataclasses import replace
+
+import numpy as np
 import pytest
+from rich.cells import cell_len
 
 import evalaudit
+from evalaudit.cautions import caution
+from evalaudit.ordering import group_order
+from evalaudit.render import layout
+from evalaudit.render.names import shortened
 from evalaudit.render.terminal import report
-from tests.helpers import changes
+from tests.helpers import changes, frame
+from tests.render.results import by_topic, systems, with_candidates, with_groups
 from tests.render.test_outputs import CALLS, A, B
 
-
-def by_topic(*topics):
-    return evalaudit.compare(*changes(8, 2, 3, topic=list(topics) * 4), by="topic")
+NAMES = [f"{'maker-' * (k % 5)}model-{k:02}" for k in range(24)]
 
 
-@pytest.mark.parametrize("name", ["compare", "check", "power", "sweep", "open ended"])
-def test_no_line_ends_in_a_space(name):
-    lines = report(CALLS[name](), 80, True).plain.splitlines()
-    assert [line for line in lines if line.endswith(" ")] == []
+def lines_of(result, width=80):
+    return report(result, width, True).plain.splitlines()
 
 
-@pytest.mark.parametrize("length", [60, 95])
-def test_a_long_name_prints_whole_on_a_line_of_its_own(length):
+def flowing(result, width=80):
+    return " ".join(report(result, width, True).plain.split())
+
+
+def row_of(name, lines):
+    (row,) = (line for line in lines if re.match(rf" *{re.escape(name)}  ", line))
+    return row
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_the_verdict_leads_and_the_columns_come_next(name):
+    result = CALLS[name]()
+    top = " ".join(report(result, 80, True).plain.partition("\n\n")[0].split())
+    if result.gate:
+        lines = lines_of(result)
+        assert lines[0].startswith("Gate ") and lines[0] == lines[-1]
+        assert top in [f"{lines[0]} {why} {layout.context(result)}" for why in result.gate.reasons]
+    else:
+        assert top == " ".join([*result.summary[:1], layout.context(result)]).strip()
+    assert all(sentence in flowing(result) for sentence in result.summary)
+    assert [line for line in lines_of(result) if line.endswith(" ")] == []
+
+
+@pytest.mark.parametrize("width", [80, 120])
+@pytest.mark.parametrize("command", [evalaudit.compare, evalaudit.rank, evalaudit.summarize])
+def test_24_models_fit_a_screen_with_a_bar_beside_each_score(command, width):
+    result = command(systems(NAMES))
+    lines = lines_of(result, width)
+    assert len(lines) <= 50 and max(map(cell_len, lines)) <= width
+    drawn = [line for line in lines if re.search("[●│]", line)]
+    assert [re.search(r"-(\d\d) ", line)[1] for line in drawn] == [
+        m.name[-2:] for m in result.models
+    ]
+    assert all(f"{m.estimate:.1%}" in line for m, line in zip(result.models, drawn, strict=True))
+
+
+def test_a_narrow_terminal_says_which_columns_it_leaves_out():
+    result = evalaudit.compare(systems(NAMES[:5]))
+    assert "n = 200. In the JSON or a wider terminal: each score's interval, p, fixed" in flowing(
+        result
+    )
+    assert "wider terminal" not in flowing(result, 160)
+    pair = result.comparisons[0]
+    assert re.search(
+        rf" {pair.fixed} +{pair.broken}  ", row_of(pair.candidate, lines_of(result, 160))
+    )
+
+
+@pytest.mark.parametrize("width", range(80, 130, 3))
+def test_fixed_and_broken_are_shown_or_left_out_together(width):
+    lines = lines_of(evalaudit.compare(A, B, gate="better"), width)
+    assert (" fixed " in row_of("model", lines)) == (" broken " in row_of("model", lines))
+
+
+def test_one_comparison_keeps_every_figure_at_80_columns():
+    text = flowing(evalaudit.compare(A, B))
+    assert "svm 98.78% 97.82 to 99.32 +2.8 +1.6 to +4.3 better" in text
+    assert "n = 899, p <0.0001, fixed = 27, broken = 2." in text
+
+
+def test_namesakes_share_a_row():
+    old, new = (systems(["org/a", "org/b", "c"], seed=seed) for seed in (0, 1))
+    result = evalaudit.compare({"old": old, "new": new})
+    (grid,) = layout.grids(result)
+    scores = {model.name: f"{model.estimate:.1%}" for model in result.models}
+    assert grid.title == "accuracy: new against old" and grid.header[:3] == ["model", "old", "new"]
+    assert [row.cells[:3] for row in grid.rows] == [
+        [name, scores[f"old/{name}"], scores[f"new/{name}"]] for name in ("org/a", "org/b", "c")
+    ]
+
+
+def test_metrics_and_classes_share_one_table():
+    result = evalaudit.compare(A, B, metric=["accuracy", "mcc"], per_class=True)
+    (grid,) = layout.grids(result)
+    expected = {(pair.metric,): pair for pair in result.comparisons}
+    expected |= {(p.metric, g.value): p for g in result.groups for p in g.comparisons}
+    assert {row.path: (row.span, row.axis.units.name) for row in grid.rows} == {
+        path: ((pair.low, pair.estimate, pair.high), path[0]) for path, pair in expected.items()
+    }
+    assert sum("●" in line for line in lines_of(result)) == 32
+
+
+def test_metrics_in_other_units_do_not_share_a_scale():
+    rng = np.random.default_rng(0)
+    table = systems("ab", latency=rng.normal(5000, 10, 200))
+    table.loc[table.model == "b", "latency"] += rng.normal(900, 50, 200)
+    result = evalaudit.compare(table, score=["correct", "latency"])
+    worse, slower = (row_of(name, lines_of(result)) for name in ("correct", "latency"))
+    assert worse.index("│") == slower.index("│")
+    assert worse.index("●") + 3 < worse.index("│") < slower.index("●") - 3
+    assert "Lower is better for latency" in flowing(result)
+
+
+def test_a_gate_is_a_column_unless_it_judges_other_figures():
+    absolute = lines_of(evalaudit.compare(B, A, gate="no-worse", margin="1%"))
+    assert " fail " in row_of("logistic", absolute) and "gate" not in absolute
+    relative = lines_of(evalaudit.compare(B, A, gate="no-worse", relative_margin="1%"))
+    assert re.search(r"-2\.8% \(.*> -1%  fail", relative[relative.index("gate") + 2])
+
+
+def test_among_thousands_what_is_worse_is_shown_and_the_rest_is_counted():
+    many = with_candidates([f"m{k}" for k in range(2000)], ["m1500"], gate="no-regression")
+    assert " fail " in row_of("m1500", lines_of(many))
+    assert "1,881 more rows are only in the JSON" in flowing(many)
+    grouped = with_groups([f"g{k}" for k in range(10_000)], ["g9000"])
+    assert " worse " in row_of("g9000", lines_of(grouped))
+    assert "9,881 more rows are only in the JSON" in flowing(grouped)
+
+
+def test_a_gate_with_many_rules_gives_a_few_reasons():
+    text = flowing(with_candidates([f"m{k}" for k in range(30)], gate="no-regression"))
+    assert text.count(" is pass.") == 2 and "the reasons of 28 more rules" in text
+
+
+def test_groups_sort_naturally():
+    result = evalaudit.summarize(
+        *(frame(correct=[1, 0] * 4, level=own * 4) for own in (["l10", "l3"], ["l2", "l10"])),
+        by="level",
+    )
+    (grid,) = layout.grids(result)
+    assert [row.path[1] for row in grid.rows if row.path[1:]] == ["l3", "l10", "l2", "l10"]
+    ordered = ["-2", "-1", "0.25", "0.5", "2", "10", "fold 2", "fold 10"]
+    assert sorted(set(ordered), key=group_order) == ordered
+
+
+def warned(*messages):
+    warnings = [caution("heavy-tail", message) for message in messages]
+    ((_, text),) = layout.shown_warnings(replace(CALLS["folds"](), warnings=warnings))
+    return text
+
+
+def test_warnings_of_a_kind_come_together_with_each_remedy_once():
+    assert warned("A is odd. So beware. Fix it.", "B is odd. So beware. Fix it.") == (
+        "A is odd. B is odd. So beware. Fix it."
+    )
+    assert warned(*(f"M{k} is odd. Fix it." for k in range(9)), "Z is empty. Check it.") == (
+        "M0 is odd. Fix it. Z is empty. Check it. (The JSON has 8 more warnings of this kind.)"
+    )
+    assert warned("Add examples.", "Add examples.") == "Add examples."
+
+
+@pytest.mark.parametrize("length", [70, 95])
+def test_a_very_long_name_prints_whole_on_a_line_of_its_own(length):
     name = "x" * length
-    lines = report(by_topic("short", name), 80, True).plain.splitlines()
+    lines = lines_of(by_topic("short", name))
     assert "%" in lines[lines.index(name) + 1]
     assert max(len(line) for line in lines if name not in line) <= 80
 
 
+def test_no_two_names_are_cut_to_look_the_same():
+    rng = random.Random(0)
+    for _ in range(200):
+        names = {
+            "".join(rng.choices("ab日…", [20, 1, 1, 1], k=rng.randint(8, 20))) for _ in range(12)
+        }
+        cuts = shortened(names, 12)
+        assert len(set(cuts.values())) == len(names)
+        for name, cut in cuts.items():
+            if cut != name:
+                assert cell_len(cut) <= 12 < cell_len(name)
+    sizes = [f"llama-{size}b-instruct-turbo-preview" for size in (13, 70)]
+    assert all(
+        f"-{name[6]}" in cut and len(cut) == 12 for name, cut in shortened(sizes, 12).items()
+    )
+
+
 def test_columns_line_up_after_wide_characters_and_markup():
-    lines = report(by_topic("日本語", "[bold]"), 80, True).plain.splitlines()
-    wide, marked = (next(x for x in lines if x.startswith(name)) for name in ("日本語", "[bold]"))
-    assert wide.index("%") + 3 == marked.index("%")
+    lines = lines_of(by_topic("日本語", "[bold]"))
+    assert row_of("日本語", lines).index("%") + 3 == row_of("[bold]", lines).index("%")
 
 
 def test_a_verdict_and_its_bar_are_coloured_and_the_figures_are_not():
     page = report(evalaudit.compare(A, B), 120, True)
     verdict, bar = (page.plain[s.start : s.end] for s in page.spans if str(s.style) == "green")
     assert verdict == "better" and "●" in bar
+
+
+def test_a_bar_that_is_clear_of_zero_never_touches_it():
+    result = evalaudit.compare(*changes(2000, 30, 12))
+    assert result.comparisons[0].verdict == "better"
+    assert re.search("│ *├", row_of(result.comparisons[0].candidate, lines_of(result)))
 
 
 def test_the_size_of_the_real_terminal_does_not_matter(monkeypatch):
