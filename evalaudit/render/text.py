@@ -1,5 +1,6 @@
 """Keeping users' text as text, wherever it is shown."""
 
+import html
 import re
 
 # Control characters, line separators, lone surrogates, and marks that reorder what follows.
@@ -11,17 +12,28 @@ _BLOCK_START = re.compile(r"^(\d*)([-+=#.)])")
 # GitHub links these even when they are escaped, but not across an invisible joiner.
 _LINKED = re.compile(r"[@#](?=\w)|:(?=[\w/+-])|(?<=www)(?=\.)|(?<=GH)(?=-\d)", re.I)
 _JOINER = "&#8288;"
+# Our own sentences set a command in backticks. Any other backtick is a user's, and stays text.
+_COMMAND = re.compile(r"(`evalaudit(?: [\w-]+)+`)")
 
 
 def harmless(text: str) -> str:
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
-def markdown_text(text: str, in_line: bool = False) -> str:
-    """Text that is not `in_line` starts a line, where more characters have a meaning."""
-    text = harmless(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    text = _LINKED.sub(rf"\g<0>{_JOINER}", _MARKUP.sub(r"\\\g<0>", text))
-    return text if in_line else _BLOCK_START.sub(r"\1\\\2", text.lstrip())
+def summary_text(text: str) -> str:
+    """For a line of HTML within Markdown, where a backslash escapes nothing."""
+    return _LINKED.sub(rf"\g<0>{_JOINER}", html.escape(harmless(text), quote=False))
+
+
+def markdown_cell(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", summary_text(text))
+
+
+def markdown_text(text: str) -> str:
+    """A sentence, which may start a line, where more characters have a meaning."""
+    parts = _COMMAND.split(text.lstrip())
+    parts[::2] = map(markdown_cell, parts[::2])
+    return _BLOCK_START.sub(r"\1\\\2", "".join(parts))
 
 
 def spreadsheet_text(text: str) -> str:
