@@ -38,6 +38,7 @@ FORMATS = {
     "csv": Format(".csv", "evalaudit.render.data:result_as_csv"),
     "junit": Format(".xml", "evalaudit.render.junit:as_junit"),
     "html": Format(".html", "evalaudit.render.page:as_page"),
+    "latex": Format(".tex", "evalaudit.render.latex:as_latex"),
     "svg": Format(".svg", "evalaudit.render.plots:as_svg", is_plot=True),
     "png": Format(".png", "evalaudit.render.plots:as_png", is_plot=True),
 }
