@@ -41,6 +41,7 @@ FORMATS = {
     "latex": Format(".tex", "evalaudit.render.latex:as_latex"),
     "svg": Format(".svg", "evalaudit.render.plots:as_svg", is_plot=True),
     "png": Format(".png", "evalaudit.render.plots:as_png", is_plot=True),
+    "pdf": Format(".pdf", "evalaudit.render.plots:as_pdf", is_plot=True),
 }
 FORMAT_OF_SUFFIX = {entry.suffix: entry for entry in FORMATS.values()}
 
