@@ -56,9 +56,9 @@ class ExampleTexts:
         pair = self.aligned.models[baseline], self.aligned.models[model]
         alike, unlike = self._compared(pair, examples[:ROWS_SAMPLED])
         # An `answer` that is the same for both models, where their scores differ, is the truth.
-        truths = [name for name in alike if is_answer(name)]
+        truths = [name for name in alike if leaf(name) in ("answer", "solution")]
         outputs = [self._outputs(placed.member, truths) for placed in pair]
-        inputs = self._inputs(pair[0].member) or alike[:1]
+        inputs = self._inputs(pair[0].member) or [n for n in alike if not is_answer(n)][:1]
         named = [*inputs[:MOST_INPUTS], *self._truths(pair[0].member), *truths]
         named = [name for name in dict.fromkeys(named) if name not in outputs[0]][:MOST_SHARED]
         shared = self._cells(pair[0], named, examples, 1)
