@@ -162,6 +162,10 @@ def test_a_sweep_gives_the_corrected_score_and_says_what_it_left_out():
     assert [row[1] for row in rows(result)[0][1:3]] == ["0.80290", "0.80280"]
 
 
+def test_a_caption_says_when_there_is_no_interval():
+    assert captions(CALLS["one row"]()) == ["Scores; $n$~=~1. The data gives no interval."]
+
+
 def test_warnings_reach_the_author_as_comments():
     result = CALLS["two clusters"]()
     assert f"% Warning [{result.warnings[0].code}]: " in as_latex(result)

@@ -59,7 +59,7 @@ def of_figures(subject: str, figures: Sequence[Figure], confidence: float) -> st
     if len({own.n for own in figures} - {None}) > 1:
         text += " The column n gives the size of the sample that each value rests on."
     if any(own.estimate is not None and not _has_interval(own) for own in figures):
-        text += " Where there are no brackets, the data gives no interval."
+        text += " The data gives no interval" + " where there are no brackets" * bool(methods) + "."
     if any(own.estimate is None for own in figures):
         text += " A value that the data cannot give is n/a."
     return text
@@ -85,12 +85,12 @@ def of_metrics(result: Result, figures: Sequence[Figure]) -> str:
     shown = {own.metric for own in figures}
     lower = [own for own in result.metrics if own.name in shown and own.higher_is_better is False]
     is_judged = any(getattr(own, "judge", None) for own in figures)
-    signatures = [own.signature for own in figures if isinstance(own, Model) and own.signature]
+    signatures = {own.metric: own.signature for own in figures if isinstance(own, Model)}
     return caption(
         f"Lower is better in {_listed(metric_name(result, own) for own in lower)}." * bool(lower),
         "Rates are fractions, not percentages." * any(own.is_rate for own in lower),
         "The judge's grades are corrected with human labels." * is_judged,
-        *(f"Signature: {signature}." for signature in dict.fromkeys(signatures)),
+        *(f"The signature of {name} is {own}." for name, own in signatures.items() if own),
     )
 
 
