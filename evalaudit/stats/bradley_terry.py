@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalaudit.arrays import Floats, Ints, renumber, total_by
+from evalaudit.stats.dependence import cells_of
 
 # Each model gets this many virtual ties with an average one, so that an unbeaten one stays finite.
 VIRTUAL_TIES = 0.5
@@ -165,7 +166,7 @@ def _crossed_scatter(judgments: Judgments, chance: Floats, groupings: Sequence[I
     first, *others = groupings
     matrix, clusters = _scatter(judgments, chance, first)
     for other in others:
-        cells = renumber(first.astype(np.int64) * (int(other.max()) + 1) + other)[1]
+        cells = cells_of([first, other])
         own = _scatter(judgments, chance, other)
         sizes, axes = np.linalg.eigh(own.matrix - _scatter(judgments, chance, cells).matrix)
         matrix = matrix + (axes * np.maximum(sizes, 0)) @ axes.T
