@@ -32,6 +32,16 @@ Needs = Literal[
     "label-scores",
 ]
 Script = Literal["spaced", "chinese", "japanese", "korean", "unspaced"]
+# Arrays of this many numbers stay in the processor's cache, and their memory is reused.
+CACHED_CELLS = 80_000
+
+
+def in_blocks(values: Resampler, rows: int) -> Resampler:
+    """For a resampler that makes several arrays of `rows` numbers for each resample."""
+    size = max(CACHED_CELLS // max(rows, 1), 1)
+    return lambda counts: np.concatenate(
+        [values(counts[start : start + size]) for start in range(0, len(counts), size)]
+    )
 
 
 class Task(NamedTuple):

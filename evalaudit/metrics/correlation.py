@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, ratio, renumber, shares, total_by
 from evalaudit.errors import InputError, flag
-from evalaudit.metrics.base import Answers, Metric, Needs, TotalsMetric
+from evalaudit.metrics.base import Answers, Metric, Needs, TotalsMetric, in_blocks
 from evalaudit.metrics.discrimination import EXACT_CLUSTERS, left_out_in_turn
 from evalaudit.stats.statistic import Resampler
 
@@ -95,7 +95,7 @@ def _total_above(place: Ints, amounts: Floats) -> Floats:
     cells = place + places * np.arange(len(stacked))[:, None]
     totals = np.bincount(cells.ravel(), stacked.ravel()).reshape(-1, places)
     above = totals.sum(axis=1, keepdims=True) - np.cumsum(totals, axis=1) + totals / 2
-    return np.asarray(above[:, place].reshape(amounts.shape))
+    return np.asarray(np.take(above, place, axis=1).reshape(amounts.shape))
 
 
 class Spearman(Correlation):
@@ -118,14 +118,14 @@ class Spearman(Correlation):
         places = self._places(data)
 
         def values(counts: Floats) -> Floats:
-            weights = (counts if unit is None else counts[:, unit]) * weight
+            weights = (counts if unit is None else np.take(counts, unit, axis=1)) * weight
             mass = ratio(weights, weights.sum(axis=1, keepdims=True))
             x, y = (0.5 - _total_above(place, mass) for place in places)
             xx, yy, xy = (np.sum(mass * product, axis=1) for product in (x * x, y * y, x * y))
             scale = np.where(np.minimum(xx, yy) > 1e-20, np.sqrt(xx * yy), 0)
             return np.clip(ratio(xy, scale), -1, 1)
 
-        return values
+        return in_blocks(values, len(data))
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
         """Linearised beyond a few units. A row counts by its own ranks, and by moving others'."""

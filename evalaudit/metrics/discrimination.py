@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalaudit.arrays import Floats, Ints, Mask, mean_of_defined, ratio, total_by
-from evalaudit.metrics.base import Answers
+from evalaudit.metrics.base import Answers, in_blocks
 from evalaudit.metrics.classification import class_balanced
 from evalaudit.metrics.probability import ProbabilityMetric
 from evalaudit.stats.statistic import Resampler
@@ -32,12 +32,49 @@ class Ranked(NamedTuple):
 
     def tallies(self, weights: Floats) -> tuple[Floats, Floats]:
         """The weight of positives, and of negatives, at each distinct score."""
-        ordered = weights[..., self.order]
+        ordered = np.take(weights, self.order, axis=-1)
         positives = ordered * self.positive
         if len(self.starts) == len(self.order):
             return positives, ordered - positives
         negatives = np.add.reduceat(ordered - positives, self.starts, axis=-1)
         return np.add.reduceat(positives, self.starts, axis=-1), negatives
+
+    def sides(self, weight: Floats, unit: Ints | None) -> tuple["Side", "Side"]:
+        """The positives, and the negatives."""
+        ties = np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=len(self.order)))
+        is_even = weight.min() == weight.max()
+
+        def side(is_own: Mask) -> Side:
+            rows = self.order[is_own]
+            before = np.concatenate([[0], np.cumsum(is_own)])[np.append(self.starts, len(is_own))]
+            units = rows if unit is None else unit[rows]
+            return Side(units, None if is_even else weight[rows], ties[is_own], before)
+
+        return side(self.positive), side(~self.positive)
+
+
+class Side(NamedTuple):
+    """One class's rows from the highest score down, ready to be resampled.
+
+    `tie` numbers each row's run of tied scores. `before` counts these rows above each run, and
+    then in all. Equal weights cancel, and are None.
+    """
+
+    unit: Ints
+    weight: Floats | None
+    tie: Ints
+    before: Ints
+
+    def drawn(self, counts: Floats) -> Floats:
+        drawn = np.take(counts, self.unit, axis=1)
+        return drawn if self.weight is None else drawn * self.weight
+
+
+def running_totals(weights: Floats) -> Floats:
+    """Column k has the total of the first k columns."""
+    totals = np.zeros((len(weights), weights.shape[1] + 1))
+    np.cumsum(weights, axis=1, out=totals[:, 1:])
+    return totals
 
 
 class RankMetric(ProbabilityMetric):
@@ -51,6 +88,10 @@ class RankMetric(ProbabilityMetric):
     @abstractmethod
     def slopes(self, positives: Floats, negatives: Floats, typical: float) -> tuple[Floats, Floats]:
         """What a positive, and a negative, at each score adds to the value, per unit of weight."""
+
+    @abstractmethod
+    def from_sides(self, positives: Side, negatives: Side) -> Resampler:
+        """What `from_tallies` gives for each resample, without tallying every score."""
 
     def extract(self, answers: Answers) -> Floats:
         single = answers.given.shape[1] == 1
@@ -74,14 +115,13 @@ class RankMetric(ProbabilityMetric):
         return float(np.mean([self.from_tallies(*r.tallies(weight)) for r in self._rankings(data)]))
 
     def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
-        rankings = list(self._rankings(data))
-
-        def values(counts: Floats) -> Floats:
-            weights = (counts if unit is None else counts[:, unit]) * weight
-            by_class = [self.from_tallies(*ranked.tallies(weights)) for ranked in rankings]
-            return mean_of_defined(np.array(by_class), axis=0)
-
-        return values
+        each = [
+            in_blocks(self.from_sides(*ranked.sides(weight, unit)), len(data))
+            for ranked in self._rankings(data)
+        ]
+        if len(each) == 1:
+            return each[0]
+        return lambda counts: mean_of_defined(np.array([own(counts) for own in each]), axis=0)
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
         if unit is not None and units <= EXACT_CLUSTERS:
@@ -109,6 +149,19 @@ class AreaUnderCurve(RankMetric):
         wins = np.sum(negatives * (above - positives / 2), axis=-1)
         return ratio(wins, above[..., -1] * negatives.sum(axis=-1))
 
+    def from_sides(self, positives: Side, negatives: Side) -> Resampler:
+        above, down_to = positives.before[negatives.tie], positives.before[negatives.tie + 1]
+        has_ties = bool(np.any(above != down_to))
+
+        def values(counts: Floats) -> Floats:
+            totals, drawn = running_totals(positives.drawn(counts)), negatives.drawn(counts)
+            wins = np.vecdot(drawn, np.take(totals, above, axis=1))
+            if has_ties:
+                wins = (wins + np.vecdot(drawn, np.take(totals, down_to, axis=1))) / 2
+            return ratio(wins, totals[:, -1] * drawn.sum(axis=1))
+
+        return values
+
     def slopes(self, positives: Floats, negatives: Floats, typical: float) -> tuple[Floats, Floats]:
         auc = self.from_tallies(positives, negatives)
         beats = 1 - (np.cumsum(negatives) - negatives / 2) / negatives.sum()
@@ -130,6 +183,18 @@ class AveragePrecision(RankMetric):
         hits = np.cumsum(positives, axis=-1)
         precision = np.nan_to_num(ratio(hits, hits + np.cumsum(negatives, axis=-1)))
         return ratio(np.sum(positives * precision, axis=-1), hits[..., -1])
+
+    def from_sides(self, positives: Side, negatives: Side) -> Resampler:
+        right, wrong = (side.before[positives.tie + 1] for side in (positives, negatives))
+
+        def values(counts: Floats) -> Floats:
+            drawn = positives.drawn(counts)
+            hits = np.take(running_totals(drawn), right, axis=1)
+            called = hits + np.take(running_totals(negatives.drawn(counts)), wrong, axis=1)
+            precision = hits / np.maximum(called, np.finfo(float).tiny)
+            return ratio(np.vecdot(drawn, precision), drawn.sum(axis=1))
+
+        return values
 
     def slopes(self, positives: Floats, negatives: Floats, typical: float) -> tuple[Floats, Floats]:
         called = np.cumsum(positives + negatives)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from evalaudit.arrays import Floats, Ints, effective_n, ratio, total_by
+from evalaudit.metrics.base import in_blocks
 from evalaudit.metrics.scores import ScoreMetric
 from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import Influence, Resampler
@@ -35,14 +36,14 @@ class InterquartileMean(ScoreMetric):
         drawn, middle = order if unit is None else unit[order], scores[len(scores) // 2]
 
         def values(counts: Floats) -> Floats:
-            below = np.cumsum(counts[:, drawn] * weight, axis=1)
+            below = np.cumsum(np.take(counts, drawn, axis=1) * weight, axis=1)
             first, last = cut * below[:, -1:], (1 - cut) * below[:, -1:]
             kept = np.diff(np.clip(below, first, last), axis=1, prepend=first)
             # Rounding must not let in a sliver of an outlier.
             kept[kept < 1e-13 * last] = 0
             return np.asarray(middle + ratio(kept @ (scores - middle), kept.sum(axis=1)))
 
-        return values
+        return in_blocks(values, len(data))
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
         """Linearised: a score beyond a quartile counts as one at it (Tukey and McLaughlin)."""

@@ -15,6 +15,28 @@ from evalaudit.stats.profile import Profile
 from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import OwnInterval, Resampler
 
+# Weights that agree this closely are equal.
+ROUNDING = 1e-12
+# A resample's quantile is first sought within this many standard errors of the sample's.
+NEAR = 3.5
+
+
+def _reached(scores: Floats, below: Floats, wanted: Floats) -> Floats:
+    """For each row of running weights, the score at which it reaches the weight that is wanted."""
+    lower = np.argmax(below >= wanted * (1 - ROUNDING), axis=1)
+    upper = np.argmax(below > wanted * (1 + ROUNDING), axis=1)
+    return np.where(wanted[:, 0] > 0, (scores[lower] + scores[upper]) / 2, np.nan)
+
+
+def _rows_near(q: float, weight: Floats, unit: Ints, whole: Floats) -> slice:
+    """Of rows in order of score. `whole` is each unit's weight."""
+    below = np.cumsum(weight)
+    middle = int(np.searchsorted(below, q * below[-1]))
+    pushes = total_by(unit[:middle], weight[:middle], len(whole)) - q * whole
+    reach = NEAR * np.sqrt(pushes @ pushes)
+    first, last = np.searchsorted(below, [q * below[-1] - reach, q * below[-1] + reach]).tolist()
+    return slice(first, last + 1)
+
 
 class Quantile(ScoreMetric):
     """The score with a share `q` of the weight under it; the midpoint, if that falls in a gap."""
@@ -47,22 +69,30 @@ class Quantile(ScoreMetric):
     def value(self, data: Floats, weight: Floats) -> float:
         if weight.min() == weight.max():
             return float(np.quantile(data[:, 0], self.q, method="averaged_inverted_cdf"))
-        return float(self.resampler(data, weight, None, len(data))(np.ones((1, len(data))))[0])
+        order = np.argsort(data[:, 0])
+        below = np.cumsum(weight[order])[None]
+        return float(_reached(data[order, 0], below, below[:, -1:] * self.q)[0])
 
     def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
+        """A resample's quantile is nearly always close to the sample's, so it is sought there."""
         order = np.argsort(data[:, 0])
-        scores, weight, drawn = (
-            data[order, 0],
-            weight[order],
-            order if unit is None else unit[order],
-        )
+        scores, weight = data[order, 0], weight[order]
+        drawn = order if unit is None else unit[order]
+        whole = total_by(drawn, weight, units)
+        near = _rows_near(self.q, weight, drawn, whole)
+        under = total_by(drawn[: near.start], weight[: near.start], units)
+
+        def running(counts: Floats, rows: slice) -> Floats:
+            return np.cumsum(np.take(counts, drawn[rows], axis=1) * weight[rows], axis=1)
 
         def values(counts: Floats) -> Floats:
-            below = np.cumsum(counts[:, drawn] * weight, axis=1)
-            wanted = below[:, -1:] * self.q
-            lower = np.argmax(below >= wanted * (1 - 1e-12), axis=1)
-            upper = np.argmax(below > wanted * (1 + 1e-12), axis=1)
-            return np.where(wanted[:, 0] > 0, (scores[lower] + scores[upper]) / 2, np.nan)
+            wanted, start = (counts @ whole)[:, None] * self.q, (counts @ under)[:, None]
+            below = start + running(counts, near)
+            found = _reached(scores[near], below, wanted)
+            is_near = (start < wanted * (1 - ROUNDING)) & (below[:, -1:] > wanted * (1 + ROUNDING))
+            if len(far := np.flatnonzero(~is_near)):
+                found[far] = _reached(scores, running(counts[far], slice(None)), wanted[far])
+            return found
 
         return values
 

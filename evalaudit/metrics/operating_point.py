@@ -10,11 +10,11 @@ import numpy as np
 from evalaudit.arrays import Floats, Ints, effective_n, ratio, shares
 from evalaudit.errors import InputError, flag
 from evalaudit.metrics.base import Answers
-from evalaudit.metrics.discrimination import RankMetric
+from evalaudit.metrics.discrimination import RankMetric, Side, running_totals
 from evalaudit.stats.estimate import Sides
 from evalaudit.stats.profile import Profile
 from evalaudit.stats.proportions import proportion
-from evalaudit.stats.statistic import OwnInterval
+from evalaudit.stats.statistic import OwnInterval, Resampler
 
 
 def _share_called(negatives: Floats, rate: float) -> Floats:
@@ -45,6 +45,23 @@ class SensitivityAt(RankMetric):
 
     def from_tallies(self, positives: Floats, negatives: Floats) -> Floats:
         return _found(positives, negatives, self.rate)
+
+    def from_sides(self, positives: Side, negatives: Side) -> Resampler:
+        if not len(negatives.tie):
+            return lambda counts: np.full(len(counts), np.nan)
+
+        def tallies(side: Side, totals: Floats, tie: Ints) -> Floats:
+            """The weight above the tie, in it, and below it."""
+            ends = np.take_along_axis(totals, side.before[np.column_stack([tie, tie + 1])], 1)
+            return np.diff(ends, prepend=0, append=totals[:, -1:])
+
+        def values(counts: Floats) -> Floats:
+            hits, alarms = (running_totals(side.drawn(counts)) for side in (positives, negatives))
+            is_past = alarms[:, 1:] > (self.rate + 1e-12) * alarms[:, -1:]
+            tie = negatives.tie[is_past.argmax(axis=1)]
+            return self.from_tallies(tallies(positives, hits, tie), tallies(negatives, alarms, tie))
+
+        return values
 
     def slopes(self, positives: Floats, negatives: Floats, typical: float) -> tuple[Floats, Floats]:
         """A negative moves the threshold, which moves the value by the slope of the curve."""

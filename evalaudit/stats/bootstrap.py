@@ -18,6 +18,7 @@ from evalaudit.stats.sample import fingerprints, pool_hashes
 from evalaudit.stats.statistic import Resampler
 
 CELLS_AT_ONCE = 500_000
+DRAWS_AT_ONCE = 16_000
 LARGEST_BATCH = 250
 # A multinomial draw costs about this many plain ones, so collapsing pays only beyond it.
 COLLAPSE_GAIN = 10
@@ -48,14 +49,23 @@ def resample(profiles: Sequence[Profile], resamples: int, seed: int) -> Floats:
         if collapsed:
             counts = generator.multinomial(len(hashes), copies / len(hashes), size).astype(float)
         else:
-            counts = np.empty((size, len(kept)))
-            for row, drawn in enumerate(generator.integers(len(kept), size=counts.shape)):
-                counts[row] = np.bincount(drawn, minlength=len(kept))
+            counts = _drawn_evenly(generator, size, len(kept))
         return np.array([model(counts, generator) for model in models])
 
     starts = range(0, resamples, batch)
     with ThreadPoolExecutor(2) as pool:
         return np.hstack(list(track(pool.map(draw, starts), "Resampling", len(starts))))
+
+
+def _drawn_evenly(generator: np.random.Generator, resamples: int, units: int) -> Floats:
+    """How often each unit is drawn. A few resamples at a time stay in the processor's cache."""
+    counts, at_once = np.empty((resamples, units)), max(DRAWS_AT_ONCE // units, 1)
+    for start in range(0, resamples, at_once):
+        rows = counts[start : start + at_once]
+        drawn = generator.integers(units, size=rows.shape)
+        drawn[1:] += np.arange(1, len(rows))[:, None] * units
+        rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
+    return counts
 
 
 def _model_resampler(
