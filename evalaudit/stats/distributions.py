@@ -64,3 +64,30 @@ def boundary(holds: Callable[[float], bool], inside: float, outside: float) -> f
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)
     return inside
+
+
+def last_positive(excess: Callable[[float], float], inside: float, outside: float) -> float:
+    """As `boundary` for `excess > 0`, where it falls from `inside` up to `outside`.
+
+    False position, with Anderson and Björck's scaling, needs a fifth of the steps on a smooth
+    function. It gives way to bisection wherever three steps have not halved the bracket.
+    """
+    tolerance = (outside - inside) * 2.0**-44
+    if not tolerance or not (above := excess(inside + tolerance)) > 0:
+        return inside
+    inside, below, widths = inside + tolerance, excess(outside), [math.inf] * 3
+    is_level = False
+    while (width := outside - inside) > tolerance:
+        is_smooth = -math.inf < below <= 0 < above < math.inf and width < widths[-3] / 2
+        step = width * (above / (above - below) if is_smooth and not is_level else 0.5)
+        point = inside + min(max(step, tolerance / 2), width - tolerance / 2)
+        if (found := excess(point)) > 0:
+            below *= 1 - found / above if found < above else 0.5
+            inside, above = point, found
+        else:
+            above *= 1 - found / below if found > below else 0.5
+            # A second zero shows a level stretch, which says nothing of where it starts.
+            is_level |= found == below == 0
+            outside, below = point, found
+        widths.append(width)
+    return inside

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from evalaudit.stats.distributions import LARGEST_Z, boundary, p_from_z
+from evalaudit.stats.distributions import LARGEST_Z, last_positive, p_from_z
 
 Bounds = tuple[float, float]
 Sides = tuple[float, float]
@@ -46,8 +46,12 @@ class Estimate(NamedTuple):
     def excludes_zero(self, z: float) -> bool:
         if self.test is not None:
             return self.test < p_from_z(z)
+        return self._clearance(z) > 0
+
+    def _clearance(self, z: float) -> float:
+        """How far the interval lies from zero, or less than 0 by how far it reaches past."""
         low, high = self.interval(z)
-        return low > 0 or high < 0
+        return -high if high < 0 or -high > low else low
 
     def is_floored_across(self, bar: float, z: float) -> bool:
         """Whether only the room left for unseen examples keeps `bar` inside the interval."""
@@ -65,7 +69,7 @@ class Estimate(NamedTuple):
         inside, outside = 0.0, critical
         while inside < LARGEST_Z and self.excludes_zero(outside):
             inside, outside = outside, min(outside * 1.5, LARGEST_Z)
-        return p_from_z(boundary(self.excludes_zero, inside, outside))
+        return p_from_z(last_positive(self._clearance, inside, outside))
 
 
 def difference_sides(ours: Sides, theirs: Sides, correlation: float = 0.0) -> Sides:
