@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,9 @@ import numpy as np
 from evalaudit.arrays import Floats, ratio
 from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.profile import Profile
+
+# With more models than this, the symmetric root would take most of a command's time.
+MOST_FOR_SYMMETRIC_ROOT = 500
 
 
 def covariance(profiles: Sequence[Profile]) -> Floats:
@@ -22,12 +26,22 @@ def covariance(profiles: Sequence[Profile]) -> Floats:
 
 
 def normal_draws(covariance: Floats, draws: int, seed: int) -> Floats:
-    """Models by draws, through the symmetric root, which rounding cannot rotate."""
+    """Models by draws."""
+    normals = np.random.default_rng(seed).standard_normal((len(covariance), draws))
+    noise: Floats = _root(covariance) @ normals
+    return noise
+
+
+def _root(covariance: Floats) -> Floats:
+    """An R with `R @ R.T` equal to the covariance, and one that rounding cannot rotate."""
+    if len(covariance) > MOST_FOR_SYMMETRIC_ROOT:
+        # Cholesky's needs full rank, which a trace of each model's own noise gives.
+        trace = np.maximum(covariance.diagonal() * 1e-10, np.finfo(float).tiny)
+        with suppress(np.linalg.LinAlgError):
+            return np.linalg.cholesky(covariance + np.diag(trace))
     variances, axes = np.linalg.eigh(covariance)
     variances[variances < 1e-12 * variances[-1]] = 0
-    root = (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
-    noise: Floats = root @ np.random.default_rng(seed).standard_normal((len(root), draws))
-    return noise
+    return np.asarray((axes * np.sqrt(np.maximum(variances, 0))) @ axes.T)
 
 
 def inverse_errors(covariance: Floats) -> Floats:

@@ -13,6 +13,7 @@ from evalaudit.stats.multiplicity import inverse_errors
 CHOOSING_NOISE = 0.6
 PAIRS_AT_ONCE = 8e7
 FEWEST_DRAWS = 2000
+NEIGHBOURS = 8
 
 
 def corrected_best(values: Floats, noise: Floats) -> float:
@@ -29,25 +30,36 @@ def corrected_best(values: Floats, noise: Floats) -> float:
 
 def chance_gaps(covariance: Floats, noise: Floats, among: Mask) -> Floats:
     """For each draw, the largest gap in standard errors between one of `among` and any other."""
-    order = np.argsort(~among, kind="stable")
-    scaled, scales = _in_single_precision(covariance[np.ix_(order, order)], noise[order])
-    largest = np.zeros(scaled.shape[1])
-    for model in track(range(int(among.sum())), "Comparing configurations"):
-        gaps = np.abs(scaled[model:] - scaled[model])
-        gaps *= scales[model, model:, None]
-        np.maximum(largest, gaps.max(axis=0), out=largest)
-    return largest
+    scaled, scales = _in_single_precision(covariance, noise)
+    return _largest_leads(scaled, scales * np.logical_or.outer(among, among))
 
 
 def chance_leads(covariance: Floats, noise: Floats, claims: Mask) -> Floats:
     """For each draw, the largest lead in standard errors of a row over a column in `claims`."""
     scaled, scales = _in_single_precision(covariance, noise)
-    largest = np.zeros(scaled.shape[1])
-    for model, others in enumerate(claims):
-        leads = scaled[model] - scaled[others]
-        leads *= scales[model, others, None]
-        np.maximum(largest, leads.max(axis=0, initial=0), out=largest)
-    return largest
+    return _largest_leads(scaled, scales * claims)
+
+
+def _largest_leads(noise: Floats, scales: Floats) -> Floats:
+    """For each draw, the largest `(noise[i] - noise[j]) * scales[i, j]`, and at least 0.
+
+    Most pairs need no look. Beyond a model's closest neighbours, its lead is at most its lead over
+    the draw's lowest model times the largest scale that is left.
+    """
+    by_draw, lowest = np.ascontiguousarray(noise.T), noise.min(axis=0)
+    top = by_draw.argmax(axis=1)
+    largest = ((noise.max(axis=0)[:, None] - by_draw) * scales[top]).max(axis=1, initial=0)
+    count = min(NEIGHBOURS, len(noise) - 1)
+    closest = np.argpartition(-scales, count, axis=1)[:, : count + 1]
+    for model in track(range(len(noise)), "Comparing models"):
+        own, scale, near = noise[model], scales[model], closest[model]
+        np.maximum(largest, ((own - noise[near]) * scale[near, None]).max(axis=0), out=largest)
+        draws = np.flatnonzero((own - lowest) * scale[near[-1]] > largest)
+        leads = by_draw[draws]
+        np.subtract(own[draws, None], leads, out=leads)
+        leads *= scale
+        largest[draws] = np.maximum(largest[draws], leads.max(axis=1))
+    return np.asarray(largest, float)
 
 
 def _in_single_precision(covariance: Floats, noise: Floats) -> tuple[np.ndarray, np.ndarray]:
