@@ -1,7 +1,8 @@
 """The class mix of unlabelled data, from a model's confusion matrix (Lipton et al. 2018)."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from evalaudit.arrays import Floats, Ints, total_by
 CLEAR_OF_SINGULAR = 4.0
 
 
-class Confusion(NamedTuple):
+@dataclass(frozen=True)
+class Confusion:
     """`matrix[answer, label]` is how often that label draws that answer."""
 
     label: Ints
@@ -32,21 +34,38 @@ class Confusion(NamedTuple):
         pushes: Floats = centred * self.weight * per_class[self.label]
         return pushes
 
+    @cached_property
+    def _directions(self) -> tuple[Floats, Floats]:
+        """The squared singular values from the least up, and the direction among classes of each.
+
+        This one decomposition serves every solution, and takes a fraction of an SVD's time.
+        """
+        squares, axes = np.linalg.eigh(self.matrix.T @ self.matrix)
+        return squares, axes
+
+    def _solved(self, per_class: Floats) -> Floats:
+        """The x for which `matrix.T @ matrix @ x` is this."""
+        squares, axes = self._directions
+        return axes @ (per_class @ axes / squares)
+
     def is_near_singular(self) -> bool:
         answers, classes = self.matrix.shape
         if answers < classes:
             return True
-        left, sizes, right = np.linalg.svd(self.matrix, full_matrices=False)
-        noise = self._noise(left[:, -1], right[-1])
-        return bool(sizes[-1] <= max(CLEAR_OF_SINGULAR * math.sqrt(noise @ noise), 1e-6))
+        weakest = self._directions[1][:, 0]
+        image = self.matrix @ weakest
+        if (size := math.sqrt(image @ image)) <= 1e-6:
+            return True
+        noise = self._noise(image / size, weakest)
+        return size <= CLEAR_OF_SINGULAR * math.sqrt(noise @ noise)
 
     def live_mix(self, live_answer: Ints) -> Floats:
         shares = np.bincount(live_answer, minlength=len(self.matrix)) / len(live_answer)
-        mix = np.maximum(np.linalg.lstsq(self.matrix, shares)[0], 1e-9)
+        mix = np.maximum(self._solved(shares @ self.matrix), 1e-9)
         return np.asarray(mix / mix.sum())
 
     def mix_pushes(self, mix: Floats, slopes: Floats, live_answer: Ints) -> tuple[Floats, Floats]:
         """How each test and live example moves, through the mix, a score with these slopes."""
-        per_answer = np.linalg.lstsq(self.matrix.T, slopes)[0]
+        per_answer = self.matrix @ self._solved(slopes)
         live = per_answer[live_answer]
         return -self._noise(per_answer, mix), (live - live.mean()) / len(live)
