@@ -11,6 +11,10 @@ SECTIONS = {
     "Goals against peers": (goals, goals.against_peers),
     "Goals against evalaudit itself": (goals, goals.against_ourselves),
     "Growth in models and classes": (growth, growth.models_and_classes),
+    "Commands and designs": (growth, growth.commands),
+    "Metrics": (growth, growth.metrics),
+    "Readers": (growth, growth.readers),
+    "Outputs": (growth, growth.outputs),
 }
 
 

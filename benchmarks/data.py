@@ -99,6 +99,20 @@ def _texts(label: np.ndarray, margin: np.ndarray) -> dict[str, pa.Array]:
     return {"reference": _joined(true, " ", False), "hypothesis": _joined(given, " ", False)}
 
 
+def _judged(label: np.ndarray, margin: np.ndarray) -> dict[str, pa.Array]:
+    """A judge's grades of written answers. People have graded the first 200."""
+    generator, rows = np.random.default_rng(0), len(label)
+    texts = _texts(label, margin)
+    people = (margin + 0.3 * generator.normal(size=rows) > 0).astype(int)
+    return {
+        "subject": named("s", generator.integers(20, size=rows)),
+        "question": texts["reference"],
+        "response": texts["hypothesis"],
+        "correct": pa.array((margin > 0).astype(int)),
+        "human": pa.array(people, mask=np.arange(rows) >= 200),
+    }
+
+
 # A model's columns, from each example's class and from how far the model is from a mistake.
 OTHER_ANSWERS = {
     "binary": lambda label, margin: {"label": label % 2, "prediction": (label + (margin < 0)) % 2},
@@ -115,6 +129,7 @@ OTHER_ANSWERS = {
     "tags": _tags,
     "retrieved": _retrieved,
     "texts": _texts,
+    "judged": _judged,
 }
 
 
@@ -158,6 +173,41 @@ def pair(
             columns = own if kind == "rankings" else shared | own
             save(pa.table(columns).take(generator.permutation(rows)), path)
     return list(map(str, paths))
+
+
+def designed(rows: int) -> list[str]:
+    """Two models' grades and times, with crossed groupings and a slow swing in difficulty."""
+    paths = [FOLDER / f"designed-{rows}-{model}.csv" for model in "ab"]
+    if not paths[1].exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        generator, step = np.random.default_rng(rows), np.arange(rows)
+        shared = {"id": named("ex-", step), "step": step}
+        difficulty = generator.normal(size=rows) + 0.3 * np.sin(step / 40)
+        for column, groups in (("subject", 20), ("writer", rows // 50), ("topic", rows // 100)):
+            group = generator.integers(groups, size=rows)
+            shared[column] = named(column, group)
+            difficulty += 0.2 * generator.normal(size=groups)[group]
+        for path, skill in zip(paths, (0.85, 0.9), strict=True):
+            own = {
+                "correct": (difficulty + 0.4 * generator.normal(size=rows) < skill).astype(int),
+                "latency_ms": generator.lognormal(6, 0.5, rows).round(1),
+            }
+            save(pa.table(shared | own).take(generator.permutation(rows)), path)
+    return list(map(str, paths))
+
+
+def data_sets(methods: int, count: int) -> str:
+    """A score for each method on each data set, with five seeds."""
+    path = FOLDER / f"data-sets-{methods}-{count}.csv"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        generator = np.random.default_rng(count)
+        method, data_set, seed = np.indices((methods, count, 5)).reshape(3, -1)
+        score = generator.normal(0.7, 0.03, (methods, count))[method, data_set] + 0.003 * method
+        columns = {"method": named("m", method), "dataset": named("d", data_set), "seed": seed}
+        score += generator.normal(0, 0.01, len(score))
+        save(pa.table(columns | {"accuracy": score.round(4)}), path)
+    return str(path)
 
 
 def long(models: int, rows: int) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks import data
 from benchmarks.timing import BIN, Cost, Work, api_seconds, measure, work
 
-MOST_RUNS, ENOUGH_SECONDS = 7, 6
+MOST_RUNS, ENOUGH_SECONDS = 5, 5
 HEADER = "| Work | Command, s | API, s | MB | Peer, s | Peer, MB | Speed-up | Goal |"
 ALIGNMENT = "|:--|--:|--:|--:|--:|--:|--:|:--|"
 
@@ -30,7 +30,7 @@ class Goal(NamedTuple):
     def cells(self) -> list[str]:
         commands = [self.work.arguments, *filter(None, [self.peer])]
         own, *peer = measure(commands, MOST_RUNS, ENOUGH_SECONDS)
-        api = "" if "--help" in self.work.files else f"{api_seconds(self.work):.3f}"
+        api = "" if "--help" in self.work.files else f"{api_seconds(self.work)[0]:.3f}"
         cells = [self.name, f"{own.seconds:.2f}", api, f"{own.megabytes:,.0f}"]
         if peer:
             return cells + self._against(own, *peer)

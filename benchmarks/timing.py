@@ -22,14 +22,15 @@ print(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 # The first call pays for the imports that it needs, which only matters if the call is short.
 API_TIMER = """
 import json, sys, time, evalaudit
-command, files, options = json.loads(sys.argv[1])
-call = getattr(evalaudit, command.replace("-", "_"))
-for _ in range(2):
+
+def seconds(command, files, options):
     start = time.perf_counter()
-    call(*files, **options)
-    if (seconds := time.perf_counter() - start) > 3:
-        break
-print(seconds)
+    getattr(evalaudit, command.replace("-", "_"))(*files, **options)
+    return time.perf_counter() - start
+
+first, *others = json.loads(sys.argv[1])
+cold = seconds(*first)
+print(cold if cold > 3 else seconds(*first), *(seconds(*other) for other in others))
 """
 
 
@@ -74,5 +75,6 @@ def measure(commands: list[list[str]], most_runs: int, enough_seconds: float) ->
     return [Cost(*map(statistics.median, zip(*own, strict=True))) for own in runs]
 
 
-def api_seconds(call: Work) -> float:
-    return _figures(API_TIMER, json.dumps(call))[0]
+def api_seconds(*calls: Work) -> list[float]:
+    """In one process, in which the first call has already been made."""
+    return _figures(API_TIMER, json.dumps(calls))
