@@ -18,7 +18,9 @@ _BOUNDARY = r"^(-DOCSTART-|-X-)(\s|$)"
 
 def is_conll(lines: list[str]) -> bool:
     """Whether every line ends in a tag. Some need a type, since a lone `B` may be an answer."""
-    rows = [line.split() for line in lines if line.strip() and not re.match(f"#|{_BOUNDARY}", line)]
+    filled = (line for line in lines if line.strip() and not re.match(f"#|{_BOUNDARY}", line))
+    # A token may hold a no-break space, as in a French number.
+    rows = [re.findall(r"(?a)\S+", line) for line in filled]
     return (
         len(set(map(len, rows))) == 1
         and all(len(row) > 1 and re.fullmatch(TAG, row[-1]) for row in rows)
@@ -39,8 +41,10 @@ def sentences(name: str, lines: Column, has_key: bool) -> Table:
     is_comment = arrow.to_numpy(pc.starts_with(lines, "#")) & ~is_tag[offsets[1:] - 1]
     is_break = arrow.is_blank(lines) | arrow.matches(lines, _BOUNDARY)
     tokens = np.flatnonzero(~is_break & ~is_comment)
+    if not len(tokens):
+        raise InputError(f"{name} has no tokens. It needs a line for each, with its tags last.")
     first, last = offsets[tokens], offsets[tokens + 1] - 1
-    has_both = not has_key and len(tokens) > 0 and np.mean(is_tag[last - 1] & (last > first)) > 0.5
+    has_both = not has_key and np.mean(is_tag[last - 1] & (last > first)) > 0.5
     places = {"label": last - 1, "prediction": last} if has_both else {"label": last}
     for place in places.values():
         if (faulty := ~is_tag[place] | (last - first < np.median(last - first))).any():
@@ -61,7 +65,7 @@ def sentences(name: str, lines: Column, has_key: bool) -> Table:
         for column, place in places.items()
     }
     document = np.cumsum(arrow.to_numpy(pc.starts_with(lines, "-DOCSTART-")))[tokens[starts]]
-    if len(starts) and np.ptp(document):
+    if np.ptp(document):
         columns["document"] = arrow.from_numpy(document)
     table = Table(name, columns, len(starts), lambda row: f"{name}, line {tokens[starts[row]] + 1}")
     table.format = "conll"

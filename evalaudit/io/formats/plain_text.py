@@ -13,8 +13,9 @@ from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import SEGMENT, Table, by_number, key
 
-_RUN = re.compile(r"\S+\s+(\S+)\s+\S+\s+\d+\s+[-+]?[\d.]+(e[-+]?\d+)?\s+\S+.*", re.I)
-_QRELS = re.compile(r"\S+\s+(\S+)\s+\S+\s+-?\d+\s*", re.I)
+# Only ASCII's white space parts fields, as when they are read. A name may hold any other.
+_RUN = re.compile(r"(?ai)\S+\s+(\S+)\s+\S+\s+\d+\s+[-+]?[\d.]+(e[-+]?\d+)?\s+\S+.*")
+_QRELS = re.compile(r"(?a)\S+\s+(\S+)\s+\S+\s+-?\d+\s*")
 _ITERATION = re.compile(r"Q?[\d.]+", re.I)
 _FIELDS = {
     "trec-run": {"query": 0, "document": 2, "score": 4},
@@ -50,7 +51,7 @@ def read_conll(source: Source, selection: Selection) -> Table:
 def _first_lines(source: Source) -> list[str]:
     with source.text(newline=None) as stream:
         head = stream.read(4096)
-    return head.splitlines()[: -1 if len(head) == 4096 else None] or [head]
+    return head.removesuffix("\n").split("\n")[: -1 if len(head) == 4096 else None] or [head]
 
 
 def _is_header(line: str, selection: Selection) -> bool:
