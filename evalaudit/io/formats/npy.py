@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
+import sys
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -50,6 +51,7 @@ def _load(source: Source) -> NDArray[Any]:
                 raise ValueError("its size is not that of the one array which its header describes")
             stream.seek(0)
             cells: NDArray[Any] = npy.read_array(stream, allow_pickle=False)
+            _check_text(cells)
         except InputError:
             raise
         except (ValueError, EOFError, SyntaxError, TokenError, TypeError) as error:
@@ -57,6 +59,16 @@ def _load(source: Source) -> NDArray[Any]:
                 f"{source.name} is a damaged .npy file ({error}). Save it again with numpy.save."
             ) from None
     return cells[:, 0] if cells.shape[1:] == (1,) else cells
+
+
+def _check_text(cells: NDArray[Any]) -> None:
+    """numpy takes any four bytes for a character, and text made from the wrong ones is unusable."""
+    for field in cells.dtype.names or ():
+        _check_text(cells[field])
+    if cells.dtype.kind == "U":
+        codes = np.frombuffer(cells.tobytes(), f"{cells.dtype.byteorder}u4")
+        if codes.max(initial=0) > sys.maxunicode:
+            raise ValueError("its text is not Unicode")
 
 
 def _is_given_as(source: Source, option: Any) -> bool:

@@ -88,7 +88,12 @@ def _as_frame(page: Table, selection: Selection) -> Table:
 
 def _text(source: Source) -> str:
     with source.text() as stream:
-        return stream.read()
+        try:
+            return stream.read()
+        except UnicodeError:
+            raise InputError(
+                f"{source.name} is not text in UTF-8, as MLflow writes it. Copy the run again."
+            ) from None
 
 
 def _last_value(source: Source) -> str:
@@ -167,6 +172,8 @@ def _read(table: Table, selection: Selection) -> Table:
     # A run that only groups others, or only saves a model, measured nothing.
     is_empty = is_done & np.all([arrow.is_blank(table.text(name)) for name in metrics], axis=0)
     kept = np.flatnonzero(~is_empty) if metrics else np.arange(table.rows)
+    if is_empty.all() and metrics:
+        raise InputError(f"No run in {table.name} logged a metric. Give runs that have a score.")
     columns: dict[str, Column] = {"Name": arrow.strings(titles), "status": arrow.strings(states)}
     for name, own in short.items():
         # A run that stopped early keeps the last score that it logged, which is not its result.
