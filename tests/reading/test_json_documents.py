@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 import evalaudit
@@ -104,3 +105,35 @@ def test_results_inside_an_overall_section_are_rows(write):
     results = [{"id": k, "pass": k < 3} for k in range(4)]
     file = write("a.json", json.dumps({"overall": {"pass_rate": 75, "results": results}}))
     assert evalaudit.summarize(file).models[0].n == 4
+
+
+@pytest.mark.parametrize("place", [0, 3, 8])
+def test_a_summary_may_stand_anywhere_among_keyed_rows(saved, place):
+    entries = [(row["id"], {"correct": row["correct"]}) for row in rows(6)]
+    entries.insert(place, ("summary", {"accuracy": 0.1, "total": 8}))
+    (model,) = evalaudit.summarize(saved(dict(entries))).models
+    assert (model.n, model.estimate) == (8, 0.75)
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "n"),
+    [
+        ("summarize_text", {"score": 0.9}, 4),
+        ("sort_by_date", {"score": 0.9}, 4),
+        ("write_summary", {"score": 0.9, "late": False}, 4),
+        ("macro_average", {"score": 0.9}, 3),
+    ],
+)
+def test_a_last_example_is_not_taken_for_totals_by_a_part_of_its_name(saved, name, record, n):
+    document = {task: record | {"score": k / 4} for k, task in enumerate(["add", "cut", "zip"])}
+    assert evalaudit.summarize(saved(document | {name: record})).models[0].n == n
+
+
+def test_the_index_of_a_split_frame_pairs_its_rows(write):
+    table = pd.DataFrame({"correct": [1, 1, 0, 0]}, index=["w", "x", "y", "z"])
+    first = write("a.json", table.to_json(orient="split"))
+    second = write("b.json", table[::-1].to_json(orient="split"))
+    (pair,) = evalaudit.compare(first, second).comparisons
+    assert (pair.n, pair.fixed, pair.broken) == (4, 0, 0)
+    with pytest.raises(evalaudit.InputError, match="has 4 rows, and its index names 3"):
+        evalaudit.summarize(write("c.json", table.to_json(orient="split").replace('"w",', "")))

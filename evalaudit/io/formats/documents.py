@@ -20,6 +20,7 @@ _NOT_ROWS = re.compile(
     r"per.?(class|categor|type|label|topic|domain|dataset|subject|level|difficulty)|(?-i:^by[A-Z])|"
     r"^(categories|classes|classification_report)$"
 )
+_TOTALS = re.compile(r"(?i)(^|[\W_])(summary|aggregate[ds]?|stat(istic)?s|averages?|overall)($|_)")
 _ROWS = re.compile(r"(?i)(results|details|cases|samples|examples|quer(y|ies)|questions?)$")
 # A record with one of these counts several examples.
 _TALLIES = {"support", "count", "total", "n", "numsamples", "nsamples"}
@@ -74,10 +75,28 @@ def _are_alike(first: set[str], second: set[str]) -> bool:
     return 2 * len(first & second) > max(len(first), len(second))
 
 
+def _without_totals(value: Record) -> Record:
+    """Totals may follow the records. Elsewhere among them, only their other fields show them."""
+    marked = set(filter(_NOT_ROWS.search, value))
+    plain = [own for name, own in value.items() if name not in marked]
+    if not marked or len(value) <= 2:
+        return value
+    usual, last = next((set(own) for own in plain if isinstance(own, dict)), set()), list(value)[-1]
+
+    def is_totals(name: str, own: Any) -> bool:
+        if isinstance(own, dict) and _are_alike(set(own), usual):
+            # An example may be called `summarize_text` or `sort_by_date`, and has its own verdict.
+            has_flag = any(isinstance(field, bool) for field in own.values())
+            return name == last and bool(_TOTALS.search(name)) and not has_flag
+        is_figures = isinstance(own, dict) and not any(map(_are_records, own.values()))
+        return name == last or (is_figures and len(plain) > 2)
+
+    return {n: own for n, own in value.items() if not (n in marked and is_totals(n, own))}
+
+
 def _keyed(value: Record) -> list[Record] | None:
     """The records of an object that has one under each id."""
-    if len(value) > 2 and _NOT_ROWS.search(list(value)[-1]):
-        value = dict(list(value.items())[:-1])  # the totals follow the records
+    value = _without_totals(value)
     records = list(value.values())
     if not _are_records(records) or not all(
         _are_alike(set(records[0]), set(record)) for record in records[:ROWS_SAMPLED]

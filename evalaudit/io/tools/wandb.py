@@ -34,13 +34,24 @@ _NESTED = ("summary", "config")
 
 class Wandb(Tool):
     def read_document(self, source: Source, document: Record, selection: Selection) -> Table | None:
-        """A logged table is read as any other table is. MLflow saves one in the same shape."""
+        """A logged table is read as any other table is.
+
+        MLflow saves one in the same shape, and so does pandas as `split`, with an `index` too.
+        """
         header, rows = document.get("columns"), document.get("data")
-        if not (isinstance(header, list) and isinstance(rows, list) and rows) or (
-            "index" in document or not isinstance(rows[0], list)
-        ):
+        if not (isinstance(header, list) and isinstance(rows, list) and rows):
             return None
-        shapes.check(document, {"data": [list]}, source.name, "a run tracker")
+        if not isinstance(rows[0], list):
+            return None
+        shapes.check(document, {"data": [list], "index?": list}, source.name, "a run tracker")
+        if (index := document.get("index")) is not None:
+            if len(index) != len(rows):
+                raise InputError(
+                    f"{source.name} has {counted(len(rows), 'row')}, and its index names "
+                    f"{len(index):,}. Save the table again."
+                )
+            header = ["", *header]
+            rows = [[label, *cells] for label, cells in zip(index, rows, strict=True)]
         names, locate = column_names(header), by_number(source.name, "row")
         for row, cells in enumerate(rows):
             if len(cells) != len(names):
