@@ -17,6 +17,7 @@ from evalaudit.io.log import ROW_ORDER, Log
 from evalaudit.io.selection import Selection
 from evalaudit.io.source import Source
 from evalaudit.io.table import INDEX, Table, by_number, key
+from evalaudit.io.tools.examples import added_roles
 from evalaudit.io.tools.tool import Tool
 
 _TIMES = ("fit_time", "score_time")
@@ -90,11 +91,7 @@ def _is_cross_validation(header: Sequence[str]) -> bool:
 def _read_folds(table: Table, selection: Selection) -> Table:
     """Columns that were added to name a model, a seed, a repeat or a fold keep those parts."""
     scores = [name for name in table.columns if name.startswith("test_")]
-    roles = {
-        role: name
-        for role in ("model", "run", "sample", "fold")
-        if (name := _added_column(table, role, selection))
-    }
+    roles = added_roles(table, selection, ["model", "run", "sample", "fold"])
     if "fold" not in roles:
         groups = list(zip(*(table.text(name).to_pylist() for name in roles.values()), strict=True))
         groups = groups or [()] * table.rows
@@ -121,16 +118,6 @@ def _read_folds(table: Table, selection: Selection) -> Table:
         undirected=[name for name, higher in directions.items() if higher is None],
     )
     return table
-
-
-def _added_column(table: Table, role: str, selection: Selection) -> str | None:
-    if flagged := getattr(selection.asked, role):
-        return table.find(flagged)
-    usable = [name for name in table.columns if key(name) not in map(key, selection.asked.ignore)]
-    for known in selection.names_for(role):
-        if found := [name for name in usable if key(name) in known]:
-            return found[0]
-    return None
 
 
 def _check_one_set_of_folds(
