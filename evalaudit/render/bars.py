@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evalaudit.render.grids import Axis, Span
+from evalaudit.render.grids import Axis, Grid, Row, Span
 
 
 class Glyphs(NamedTuple):
@@ -23,9 +23,47 @@ class Glyphs(NamedTuple):
 BOXES, PLAIN = Glyphs._make("─├┤●│┼┊…"), Glyphs._make([*"-[]o|+:", "..."])
 
 
-def scale_key(axis: Axis) -> tuple[bool, str]:
-    """Rates share a scale. Any other metric has its own."""
-    return axis.zero, "" if axis.units.is_rate else axis.units.name
+class Sharing(NamedTuple):
+    """The rows that each scale serves, and what a reader must know about the scales."""
+
+    rows: list[list[tuple[Axis, Row]]]
+    is_centred: bool = False
+    note: str = ""
+
+
+def sharing_of(grid: Grid) -> Sharing:
+    """Rates share a scale, and any other metric has its own, if there is room to label each."""
+    found: dict[tuple[bool, str], list[tuple[Axis, Row]]] = {}
+    for row in grid.rows:
+        if axis := grid.axis_of(row):
+            key = axis.zero, "" if axis.units.is_rate else axis.units.name
+            found.setdefault(key, []).append((axis, row))
+    scales = [rows for rows in found.values() if any(_estimate(r) is not None for _, r in rows)]
+    if len(scales) <= 1 or any(len(row.path) > 1 for row in grid.rows):
+        return Sharing(scales)
+    # Each row is a metric, so no line is free for an axis.
+    if grid.zero:
+        has_rates = len(found.get((True, ""), ())) > 1
+        return Sharing(
+            scales, True, f"Each bar has its own scale{', but rates share one' * has_rates}."
+        )
+    return _of_like_size([own for rows in scales for own in rows])
+
+
+def _estimate(row: Row) -> float | None:
+    return row.span[1] if row.span else None
+
+
+def _of_like_size(rows: list[tuple[Axis, Row]]) -> Sharing:
+    """A lone score would only fill its scale, so the scores of the commonest size share one."""
+    sizes: dict[int, list[tuple[Axis, Row]]] = {}
+    for axis, row in rows:
+        power = math.ceil(math.log10(max(abs(_estimate(row) or 0), 1)))
+        sizes.setdefault(power, []).append((axis, row))
+    alike = max(sizes.values(), key=len)
+    if len(alike) == 1:
+        return Sharing([])
+    return Sharing([alike], note="Scores of other sizes have no bar." * (len(sizes) > 1))
 
 
 class Scale:
@@ -34,7 +72,10 @@ class Scale:
     def __init__(
         self, bars: Sequence[tuple[Axis, Span | None]], width: int, is_centred: bool = False
     ) -> None:
-        self.units, self.zero, _ = bars[0][0]
+        # The axis is in percent only if every bar is.
+        self.units, self.zero, _ = min(
+            (axis for axis, _ in bars), key=lambda own: own.units.is_rate
+        )
         points = [
             at for axis, span in bars for at in (*axis.marks, *(span or ())) if at is not None
         ]

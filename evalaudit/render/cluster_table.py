@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from evalaudit.render import grids
 from evalaudit.render.figure_cells import CHANGES, difference_cells, margins_of
 from evalaudit.render.grids import Axis, Entry, Grid, Span, as_headed, count_text, span_of
+from evalaudit.render.score_table import score_grid
 from evalaudit.results.types import Comparison, Figure, Result
 from evalaudit.results.units import UNKNOWN, Units
 
+# Beyond the most figures, the usual table leads, and only a few get three intervals.
+MOST_FIGURES, FEW_FIGURES = 12, 6
 COSTS = ("design effect", "ICC", "effective n")
 MOVES = "largest shifts"
 
@@ -33,9 +36,14 @@ def cluster_grids(result: Result, most: int) -> Iterator[Grid]:
             for pair in result.comparisons
             if pair.metric == units.name
         ]
-    shown, metrics = every[: max(most // 3, 1)], result.metrics
+    shown, metrics, hidden = every, result.metrics, ""
+    if len(every) > min(most, MOST_FIGURES):
+        yield score_grid(result, most)
+        by_effect = sorted(every, key=lambda own: -(own[2].design_effect or 0))
+        shown = [own for own in every if own in by_effect[:FEW_FIGURES]]
+        hidden = grids.left_out(len(every) - len(shown), "figure")
+        hidden += " Those here have the largest design effects." if hidden else ""
     labels = [grids.metric_label(metrics), "model"]
-    hidden = grids.left_out(len(every) - len(shown), "figure")
     in_points = any(units.is_rate and isinstance(own, Comparison) for units, _, own in shown)
     yield grids.assembled(
         f"{grids.title_of(metrics[0]) if len(metrics) == 1 else 'scores'}, with three intervals",

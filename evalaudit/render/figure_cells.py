@@ -40,4 +40,5 @@ def margins_of(pair: Comparison) -> tuple[float, ...]:
 
 def signatures(models: Iterable[Model]) -> list[str]:
     """The settings that reproduce each text metric."""
-    return list({model.metric: model.signature for model in models if model.signature}.values())
+    found = {model.metric: model.signature for model in models if model.signature}
+    return [f"The signature of {metric} is '{text}'." for metric, text in found.items()]

@@ -19,7 +19,7 @@ Board = tuple[Units, Sequence[RankedModel]]
 
 def rank_grids(result: RankResult, most: int = MOST_ROWS) -> Iterator[Grid]:
     boards = [(units, own) for units in result.metrics if (own := models_in(result, units))]
-    yield _leaderboards(result, boards, max(most // len(boards), 1))
+    yield _leaderboard(result, boards, max(most // len(boards), 1))
     yield from judge_grids(result, most)
     if ranked := [(units, models) for units, models in boards if models[0].mean_rank]:
         yield _across_data_sets(result, ranked, max(most // len(ranked), 1))
@@ -40,14 +40,7 @@ def _range(low: int | None, high: int | None) -> str:
     return UNKNOWN if low is None else f"{low}" if low == high else f"{low} to {high}"
 
 
-def leaderboard(
-    result: RankResult, models: Sequence[RankedModel], units: Units, most: int = MOST_ROWS
-) -> Grid:
-    """That of one metric."""
-    return _leaderboards(result, [(units, models)], most)
-
-
-def _leaderboards(result: RankResult, boards: Sequence[Board], most: int) -> Grid:
+def _leaderboard(result: RankResult, boards: Sequence[Board], most: int) -> Grid:
     """The `most` best in each metric. A count that every row shares goes under the table."""
     entries, metrics = [], [units for units, _ in boards]
     for units, models in boards:

@@ -38,6 +38,11 @@ def spread_grids(result: Result, most: int) -> Iterator[Grid]:
     has_metrics = len({model.metric for model in result.models}) > 1
     has_models = len({model.name for model in result.models}) > 1
     labels = ["metric" if has_metrics else "", "model" if has_models or not has_metrics else ""]
+    # A table says "worst" and "best" only if that is known of all its metrics.
+    if any(
+        model.spread and units[model.metric].higher_is_better is None for model in result.models
+    ):
+        units = {name: own._replace(higher_is_better=None) for name, own in units.items()}
     for title, read in READERS.items():
         found = [(m, figures) for m in result.models if (figures := read(m, units[m.metric]))]
         entries, headings = [], dict[str, str]()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from evalaudit.render.bars import Glyphs, Scale, scale_key
+from evalaudit.render.bars import Glyphs, Scale, sharing_of
 from evalaudit.render.figure_cells import CHANGES
 from evalaudit.render.grids import (
     PROSE_COLUMNS,
@@ -18,7 +18,6 @@ from evalaudit.render.grids import (
     Axis,
     Grid,
     Row,
-    Span,
     Spare,
 )
 from evalaudit.render.names import shortened
@@ -95,25 +94,11 @@ class _Fit:
         self.lines, self.notes = list(_tree(grid)), list[str]()
         self.places = list(range(grid.labels, len(grid.header)))
         self.words: dict[str, str] = {}
-        self.is_flat = not any(line.depth for line in self.lines)
-        self.bars = self._bars_by_scale() if may_draw else {}
-        self.has_bars = bool(self.bars)
+        self.sharing = sharing_of(grid)
+        self.has_bars = may_draw and bool(self.sharing.rows)
         # A long heading has its line to itself anyway.
         named = [own for own in self.lines if own.tone != "heading" or len(own.name) <= SHORT_NAME]
         self.longest_name = max(len(INDENT) * line.depth + cell_len(line.name) for line in named)
-
-    def _bars_by_scale(self) -> dict[tuple[bool, str], list[tuple[Axis, Span | None]]]:
-        found: dict[tuple[bool, str], list[tuple[Axis, Span | None]]] = {}
-        for row in self.grid.rows:
-            if axis := self.grid.axis_of(row):
-                found.setdefault(scale_key(axis), []).append((axis, row.span))
-        # Among others, a lone score on a scale of its own would only fill the width.
-        return {
-            key: bars
-            for key, bars in found.items()
-            if any(span and span[1] is not None for _, span in bars)
-            and (len(found) == 1 or len(bars) > 1 or key[0] or bars[0][0].marks)
-        }
 
     def cells(self, place: int) -> list[str]:
         cells = [line.cells[place] for line in self.lines]
@@ -213,17 +198,20 @@ class _Fit:
 
     def _with_bars(self, width: int) -> Iterator[_Line]:
         """An axis stands over its bars: in the header, in a heading, or on a line of its own."""
-        is_centred = self.is_flat and len(self.bars) > 1 and all(zero for zero, _ in self.bars)
-        scales = {key: Scale(bars, width, is_centred) for key, bars in self.bars.items()}
-        if is_centred:
-            self.notes.append("Only the bars of rates share a scale.")
-        waiting, labels = list[_Line](), None
-        for line in self.lines:
+        scales: dict[int, tuple[Scale, Axis]] = {}
+        for rows in self.sharing.rows:
+            scale = Scale([(axis, row.span) for axis, row in rows], width, self.sharing.is_centred)
+            scales |= {id(row): (scale, axis) for axis, row in rows}
+        self.notes.append(self.sharing.note)
+        header, *lines = self.lines
+        waiting, labels = list[_Line](), next(iter(scales.values()))[0].labels()
+        yield header._replace(bar=labels)
+        for line in lines:
             if line.row is None:
                 waiting.append(line)
                 continue
-            axis = self.grid.axis_of(line.row)
-            if axis and (scale := scales.get(scale_key(axis))):
+            if id(line.row) in scales:
+                scale, axis = scales[id(line.row)]
                 if labels != (labels := scale.labels()):
                     waiting = waiting or [_Line("", 0, [""] * len(line.cells))]
                     waiting[0] = waiting[0]._replace(bar=labels)
@@ -267,7 +255,8 @@ class _Fit:
             names, fitting, of_names, table_lines(columns), strict=True
         ):
             if name != shown:
-                yield [(name.rstrip(), style)]
+                for text in wrapped(name, self.width, INDENT * 2):
+                    yield [(text, style)]
             if line:
                 yield line
 

@@ -116,6 +116,33 @@ def test_metrics_in_other_units_do_not_share_a_scale():
     assert "Lower is better for latency" in flowing(result)
 
 
+def test_one_models_metrics_share_a_scale_where_they_are_alike_in_size():
+    rng = np.random.default_rng(0)
+    scores = {"recall": rng.uniform(0.1, 0.3, 50), "f1": rng.uniform(0.7, 0.9, 50)}
+    scores = {"bulk": rng.normal(900, 9, 50), **scores}
+    result = evalaudit.summarize(frame(**scores), score=list(scores))
+    lines = lines_of(result)
+    other, low, high = (next(x for x in lines if x.startswith(f"{n}  ")) for n in scores)
+    assert lines[lines.index(other) + 1] == low
+    assert low.index("●") + 20 < high.index("●") and "●" not in other
+    assert "Scores of other sizes have no bar." in flowing(result)
+    assert row_of("metric", lines[lines.index("across examples") :]).split()[3:] == ["min", "max"]
+
+
+def test_cluster_bootstrap_of_many_models_gives_every_verdict_and_a_few_details():
+    table = systems(NAMES[:8], 60, speaker=np.arange(60) % 12)
+    result = evalaudit.cluster_bootstrap(table, resamples=200)
+    scores, intervals, costs = layout.grids(result)
+    assert [row.tone for row in scores.rows[1:]] == [pair.verdict for pair in result.comparisons]
+    effects = sorted(own.design_effect for own in [*result.models, *result.comparisons])
+    assert sorted(row.cells[1] for row in costs.rows) == [f"{own:.2f}" for own in effects[-6:]]
+    assert len(intervals.rows) == 18 and "9 more figures are only in the JSON" in costs.footnote
+
+
+def test_a_long_name_with_spaces_wraps():
+    assert max(map(len, lines_of(by_topic("short", "some words " * 20)))) <= 80
+
+
 def test_a_gate_is_a_column_unless_it_judges_other_figures():
     absolute = lines_of(evalaudit.compare(B, A, gate="no-worse", margin="1%"))
     assert " fail " in row_of("logistic", absolute) and "gate" not in absolute
