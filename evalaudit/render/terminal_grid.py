@@ -37,7 +37,7 @@ NARROWEST_BAR, GOOD_BAR, WIDEST_BAR = 12, 17, 48
 NARROWEST_NAME, SHORT_NAME, GOOD_NAME = 12, 24, 40
 NARROWEST_PROSE, WIDEST_FIGURE = 24, 7
 INDENT = "  "
-_UNBROKEN = re.compile(r"\b[pn] [<=] |\[\d+\] ")
+_UNBROKEN = re.compile(r" [<=>] (?=[-+\d])|\[\d+\] ")
 
 
 class _Line(NamedTuple):
@@ -263,4 +263,5 @@ class _Fit:
 
 def _stated(name: str, value: str) -> str:
     """A bar, or a very small p, brings its own sign."""
+    value = re.sub(r"^<(?=\d)", "< ", value)
     return f"{name} {value}" if value.startswith(("<", ">", "not ")) else f"{name} = {value}"

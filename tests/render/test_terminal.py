@@ -80,7 +80,7 @@ def test_fixed_and_broken_are_shown_or_left_out_together(width):
 def test_one_comparison_keeps_every_figure_at_80_columns():
     text = flowing(evalaudit.compare(A, B))
     assert "svm 98.78% 97.82 to 99.32 +2.8 +1.6 to +4.3 better" in text
-    assert "n = 899, p <0.0001, fixed = 27, broken = 2." in text
+    assert "n = 899, p < 0.0001, fixed = 27, broken = 2." in text
 
 
 def test_namesakes_share_a_row():
@@ -118,12 +118,15 @@ def test_metrics_in_other_units_do_not_share_a_scale():
 
 def test_one_models_metrics_share_a_scale_where_they_are_alike_in_size():
     rng = np.random.default_rng(0)
-    scores = {"recall": rng.uniform(0.1, 0.3, 50), "f1": rng.uniform(0.7, 0.9, 50)}
-    scores = {"bulk": rng.normal(900, 9, 50), **scores}
-    result = evalaudit.summarize(frame(**scores), score=list(scores))
+    scores = {
+        "faithfulness": rng.uniform(0.1, 0.3, 50),
+        "relevance_score": rng.uniform(0.7, 0.9, 50),
+    }
+    scores = {"latency": rng.normal(900, 9, 50), **scores}
+    result = evalaudit.summarize(frame(**scores))
     lines = lines_of(result)
     other, low, high = (next(x for x in lines if x.startswith(f"{n}  ")) for n in scores)
-    assert lines[lines.index(other) + 1] == low
+    assert re.search(r" 0\.1\d+ +0\.8\d+$", lines[lines.index(low) - 1])
     assert low.index("●") + 20 < high.index("●") and "●" not in other
     assert "Scores of other sizes have no bar." in flowing(result)
     assert row_of("metric", lines[lines.index("across examples") :]).split()[3:] == ["min", "max"]
