@@ -8,10 +8,6 @@ permissions:
   contents: read
   actions: read
 
-env:
-  # Write here where evalaudit can be cloned from, and the commit or tag to use.
-  EVALAUDIT: git+https://github.com/OWNER/evalaudit@COMMIT
-
 jobs:
   gate:
     runs-on: ubuntu-latest
@@ -21,8 +17,10 @@ jobs:
         with:
           python-version: "3.12"
 
+      # The wheel is kept in your repository, which also pins its version. To build it, run this in
+      # a clone of evalaudit: pip wheel --no-deps --wheel-dir path/to/your/repository/.github .
       - name: Install evalaudit
-        run: pip install "$EVALAUDIT"
+        run: pip install .github/evalaudit_cli-*.whl
 
       - name: Fetch the stored baseline
         env:

@@ -7,13 +7,15 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import yaml
 
-from tests.helpers import EXAMPLES
+from evalaudit import __version__
+from tests.helpers import EXAMPLES, ROOT
 
 EVALUATE = """
 import itertools, pathlib, random, sys
@@ -29,6 +31,9 @@ with open(sys.argv[2], "w") as output:
         cost, latency = (unit * size * luck.lognormvariate(0, 0.1) for unit in (PRICE, 900))
         output.write(f"task-{{task}},{{int(luck.random() < ease * SKILL)}},{{cost}},{{latency}}\\n")
 """
+# A wheel's file is named for its project, with underscores in place of hyphens.
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["name"]
+WHEEL = f"{PROJECT.replace('-', '_')}-{__version__}-py3-none-any.whl"
 GH = """#!/bin/sh
 case "$1 $2" in
     "run list") [ ! -d "$ARTIFACTS/baseline" ] || echo 7 ;;
@@ -43,12 +48,14 @@ class GitHub:
         self.root, self.origin, self.jobs = root, root / "origin", 0
         self.log, self.summary = root / "runs.log", root / "summary.md"
         (root / "bin").mkdir()
-        for name, script in {"gh": GH, "pip": '#!/bin/sh\n[ -n "$2" ]\n'}.items():
+        for name, script in {"gh": GH, "pip": '#!/bin/sh\n[ -f "$2" ]\n'}.items():
             (root / "bin" / name).write_text(script)
             (root / "bin" / name).chmod(0o755)
         self.origin.mkdir()
         self.git("init", "-b", "main")
         shutil.copy(EXAMPLES / "evalaudit.toml", self.origin)
+        (self.origin / ".github").mkdir()
+        (self.origin / ".github" / WHEEL).touch()
         self.commit("main")
 
     def git(self, *arguments):
@@ -71,17 +78,13 @@ class GitHub:
         self.work, temporary = (self.root / f"{name}{self.jobs}" for name in ("work", "temp"))
         temporary.mkdir()
         folders = [self.root / "bin", Path(sys.executable).parent, os.environ["PATH"]]
-        settings = (
-            os.environ
-            | document.get("env", {})
-            | {
-                "PATH": ":".join(map(str, folders)),
-                "ARTIFACTS": str(self.root / "artifacts"),
-                "RUNNER_TEMP": str(temporary),
-                "GITHUB_BASE_REF": "main",
-                "GITHUB_STEP_SUMMARY": str(self.summary),
-            }
-        )
+        settings = os.environ | {
+            "PATH": ":".join(map(str, folders)),
+            "ARTIFACTS": str(self.root / "artifacts"),
+            "RUNNER_TEMP": str(temporary),
+            "GITHUB_BASE_REF": "main",
+            "GITHUB_STEP_SUMMARY": str(self.summary),
+        }
         for step in job["steps"]:
             if status and step.get("if") != "always()":
                 continue
