@@ -1,13 +1,14 @@
 """Trains real models on the data that ships with scikit-learn, and saves their predictions.
 
 The handwritten digits are by E. Alpaydin and C. Kaynak (UCI, CC BY 4.0). Only
-speakers_simulated.csv is made up.
+speakers_simulated.csv and the files in simulated/ are made up.
 """
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import simulations
 from sklearn.datasets import load_digits
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -27,10 +28,14 @@ def predictions(model: object, rows: np.ndarray = TEST) -> pd.DataFrame:
     )
 
 
-def graded(model: object) -> pd.DataFrame:
-    """A smaller file: 300 examples, right or wrong."""
-    table = predictions(model, TEST[:300])
+def graded(model: object, rows: np.ndarray = TEST[:300]) -> pd.DataFrame:
+    """A smaller file, which says only whether each example was right."""
+    table = predictions(model, rows)
     return pd.DataFrame({"id": table["id"], "correct": (table["label"] == table["prediction"]) * 1})
+
+
+def small_forest(depth: int, tried: int) -> RandomForestClassifier:
+    return RandomForestClassifier(10, max_depth=depth, max_features=tried, random_state=0)
 
 
 def simulated_speakers() -> pd.DataFrame:
@@ -57,16 +62,16 @@ def main() -> None:
             for seed in range(4)
         ),
         "sweep": pd.concat(
-            graded(
-                RandomForestClassifier(10, max_depth=depth, max_features=tried, random_state=0)
-            ).assign(config=f"d{depth}-f{tried}")
+            graded(small_forest(depth, tried)).assign(config=f"d{depth}-f{tried}")
             for depth in (5, 7, 9, 12)
             for tried in (4, 8, 16)
         ),
+        "sweep_holdout": graded(small_forest(12, 8), TEST[300:]),
         "speakers_simulated": simulated_speakers(),
     }
     for name, table in tables.items():
         table.to_csv(HERE / f"{name}.csv", index=False)
+    simulations.write_all(HERE / "simulated")
 
 
 if __name__ == "__main__":
