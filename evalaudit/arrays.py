@@ -1,6 +1,9 @@
 """Array types, and the numpy idioms that every layer uses."""
 
-from typing import Any
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +11,19 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+# More than four threads would only wait for memory, or for Python's lock between numpy's calls.
+THREADS = min(os.cpu_count() or 1, 4)
+
+
+def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """For long calls to numpy or Arrow, during which other threads can run."""
+    threads = min(len(items), THREADS)
+    if threads < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
 
 
 def total_by(group: Ints | None, values: Floats | Mask, groups: int) -> Floats:
@@ -46,6 +62,23 @@ def renumber(codes: Ints) -> tuple[Ints, Ints]:
         return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
     distinct, places = np.unique(codes, return_inverse=True)
     return distinct, places
+
+
+def narrowed(codes: Ints) -> Ints:
+    """In the smallest signed type, to be kept or looked up at random. Sums may overflow it."""
+    return codes.astype(np.min_scalar_type(-int(codes.max(initial=0)) - 1), copy=False)
+
+
+def marks(places: Ints | slice, count: int) -> Mask:
+    """True at each of the places."""
+    marked = np.zeros(count, bool)
+    marked[places] = True
+    return marked
+
+
+def are_distinct(places: Ints, count: int) -> bool:
+    """For places below `count`. Marking them is several times faster than counting each."""
+    return len(places) <= count and np.count_nonzero(marks(places, count)) == len(places)
 
 
 def split_by(group: Ints, groups: int) -> list[Ints]:

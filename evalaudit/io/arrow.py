@@ -1,17 +1,22 @@
 """Moving between Arrow and numpy by buffer. Arrow's own converters would import pandas."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from evalaudit.arrays import Ints, Mask
+from evalaudit.arrays import THREADS, Ints, Mask, in_parallel, narrowed
+from evalaudit.io.first_copies import Cells, first_copies
 
 Column: TypeAlias = Any  # a pyarrow.Array
 TEXT = pa.large_string()
+# With fewer rows than this, neither threads nor sorting make it quicker to number their values.
+MANY_ROWS = 1 << 17
+ROWS_SAMPLED = 4000
 
 
 def strings(values: Sequence[str]) -> Column:
@@ -48,11 +53,11 @@ def take(column: Column, rows: Ints) -> Column:
 
 
 def as_text(column: Column) -> Column:
-    column = column.cast(TEXT)
+    column = column if column.type == TEXT else column.cast(TEXT)
     return pc.coalesce(column, strings([""])[0]) if column.null_count else column
 
 
-def _offsets(text: Column) -> Ints:
+def offsets_of(text: Column) -> Ints:
     """Where each cell's bytes start, and where the last cell's end."""
     if not len(text):
         return np.zeros(1, np.int64)
@@ -60,7 +65,7 @@ def _offsets(text: Column) -> Ints:
 
 
 def is_blank(text: Column) -> Mask:
-    offsets = _offsets(text)
+    offsets = offsets_of(text)
     return np.asarray(offsets[1:] == offsets[:-1])
 
 
@@ -76,9 +81,13 @@ def is_in(text: Column, values: Column) -> Mask:
     return to_numpy(pc.is_in(text, value_set=values))
 
 
+def is_equal(text: Column, value: str) -> Mask:
+    return to_numpy(pc.equal(text, strings([value])[0]))
+
+
 def bytes_of(text: Column) -> NDArray[np.int8]:
     """Every cell's bytes, end to end. Those beyond ASCII are negative."""
-    offsets = _offsets(text)
+    offsets = offsets_of(text)
     return np.frombuffer(text.buffers()[2] or b"", np.int8)[offsets[0] : offsets[-1]]
 
 
@@ -105,24 +114,82 @@ def concatenated(parts: Sequence[Column], separator: str = "/") -> Column:
 def encode(columns: Sequence[Column]) -> tuple[list[Ints], Column]:
     """Number the distinct values of several columns together, in order of first appearance."""
     fresh = [columns[0], *(column for column in columns[1:] if not column.equals(columns[0]))]
-    chunks = pa.chunked_array(fresh).dictionary_encode("encode").chunks
+    found = None
+    if len(fresh[0]) >= MANY_ROWS and all(c.type == TEXT and not c.null_count for c in fresh):
+        found = _encode_by_sorting(fresh) if _seldom_repeats(fresh[0]) else _encode_in_parts(fresh)
+    numbers, distinct = found or _encode_by_table(fresh)
+    parts = np.split(numbers, np.cumsum(list(map(len, fresh[:-1])), dtype=int))
+    codes = dict(zip(map(id, fresh), parts, strict=True))
+    return [codes.get(id(column), parts[0]) for column in columns], distinct
+
+
+def _seldom_repeats(column: Column) -> bool:
+    # Steps of the golden ratio fall evenly, and keep time with no pattern in the rows.
+    spread = (np.arange(ROWS_SAMPLED) * 0.618033988749895 % 1 * len(column)).astype(np.intp)
+    return len(take(column, spread).unique()) > 0.97 * ROWS_SAMPLED
+
+
+def _encode_by_table(columns: Sequence[Column]) -> tuple[Ints, Column]:
+    chunks = pa.chunked_array(columns).dictionary_encode("encode").chunks
     if not chunks:
-        return [np.zeros(0, np.int32) for _ in columns], columns[0]
-    parts = iter(to_numpy(chunk.indices) for chunk in chunks)
-    codes = {id(column): next(parts) if len(column) else np.zeros(0, np.int32) for column in fresh}
-    return [codes.get(id(column), codes[id(columns[0])]) for column in columns], chunks[
-        -1
-    ].dictionary
+        return np.zeros(0, np.int32), columns[0]
+    return to_numpy(joined(pa.chunked_array([c.indices for c in chunks]))), chunks[-1].dictionary
 
 
-def encode_sorted(columns: Sequence[Column]) -> tuple[list[Ints], Column]:
+def _encode_in_parts(columns: Sequence[Column]) -> tuple[Ints, Column]:
+    """A few values that recur: each thread numbers some rows, and Arrow merges their tables."""
+    whole = pa.chunked_array(columns)
+    ends = np.linspace(0, len(whole), THREADS + 1).astype(int).tolist()
+    parts = in_parallel(
+        lambda rows: _encode_by_table(whole[slice(*rows)].chunks), [*pairwise(ends)]
+    )
+    coded = [pa.DictionaryArray.from_arrays(from_numpy(c), own, safe=False) for c, own in parts]
+    merged = pa.concat_arrays(coded)
+    return to_numpy(merged.indices), merged.dictionary
+
+
+def _encode_by_sorting(columns: Sequence[Column]) -> tuple[Ints, Column] | None:
+    """So many distinct values that a hash table of them is slow."""
+    cells = [Cells(offsets_of(c), np.frombuffer(c.buffers()[2] or b"", np.uint8)) for c in columns]
+    if (codes := first_copies(cells)) is None:
+        return None
+    is_first = codes == np.arange(len(codes), dtype=np.int32)
+    cuts = np.cumsum(list(map(len, columns)))[:-1]
+    # Where the distinct values all come before any repeat, their places are their numbers.
+    if not is_first[: codes.max() + 1].all():
+        codes = (np.cumsum(is_first, dtype=np.int32) - 1)[codes]
+    parts = [
+        column if own.all() else column.filter(from_mask(own))
+        for column, own in zip(columns, np.split(is_first, cuts), strict=True)
+        if own.any()
+    ]
+    return codes, joined(pa.chunked_array(parts))
+
+
+class Encoded(NamedTuple):
+    """A column as the text of its `distinct` values, and each row's place among them."""
+
+    codes: Ints
+    distinct: Column
+
+    @classmethod
+    def of(cls, column: Column) -> "Encoded":
+        (codes,), distinct = encode([column])
+        return cls(narrowed(codes), as_text(distinct))
+
+
+def sorted_together(columns: Sequence[Encoded]) -> tuple[list[Ints], Column]:
     """As `encode`, with numbers that do not depend on the order of rows."""
-    codes, names = encode(columns)
-    (merged,), names = encode([composed(names)])
+    places, names = encode([composed(column.distinct) for column in columns])
     order = to_numpy(pc.sort_indices(names)).astype(np.intp)
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
-    return [rank[merged][code] for code in codes], take(names, order)
+    pairs = zip(places, columns, strict=True)
+    return [rank[own][column.codes] for own, column in pairs], take(names, order)
+
+
+def encode_sorted(columns: Sequence[Column]) -> tuple[list[Ints], Column]:
+    return sorted_together(list(map(Encoded.of, columns)))
 
 
 class Texts(Sequence[str]):

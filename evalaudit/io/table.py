@@ -85,6 +85,7 @@ class Table:
         self.remarks: list[str] = []
         self.cautions: list[Caution] = []
         self._parsed: dict[str, Any] = {}
+        self._encoded: dict[str, arrow.Encoded] = {}
 
     @property
     def scores(self) -> Sequence[str]:
@@ -135,6 +136,7 @@ class Table:
         table.columns = {**self.columns, **added}
         table.header = [*self.header, *(name for name in added if name not in self.columns)]
         table.cautions, table.remarks, table._parsed = list(self.cautions), list(self.remarks), {}
+        table._encoded = {}
         return table
 
     def without(self, names: Iterable[str | None]) -> Table:
@@ -150,6 +152,12 @@ class Table:
         if name not in self._parsed:
             self._parsed[name] = parse(self.columns[name])
         return cast(T, self._parsed[name])
+
+    def encoded(self, name: str) -> arrow.Encoded:
+        """Worked out once, since a column's distinct values answer many questions about it."""
+        if name not in self._encoded:
+            self._encoded[name] = arrow.Encoded.of(self.columns[name])
+        return self._encoded[name]
 
     def cell(self, name: str, row: int) -> str:
         return str(arrow.as_text(self.columns[name].slice(int(row), 1))[0].as_py())

@@ -217,8 +217,12 @@ class Classes(NamedTuple):
 
 
 def classes(columns: Sequence[Column], spell: Callable[[str], str] = class_key) -> Classes:
+    return classes_of(list(map(arrow.Encoded.of, columns)), spell)
+
+
+def classes_of(columns: Sequence[arrow.Encoded], spell: Callable[[str], str]) -> Classes:
     """Number the classes of several columns together, in an order that row order cannot change."""
-    codes, distinct = arrow.encode(columns)
+    places, distinct = arrow.encode([column.distinct for column in columns])
     written = distinct.to_pylist()
     folded = list(map(spell, written))
     keys = sorted(set(folded))
@@ -227,4 +231,5 @@ def classes(columns: Sequence[Column], spell: Callable[[str], str] = class_key) 
     for name, fold in sorted(zip(written, folded, strict=True)):
         spellings[place[fold]].append(name)
     recode = np.array([place[name] for name in folded], np.int32)
-    return Classes([recode[code] for code in codes], keys, spellings)
+    pairs = zip(places, columns, strict=True)
+    return Classes([recode[own][column.codes] for own, column in pairs], keys, spellings)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalaudit import limits
-from evalaudit.arrays import Floats, Ints, Mask
+from evalaudit.arrays import Floats, Ints, Mask, marks, narrowed
 from evalaudit.dataset import Groups
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, quote_apart, reading
 from evalaudit.io import arrow, values
@@ -41,10 +41,15 @@ class Holder(NamedTuple):
     def text(self) -> Column:
         return self.member.table.text(self.column)
 
+    @property
+    def encoded(self) -> arrow.Encoded:
+        return self.member.table.encoded(self.column)
+
     def by_example(self, n: int, examples: Ints | slice = slice(None)) -> Column:
         """The text for each of `examples`: blank where this member has no row for one."""
         row_of = np.full(n, -1, np.int32)
-        row_of[self.example] = np.arange(len(self.example), dtype=np.int32)
+        own = np.flatnonzero(marks(examples, n)[self.example])
+        row_of[self.example[own]] = own
         rows = row_of[examples]
         found = arrow.take(self.text, np.maximum(rows, 0))
         return (
@@ -122,15 +127,21 @@ class Aligned:
 
     def codes(self, holders: Sequence[Holder], rows: Sequence[Ints], what: str) -> Ints:
         """One code an example, from each holder's code for each row. A blank cell is -1."""
-        merged = np.full(self.n, -1, np.int32)
-        for holder, given in reversed(list(zip(holders, rows, strict=True))):
-            known = slice(None) if given.min(initial=0) >= 0 else given >= 0
-            merged[holder.example[known]] = given[known]
+        rows = list(map(narrowed, rows))
+        merged = self._merged(holders, rows)
         for holder, given in zip(holders, rows, strict=True):
             self._check_filled(holder, given < 0, what)
             if (differs := (merged[holder.example] != given) & (given >= 0)).any():
                 raise self.disagreement(holders, holder, differs, what)
         self._check_complete(holders, merged < 0, what)
+        return merged.astype(np.int32)
+
+    def _merged(self, holders: Sequence[Holder], rows: Sequence[Ints]) -> Ints:
+        """Each example's code in the first holder that has one."""
+        merged = np.full(self.n, -1, np.result_type(*{given.dtype for given in rows}))
+        for holder, given in reversed(list(zip(holders, rows, strict=True))):
+            known = slice(None) if given.min(initial=0) >= 0 else given >= 0
+            merged[holder.example[known]] = given[known]
         return merged
 
     def disagreement(
@@ -185,11 +196,17 @@ class Aligned:
             )
 
     def groups(self, holders: Sequence[Holder], what: str, allow_blank: bool = False) -> Groups:
-        codes, labels = arrow.encode_sorted([holder.text for holder in holders])
-        if len(labels) and labels[0].as_py() == "":
-            labels = pa.concat_arrays([arrow.strings([BLANK] * allow_blank), labels[1:]])
-            codes = [code - (not allow_blank) for code in codes]
-        return Groups(holders[0].column, self.codes(holders, codes, what), arrow.Texts(labels))
+        rows, labels = _named_groups(holders, allow_blank)
+        return Groups(holders[0].column, self.codes(holders, rows, what), labels)
+
+    def groups_if_agreed(self, holders: Sequence[Holder]) -> Groups | None:
+        """None where `groups` has an error, which is slow to word since it must find the lines."""
+        rows, labels = _named_groups(holders, allow_blank=True)
+        merged = self._merged(holders, rows)
+        agree = (np.array_equal(merged[h.example], r) for h, r in zip(holders, rows, strict=True))
+        return (
+            Groups(holders[0].column, merged, labels) if merged.min() >= 0 and all(agree) else None
+        )
 
     def numbers(self, holders: Sequence[Holder], what: str) -> Floats:
         rows = [values.numbers(holder.member.table, holder.column) for holder in holders]
@@ -209,6 +226,15 @@ class Aligned:
         return arrow.take(distinct, self.codes(holders, codes, what))
 
 
+def _named_groups(holders: Sequence[Holder], allow_blank: bool) -> tuple[list[Ints], arrow.Texts]:
+    """Each holder's group for each row, and the groups' names. A blank is a group, or else -1."""
+    rows, labels = arrow.sorted_together([holder.encoded for holder in holders])
+    if len(labels) and labels[0].as_py() == "":
+        labels = pa.concat_arrays([arrow.strings([BLANK] * allow_blank), labels[1:]])
+        rows = [codes - (not allow_blank) for codes in rows]
+    return rows, arrow.Texts(labels)
+
+
 def _wanted(
     members: Sequence[Member], examples: Sequence[Ints], count: int, models: int, has_key: bool
 ) -> Mask:
@@ -218,13 +244,11 @@ def _wanted(
     """
 
     def seen(rows: Ints) -> Mask:
-        mask = np.zeros(count + 1, bool)
-        mask[rows] = True
-        return mask[:count]
+        return marks(rows, count + 1)[:count]
 
     wanted, passed, failed, excluded = (np.zeros(count, bool) for _ in range(4))
     for place, (member, example) in enumerate(zip(members, examples, strict=True)):
-        if place < models + has_key:
+        if place < models + has_key and not wanted.all():
             wanted |= seen(example)
         if member.keep is not None and place < models:
             passed |= seen(example[member.keep])

@@ -36,7 +36,7 @@ def kind_of(member: Member, column: str) -> Kind:
         return "real"
     if numbers is not None and np.ptp(numbers) <= MANY_VALUES:
         return "classes"
-    distinct = arrow.as_text(arrow.encode([table.columns[column]])[1])
+    distinct = table.encoded(column).distinct
     mostly_distinct = 2 * len(distinct) > table.rows
     if numbers is not None:
         return "integers" if mostly_distinct and len(distinct) > MANY_VALUES else "classes"
@@ -123,7 +123,7 @@ class Labels:
     @property
     def may_be_versions(self) -> bool:
         """Whether a few labels such as `3.1` and `3.10` differ only as text."""
-        written = arrow.encode([self.holders[0].text])[1]
+        written = self.holders[0].encoded.distinct
         if len(written) > MANY_VALUES:
             return False
         return len(set(map(values.class_key, written.to_pylist()))) < len(written)
@@ -145,13 +145,12 @@ class Labels:
 
     @cached_property
     def _classes(self) -> tuple[Ints, values.Classes]:
-        found = values.classes([holder.text for holder in self.holders], self.spell)
+        found = values.classes_of([holder.encoded for holder in self.holders], self.spell)
         for holder in self.holders if self.scoring.match is None else ():
             label_checks.check_one_spelling(holder.member, holder.column, found)
         has_blank = found.keys[0] == ""
-        codes = self.aligned.codes(
-            self.holders, [code - has_blank for code in found.codes], "label"
-        )
+        rows = [codes - 1 for codes in found.codes] if has_blank else found.codes
+        codes = self.aligned.codes(self.holders, rows, "label")
         return codes, values.Classes([], found.keys[has_blank:], found.spellings[has_blank:])
 
     @property
@@ -197,8 +196,8 @@ class Labels:
     @cached_property
     def _predicted(self) -> tuple[list[Ints], list[str]]:
         """Each model's predicted classes. Answers that are no label are numbered after them."""
-        columns = [m.table.text(self.need_prediction(m)) for m, _ in self.aligned.models]
-        found = values.classes(columns, self.spell)
+        columns = [m.table.encoded(self.need_prediction(m)) for m, _ in self.aligned.models]
+        found = values.classes_of(columns, self.spell)
         code_of = {name: code for code, name in enumerate(self.keys)}
         if len(self.keys) == 1:
             # The class that the labels lack may still be the positive one.
