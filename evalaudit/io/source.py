@@ -7,7 +7,7 @@ import io
 import os
 import sys
 import zlib
-from functools import cached_property
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
@@ -27,6 +27,7 @@ class Survey(NamedTuple):
     """What one pass over the bytes shows."""
 
     sha256: str
+    size: int
     lines: int
     beyond_ascii: bytes  # the first block that says anything about the encoding
     outside_quotes: set[int]  # the bytes just before an opening quote or after a closing one
@@ -34,6 +35,9 @@ class Survey(NamedTuple):
 
 
 def encoding_of(block: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        block.decode()
+        return "utf-8"
     from ftfy import guess_bytes
 
     # A block may end half-way through a UTF-16 line end, so it is padded to an even length.
@@ -45,6 +49,7 @@ class Source:
         self.path, self.data = path, data
         self.name = STANDARD_INPUT if path == "-" else path
         self.suffix = Path(path.lower().removesuffix(".gz")).suffix
+        self._survey: Survey | None = None
 
     @classmethod
     def at(cls, path: str) -> Source:
@@ -72,8 +77,13 @@ class Source:
         with self.open() as stream:
             return stream.read(size)
 
-    @cached_property
+    @property
     def survey(self) -> Survey:
+        # Python 3.11's cached_property has one lock for all instances, so files would take turns.
+        self._survey = self._survey or self._surveyed()
+        return self._survey
+
+    def _surveyed(self) -> Survey:
         digest, lines, quotes, beyond_ascii = hashlib.sha256(), 0, 0, b""
         outside, before = np.zeros(256, bool), ord("\n")
         with self.open() as stream:
@@ -93,9 +103,9 @@ class Source:
                     outside[data.take(closing + 1, mode="clip")] = True
                     quotes += len(places)
                 before = block[-1]
-        return Survey(
-            digest.hexdigest(), lines, beyond_ascii, set(np.flatnonzero(outside).tolist()), quotes
-        )
+            size = stream.tell()
+        outside_quotes = set(np.flatnonzero(outside).tolist())
+        return Survey(digest.hexdigest(), size, lines, beyond_ascii, outside_quotes, quotes)
 
     def unpacked(self) -> Source:
         if self.head(2) != GZIP:

@@ -12,7 +12,9 @@ import pyarrow.csv
 from evalaudit import limits
 from evalaudit.errors import InputError
 from evalaudit.io import arrow
+from evalaudit.io.arrow import Column
 from evalaudit.io.formats.grid import Layout, Record, find_layout, from_records, tidy
+from evalaudit.io.growing import GrowingText
 from evalaudit.io.selection import PREVIEW_ROWS, Selection
 from evalaudit.io.source import BLOCK, Source
 from evalaudit.io.table import Table
@@ -49,8 +51,8 @@ def read_delimited(source: Source, selection: Selection) -> Table:
     if regular or literal_quotes:
         columns = _read_regular(source, separator, layout, chosen, quoted and regular)
         if columns is not None:
-            rows_read = columns.num_rows
-            named = dict(zip((layout.names[i] for i in chosen), columns.columns, strict=True))
+            rows_read = len(columns[0])
+            named = dict(zip((layout.names[i] for i in chosen), columns, strict=True))
             table = Table(source.name, named, rows_read, locate, layout.names)
     if table is None or _has_blank_row(table):
         table = from_records(source.name, "line", body(), layout, chosen)
@@ -84,12 +86,18 @@ def sniff(source: Source, selection: Selection) -> tuple[str, Layout]:
 
 def _read_regular(
     source: Source, separator: str, layout: Layout, chosen: list[int], quoted: bool
-) -> pa.Table | None:
+) -> list[Column] | None:
     names = [str(place) for place in range(len(layout.names))]
     try:
-        return pyarrow.csv.read_csv(
+        batches = pyarrow.csv.open_csv(
             source.arrow_stream(),
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.header.last_line),
+            pyarrow.csv.ReadOptions(
+                # Threads add nothing to a stream, but the memory of reading far ahead.
+                use_threads=False,
+                block_size=BLOCK,
+                skip_rows=layout.header.last_line,
+                column_names=names,
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 quote_char='"' if quoted else False,
@@ -101,8 +109,13 @@ def _read_regular(
                 include_columns=[names[place] for place in chosen],
             ),
         )
+        columns = [GrowingText(source.survey.size / BLOCK) for _ in chosen]
+        for batch in batches:
+            for column, cells in zip(columns, batch.columns, strict=True):
+                column.append(cells)
     except pa.ArrowInvalid:
         return None
+    return [column.column() for column in columns]
 
 
 def _has_blank_row(table: Table) -> bool:

@@ -190,7 +190,7 @@ def tidy(table: Table, layout: Layout) -> Table:
     skipped = np.ones(table.rows, bool)
     for name in named:
         if skipped.any():
-            skipped &= arrow.is_in(table.text(name), arrow.strings([name]))
+            skipped &= arrow.is_equal(table.text(name), name)
     if len(named) == 1 and key(named[0]) in ("correct", "pass", "passed", "resolved", "success"):
         skipped[:] = False  # these are also words for a right answer
     skipped[0] |= all(re.fullmatch(":?-{3,}:?", table.cell(name, 0)) for name in named)
