@@ -90,10 +90,11 @@ def unused(answers: AnswerReader, taken: Sequence[str]) -> Iterator[Groups]:
         if len(arrow.encode([head])[1]) > 0.9 * len(head):
             continue
         try:
-            groups = aligned.groups(aligned.holders(column), "group", allow_blank=True)
+            holders = aligned.holders(column)
         except InputError:
-            continue  # it differs between models, so it does not describe the example
-        if not _is_answer(answers, groups.codes):
+            continue  # its name fits several columns
+        # One that differs between models does not describe the example.
+        if (groups := aligned.groups_if_agreed(holders)) and not _is_answer(answers, groups.codes):
             yield groups._replace(column=column, is_plain=leaf(column) in names.GROUPING)
 
 
