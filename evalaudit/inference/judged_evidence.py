@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,12 @@ class JudgedEvidence(ExampleEvidence):
             for rows in [is_labelled(run.data)]
         ]
 
-    def _labels_alone(self, model: int, baseline: int | None) -> Estimate | None:
+    @cached_property
+    def _labels_alone(self) -> Callable[[int, int | None], Estimate | None]:
+        """Worked out once for each figure."""
+        return cache(self._estimate_from_labels)
+
+    def _estimate_from_labels(self, model: int, baseline: int | None) -> Estimate | None:
         """From the labels with no judge, if they are an even draw of the same examples."""
         profiles = self._subjects(model, baseline)
         labelled = [self._labelled_runs(profile) for profile in profiles]

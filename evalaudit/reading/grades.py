@@ -22,6 +22,7 @@ from evalaudit.reading.false_grades import (
 )
 from evalaudit.reading.found_grades import grade_columns, spending_columns, with_neighbours
 from evalaudit.reading.members import Member
+from evalaudit.reading.roles import Roles
 from evalaudit.reading.selection import Needs
 from evalaudit.settings.data import Scoring
 
@@ -109,6 +110,20 @@ def offered_by(member: Member) -> list[str]:
     return unfilled or [name for name in costs if values.if_numbers(table, name) is not None]
 
 
+def _offered_by_each(models: Sequence[Member]) -> list[list[str]]:
+    """Where a long table's first model has the grades of the whole table, the others do too."""
+    settled: dict[Roles, list[str] | None] = {}
+    offered = []
+    for member in models:
+        whole = member.whole if member.table.log is None else None
+        offered.append(own := (whole and settled.get(whole)) or offered_by(member))
+        if whole is not None and whole not in settled:
+            # A column that is named like a grade may have numbers for only some models.
+            is_complete = set(filter(names.is_grade, whole.table.columns)) <= set(own)
+            settled[whole] = own if is_complete and own == grade_columns(whole) else None
+    return offered
+
+
 class Grades:
     def __init__(
         self, models: Sequence[Member], scoring: Scoring, needs: Needs | None = None
@@ -121,7 +136,7 @@ class Grades:
 
     @cached_property
     def _offered(self) -> list[list[str]]:
-        offered = list(map(offered_by, self.models))
+        offered = _offered_by_each(self.models)
         if not self.needs.every_grade or self.models[0].table.log is not None:
             return offered
         pairs = zip(self.models, offered, strict=True)

@@ -46,6 +46,7 @@ class Member:
     """The rows of one model, or of the key or metadata beside the models.
 
     `keep` marks the rows that pass --where, and is None where no condition applies to the table.
+    `whole` has the roles of the table that it shares with other models, if it has all its rows.
     """
 
     def __init__(
@@ -55,8 +56,9 @@ class Member:
         asked: Columns,
         fixed: dict[str, str] | None = None,
         keep: Mask | None = None,
+        whole: Roles | None = None,
     ) -> None:
-        self.name, self.table, self.keep = name, table, keep
+        self.name, self.table, self.keep, self.whole = name, table, keep, whole
         self.roles = Roles(table, asked, fixed)
         self.origin = Origin("", "")
 
@@ -206,6 +208,7 @@ def _models_in(table: Table, asked: Columns, wide: list[str], found: Found) -> I
     if wide and not roles.has(wide[0]):
         raise table.lacks(roles.flagged(wide[0])[0], f"--{wide[0]}")
     role, each = (wide[0], roles.candidates(wide[0])) if wide else (found.role, found.each)
+    whole = Roles(table, asked, fixed) if len(groups) > 1 and keep is None else None
     for label, rows in groups:
         kept = keep if keep is None or rows is None else keep[rows]
         part = table if rows is None else table.take(rows)
@@ -213,7 +216,7 @@ def _models_in(table: Table, asked: Columns, wide: list[str], found: Found) -> I
             part.leave_out(np.arange(part.rows), "models of which no row is selected")
             continue
         if not each:
-            yield Member(label, part, asked, fixed, kept)
+            yield Member(label, part, asked, fixed, kept, whole)
         for name in each:
             title = f"{label}/{name}" if len(groups) > 1 else name
             truth = {"label": found.truths[name]} if found.truths else {}
