@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from evalaudit.arrays import Floats, Ints, Mask
+from evalaudit.arrays import Floats, Ints, Mask, marks
 from evalaudit.metrics.base import Metric
 from evalaudit.settings.data import Missing
 from evalaudit.stats.bradley_terry import Judgments
@@ -146,7 +146,7 @@ class Dataset:
             for model, blank in zip(self.models, self.gaps.blank, strict=True):
                 for run in model.runs:
                     kept &= model.draws(run, self.n, ~blank) > 0
-        return np.flatnonzero(kept)
+        return np.arange(self.n, dtype=np.int32) if kept.all() else np.flatnonzero(kept)
 
     @property
     def is_partial(self) -> bool:
@@ -162,10 +162,12 @@ class Gaps:
         self.blank: list[Mask] = [np.any(rows, axis=0) for rows in by_model]
         self.examples: list[Ints] = []
         for model, blank in zip(models, self.blank, strict=True):
-            lacking = np.zeros(n, bool)
-            lacking[model.example[blank]] = True
+            lacking, planned = marks(model.example[blank], n), np.maximum(model.planned, 1)
             for run in model.runs:
-                lacking |= model.draws(run, n) < np.maximum(model.planned, 1)
+                if planned.max() == 1:
+                    lacking |= ~marks(model.example[run], n)
+                else:
+                    lacking |= model.draws(run, n) < planned
             self.examples.append(np.flatnonzero(lacking))
         self.exist = any(map(len, self.examples))
 

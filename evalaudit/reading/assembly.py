@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalaudit.arrays import Floats, renumber
+from evalaudit.arrays import Floats, marks, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Dataset, Gaps, Groups, ModelRows, Responses
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
@@ -167,9 +167,8 @@ class Assembly:
     def _check_shared_ids(self) -> None:
         """Files with no id in common are the wrong files, whatever --missing says."""
         first, *others = self.aligned.everyone
-        in_first = np.zeros(self.aligned.n, bool)
-        in_first[first.example] = True
-        for member, example in others:
+        in_first = marks(first.example, self.aligned.n)
+        for member, example in () if in_first.all() else others:
             if not in_first[example].any():
                 ids = "" if member.ids is None else first_few(member.ids[:3].to_pylist())
                 raise InputError(
@@ -256,12 +255,12 @@ class Assembly:
 
     def _mark_rows(self, data: Dataset) -> None:
         drops = data.missing == "drop"
-        counts = np.zeros(data.n, bool)
-        counts[data.kept] = True
-        for model, (member, example) in enumerate(self.aligned.models):
-            if len(data.kept) == data.n and not drops:
+        if len(data.kept) == data.n and not drops:
+            for member, _ in self.aligned.models:
                 member.table.mark_scored()
-                continue
+            return
+        counts = marks(data.kept, data.n)
+        for model, (member, example) in enumerate(self.aligned.models):
             if data.sample.weight is not None:
                 weightless = np.flatnonzero(data.sample.weight[example] == 0)
                 member.table.leave_out(weightless, "a weight of 0")

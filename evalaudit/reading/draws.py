@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalaudit.arrays import Ints, renumber, split_by
+from evalaudit.arrays import Ints, are_distinct, renumber, split_by
 from evalaudit.dataset import Rows
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
 from evalaudit.io import arrow
@@ -82,10 +82,10 @@ def _layout_of(placed: Placed, aligned: Aligned, repeats: bool) -> Layout:
     if "run" in found:
         run, run_names = found["run"]
         draw, runs = renumber(run * aligned.n + example)[1], list(split_by(run, len(run_names)))
-    most_draws = int(np.bincount(draw).max())
+    most_draws = 1 if are_distinct(draw, int(draw.max()) + 1) else int(np.bincount(draw).max())
     if most_draws == 1:
         columns.pop("sample", None)
-    name: Ints = np.zeros(len(example), np.intp)
+    name: Ints = np.broadcast_to(np.intp(0), len(example))
     if "sample" in found:
         name = found["sample"][0]
     if FILE in member.table.columns and most_draws > 1:

@@ -15,6 +15,7 @@ from evalaudit.reading.titles import title
 # Two columns hold the same things when they have this share of their values in common.
 MOSTLY = 0.5
 ROWS_SAMPLED = 1000
+ROWS_AT_ONCE = 50_000
 
 
 def with_found_ids(members: Sequence[Member]) -> list[Member]:
@@ -55,7 +56,11 @@ def _share_no_id(members: Sequence[Member]) -> bool:
     if any(member.table.log or member.table.is_folder for member in members):
         return False
     first, *others = (member.table.text(member.roles.ids[-1]) for member in members)
-    return not any(arrow.is_in(other, first[:ROWS_SAMPLED]).any() for other in others)
+    # Files of the same examples show a shared id long before their ends.
+    parts = (
+        own[at : at + ROWS_AT_ONCE] for own in others for at in range(0, len(own), ROWS_AT_ONCE)
+    )
+    return not any(arrow.is_in(part, first[:ROWS_SAMPLED]).any() for part in parts)
 
 
 def _ask_the_same(members: Sequence[Member]) -> bool:

@@ -12,6 +12,7 @@ from evalaudit.cautions import Caution, caution
 from evalaudit.errors import Doubt, counted, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
+from evalaudit.reading.aligned import Placed
 from evalaudit.reading.members import Member
 from evalaudit.settings.data import Scoring
 
@@ -121,9 +122,11 @@ def check_one_spelling(member: Member, column: str, found: values.Classes) -> No
 def check_classes(labels: Labels, predicted: list[np.ndarray]) -> None:
     """Classes that no model ever predicts may not be classes, or may go by another name."""
     count = len(labels.keys)
-    called = sum(np.bincount(codes, minlength=count)[:count] for codes in predicted)
+    is_called = np.zeros(labels.first_stray + len(labels.strays), bool)
+    for codes in predicted:
+        is_called[codes] = True
     holder = labels.holders[0]
-    for code in np.flatnonzero(called == 0).tolist():
+    for code in np.flatnonzero(~is_called[:count]).tolist():
         name, others = labels.keys[code], [k for k in labels.keys if k != labels.keys[code]]
         is_apart = not name.lstrip("-").isdecimal() or all(
             not k.lstrip("-").isdecimal() or 0 <= int(k) < abs(int(name)) - 1 or name == "-1"
@@ -142,16 +145,14 @@ def check_classes(labels: Labels, predicted: list[np.ndarray]) -> None:
                     reading("it is a real class", match="loose"),
                 ],
             )
-    for model, (member, example) in enumerate(labels.aligned.models):
-        _check_not_respelled(labels, member, labels.codes[example], predicted[model])
+    for placed, own in zip(labels.aligned.models, predicted, strict=True):
+        _check_not_respelled(labels, placed, own)
 
 
-def _check_not_respelled(
-    labels: Labels, member: Member, truth: np.ndarray, predicted: np.ndarray
-) -> None:
-    count = len(labels.keys)
-    if predicted.max() < labels.first_stray or not (predicted < labels.first_stray).any():
+def _check_not_respelled(labels: Labels, placed: Placed, predicted: np.ndarray) -> None:
+    if predicted.max() < labels.first_stray or predicted.min() >= labels.first_stray:
         return
+    count, member, truth = len(labels.keys), placed.member, labels.codes[placed.example]
     sizes, called = np.bincount(truth, minlength=count), np.bincount(predicted, minlength=count)
     for code in np.flatnonzero((called[:count] == 0) & (sizes >= FEWEST_RESPELLED))[:50].tolist():
         answers = np.bincount(predicted[truth == code])
@@ -178,7 +179,7 @@ def prediction_cautions(labels: Labels, model: int) -> Iterator[Caution]:
     """About the predictions that are counted as wrong without being another class."""
     member, example = labels.aligned.models[model]
     predicted, first = labels.predicted(model), labels.first_stray
-    wrong = np.flatnonzero(predicted != labels.codes[example])
+    wrong = np.flatnonzero(predicted >= first)
     written = [*labels.names, *[""] * (first - len(labels.names)), *labels.strays]
     pairs, counts = np.unique(
         predicted[wrong].astype(np.int64) * first + labels.codes[example[wrong]], return_counts=True
@@ -187,11 +188,10 @@ def prediction_cautions(labels: Labels, model: int) -> Iterator[Caution]:
     strays: dict[str, int] = {}
     near: dict[str, int] = {}
     for pair, count in zip(pairs[order].tolist(), counts[order].tolist(), strict=True):
-        if pair // first >= first:
-            answer, label = written[pair // first], written[pair % first]
-            strays[answer] = strays.get(answer, 0) + count
-            if answer and _bare(answer) == _bare(label):
-                near[f"{quote(answer)} for {quote(label)}"] = count
+        answer, label = written[pair // first], written[pair % first]
+        strays[answer] = strays.get(answer, 0) + count
+        if answer and _bare(answer) == _bare(label):
+            near[f"{quote(answer)} for {quote(label)}"] = count
     if blanks := strays.pop("", 0):
         message = (
             f"{member.name} has {counted(blanks, 'blank prediction')}, counted as wrong. Rerun "

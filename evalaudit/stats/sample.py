@@ -95,7 +95,7 @@ class Run(NamedTuple):
 
     def row_weights(self, sample: Sample) -> Floats:
         """An example's draws share its weight, which averages them."""
-        weight = np.ones(sample.n) if sample.weight is None else sample.weight
+        weight = np.broadcast_to(1.0, sample.n) if sample.weight is None else sample.weight
         if self.example is None:
             return weight
         shared: Floats = weight[self.example] / np.bincount(self.example)[self.example]
