@@ -129,7 +129,7 @@ def test_words_are_matched_to_0_and_1_only_if_the_rows_bear_it_out():
     result = evalaudit.summarize(frame(label=TRUTH, pred=words[guessed(6)]))
     assert estimates(result) == approx([0.9])
     assert "in 'pred', 'attack' is 1 and 'normal' is 0" in result.data["notes"]
-    with pytest.raises(InputError, match="is one of the labels"):
+    with pytest.raises(InputError, match="matches a label"):
         evalaudit.summarize(frame(label=TRUTH, pred=words[1 - guessed(6)]))
 
 
