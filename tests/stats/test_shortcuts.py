@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evalaudit.stats import multiplicity, selection
+from evalaudit.stats import multiplicity, selection, shift
 from evalaudit.stats.distributions import boundary, last_positive
 from evalaudit.stats.shift import Confusion
 
@@ -71,3 +71,25 @@ def test_the_live_mix_is_that_of_least_squares():
     slopes = generator.normal(size=6)
     moved = np.linalg.lstsq(confusion.matrix.T, slopes)[0][live]
     assert confusion.mix_pushes(mix, slopes, live)[1] == approx((moved - moved.mean()) / 900)
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "per_class", "has_twins", "is_singular"),
+    [(0.8, 60, False, False), (1, 3, False, False), (0.8, 60, True, True), (0.02, 60, False, True)],
+)
+def test_many_classes_give_what_few_would(accuracy, per_class, has_twins, is_singular, monkeypatch):
+    generator, classes = np.random.default_rng(0), shift.MOST_DENSE_CLASSES + 1
+    label = np.repeat(np.arange(classes), per_class)
+    wrong = generator.integers(classes, size=len(label))
+    answer = np.where(generator.random(len(label)) < accuracy, label, wrong)
+    if has_twins:
+        answer[label == 1] = answer[label == 0]
+    live, found = answer[label % 3 > 0], []
+    for most in (classes - 1, classes):
+        monkeypatch.setattr(shift, "MOST_DENSE_CLASSES", most)
+        confusion = Confusion.of(label, answer, np.ones(len(label)), classes)
+        assert confusion.is_near_singular() == is_singular
+        weakest = np.linalg.norm(confusion.matrix @ confusion._gram.weakest())
+        assert weakest == approx(np.linalg.svd(confusion.matrix)[1][-1], abs=1e-7)
+        found.append(0 if is_singular else confusion.live_mix(live))
+    assert found[0] == approx(found[1], abs=1e-10)
