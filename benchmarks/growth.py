@@ -169,5 +169,6 @@ def outputs() -> Iterator[Growth]:
     options = {"by": "subject", "score": "correct", "ignore": "human"}
     for suffix in ("json", "md", "csv", "xml", "html", "tex", "svg", "png", "pdf"):
         path = str(data.FOLDER / f"report.{suffix}")
-        yield _of_pair(f".{suffix}", "compare", "judged", output=path, **options)
+        gate = {"gate": "no-regression"} if suffix == "xml" else {}
+        yield _of_pair(f".{suffix}", "compare", "judged", output=path, **options, **gate)
     yield _of_pair("--flips", "compare", "judged", flips=str(data.FOLDER / "flips.csv"), **options)

@@ -82,7 +82,8 @@ def _inspect_log(examples: Examples) -> tuple[dict[str, Any], list[dict[str, Any
         | {"scores": {"match": {"value": "C" if is_right else "I", "answer": answer}}}
         for number, question, answer, is_right in examples
     ]
-    return {"status": "success", "eval": {"task": "quiz", "scorers": [{"name": "match"}]}}, samples
+    task = {"task": "quiz", "model": "mock", "scorers": [{"name": "match"}]}
+    return {"status": "success", "eval": task}, samples
 
 
 def _inspect_json(path: Path, examples: Examples) -> None:
@@ -275,7 +276,7 @@ READERS = {
     "MLflow runs": (500, "runs", _one_table(_mlflow_runs)),
     "Weights & Biases table": (2000, "rows", _compared(_wandb_table, "answers.table.json")),
     "Weights & Biases runs": (500, "runs", _one_table(_wandb_runs)),
-    "HELM": (1000, "instances", _compared(_helm, "per_instance_stats.json")),
+    "HELM": (500, "instances", _compared(_helm, "per_instance_stats.json")),
     "SWE-bench": (2000, "instances", _compared(_swe_bench, "report.json")),
     "JSON document": (5000, "rows", _compared(_document, "results.json")),
     "Workbook": (2000, "rows", _compared(_workbook, "results.xlsx")),
