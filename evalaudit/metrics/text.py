@@ -1,4 +1,4 @@
-"""Metrics of generated text. sacrebleu and rapidfuzz supply each segment's statistics.
+"""Metrics of generated text. sacrebleu and rapidfuzz supply most segments' statistics.
 
 An example's truth is a tuple of references.
 """
@@ -16,6 +16,7 @@ from evalaudit.arrays import Floats, mean_of_defined, ratio, shares
 from evalaudit.errors import InputError, flag, import_extra
 from evalaudit.metrics import tokens
 from evalaudit.metrics.base import Answers, Needs, TotalsMetric
+from evalaudit.metrics.ngrams import shared_ngrams
 from evalaudit.metrics.scores import Mean
 
 # sacrebleu keeps every reference's n-grams while it scores, so it is given a slice at a time.
@@ -41,17 +42,12 @@ class SacreMetric(TextMetric):
     @abstractmethod
     def scorer(self) -> Any: ...
 
-    def extract(self, answers: Answers) -> Floats:
-        scorer, rows = self.scorer(), []
-        for start in range(0, len(answers.given), SEGMENTS_AT_ONCE):
-            part = slice(start, start + SEGMENTS_AT_ONCE)
-            # sacrebleu takes None where a segment has fewer references than others.
-            references = list(zip_longest(*answers.labels[part]))
-            rows += scorer._extract_corpus_statistics(answers.given[part].tolist(), references)
-        counts = set(map(len, answers.labels))
+    def signed_scorer(self, answers: Answers) -> Any:
+        """The scorer, whose settings become this metric's signature."""
+        scorer, counts = self.scorer(), set(map(len, answers.labels))
         scorer.num_refs = counts.pop() if len(counts) == 1 else -1
         self.signature = str(scorer.get_signature())
-        return np.array(rows, dtype=float)
+        return scorer
 
 
 class Bleu(SacreMetric):
@@ -62,6 +58,15 @@ class Bleu(SacreMetric):
     def scorer(self) -> Any:
         tokenizer = self.task.tokenizer or tokens.usual_tokenizer(self.task.script)
         return tokens.bleu_scorer(tokenizer, flag("metric", self.name))
+
+    def extract(self, answers: Answers) -> Floats:
+        scorer, rows = self.signed_scorer(answers), []
+        for start in range(0, len(answers.given), SEGMENTS_AT_ONCE):
+            part = slice(start, start + SEGMENTS_AT_ONCE)
+            # sacrebleu takes None where a segment has fewer references than others.
+            references = list(zip_longest(*answers.labels[part]))
+            rows += scorer._extract_corpus_statistics(answers.given[part].tolist(), references)
+        return np.array(rows, dtype=float)
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         length, reference = totals[..., 0], totals[..., 1]
@@ -81,6 +86,23 @@ class ChrF(SacreMetric):
 
     def scorer(self) -> Any:
         return self.library("sacrebleu.metrics").CHRF()
+
+    def extract(self, answers: Answers) -> Floats:
+        """sacrebleu's counts, without its loop over every character of every segment."""
+        longest = self.signed_scorer(answers).char_order
+        sizes = np.fromiter(map(len, answers.labels), np.intp)
+        example = np.repeat(np.arange(len(sizes)), sizes)
+        given = ["".join(text.split()) for text in answers.given[example]]
+        true = ["".join(text.split()) for own in answers.labels for text in own]
+        ours, theirs = (
+            np.maximum(np.subtract.outer(list(map(len, texts)), np.arange(longest)), 0)
+            for texts in (given, true)
+        )
+        counts = ours * (theirs > 0), theirs, shared_ngrams(given, true, longest)
+        rows = np.stack(counts, axis=-1).reshape(-1, 3 * longest)
+        # Each example takes its best reference, and the first of equals.
+        order = np.lexsort((-self.from_totals(rows, np.ones(len(rows))), example))
+        return np.asarray(rows[order[np.cumsum(sizes) - sizes]])
 
     def from_totals(self, totals: Floats, weight: Floats) -> Floats:
         given, reference, matched = totals[..., 0::3], totals[..., 1::3], totals[..., 2::3]
