@@ -6,6 +6,7 @@ import numpy as np
 
 from evalaudit.arrays import Floats, Ints, effective_n, ratio, total_by
 from evalaudit.metrics.base import in_blocks
+from evalaudit.metrics.median import rows_near
 from evalaudit.metrics.scores import ScoreMetric
 from evalaudit.stats.sample import Run
 from evalaudit.stats.statistic import Influence, Resampler
@@ -19,6 +20,22 @@ def _cut(count: int) -> float:
     return count // 4 / count
 
 
+def _kept(weights: Floats, start: Floats | float, first: Floats, last: Floats) -> Floats:
+    """How much of each weight lies from `first` to `last`, in a row that begins at `start`."""
+    below = np.clip(start + np.cumsum(weights, axis=1), first, last)
+    kept = np.diff(below, axis=1, prepend=np.clip(start, first, last))
+    # Rounding must not let in a sliver of an outlier.
+    kept[kept < 1e-13 * last] = 0
+    return kept
+
+
+def _trimmed(scores: Floats, weights: Floats, cut: float) -> Floats:
+    """The trimmed mean of scores in order, for each row of weights."""
+    whole = weights.sum(axis=1, keepdims=True)
+    kept = _kept(weights, 0.0, cut * whole, (1 - cut) * whole)
+    return ratio(kept @ scores, kept.sum(axis=1))
+
+
 class InterquartileMean(ScoreMetric):
     name = "iqm"
     is_smooth = False
@@ -27,23 +44,52 @@ class InterquartileMean(ScoreMetric):
         return Run(run.average(run.data[:, 0], n)[:, None])
 
     def value(self, data: Floats, weight: Floats) -> float:
-        found = self.resampler(data, weight, None, len(data))(np.ones((1, len(data))))[0]
-        return float(np.clip(found, data[:, 0].min(), data[:, 0].max()))
+        order = np.argsort(data[:, 0])
+        scores, middle = data[order, 0], data[order[len(order) // 2], 0]
+        found = middle + _trimmed(scores - middle, weight[order][None], _cut(len(data)))[0]
+        return float(np.clip(found, scores[0], scores[-1]))
 
     def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
+        """Only rows near a quartile are in doubt, so those between count by each unit's totals."""
         order, cut = np.argsort(data[:, 0]), _cut(len(data))
-        scores, weight = data[order, 0], weight[order]
-        drawn, middle = order if unit is None else unit[order], scores[len(scores) // 2]
+        drawn, middle = order if unit is None else unit[order], data[order[len(order) // 2], 0]
+        scores, weight = data[order, 0] - middle, weight[order]
+        whole = total_by(drawn, weight, units)
+        low, high = (rows_near(q, weight, drawn, whole) for q in (cut, 1 - cut))
+
+        def weights(counts: Floats, rows: slice) -> Floats:
+            return np.asarray(np.take(counts, drawn[rows], axis=1) * weight[rows])
+
+        in_full = in_blocks(
+            lambda own: middle + _trimmed(scores, weights(own, slice(None)), cut), len(data)
+        )
+        if low.stop >= high.start:
+            return in_full
+        between = slice(low.stop, high.start)
+        parts = slice(low.start), between, slice(high.stop, None)
+        masses = (total_by(drawn[rows], weight[rows], units) for rows in parts)
+        inner_scores = total_by(drawn[between], (weight * scores)[between], units)
+        sums = np.column_stack([whole, *masses, inner_scores])
 
         def values(counts: Floats) -> Floats:
-            below = np.cumsum(np.take(counts, drawn, axis=1) * weight, axis=1)
-            first, last = cut * below[:, -1:], (1 - cut) * below[:, -1:]
-            kept = np.diff(np.clip(below, first, last), axis=1, prepend=first)
-            # Rounding must not let in a sliver of an outlier.
-            kept[kept < 1e-13 * last] = 0
-            return np.asarray(middle + ratio(kept @ (scores - middle), kept.sum(axis=1)))
+            total, under, inner, over, summed = (counts @ sums).T[..., None]
+            first, last = cut * total, (1 - cut) * total
+            lower, upper = weights(counts, low), weights(counts, high)
+            passed = under + lower.sum(axis=1, keepdims=True)
+            lower, upper = (
+                _kept(lower, under, first, last),
+                _kept(upper, passed + inner, first, last),
+            )
+            kept = inner[:, 0] + lower.sum(axis=1) + upper.sum(axis=1)
+            found = middle + ratio(summed[:, 0] + lower @ scores[low] + upper @ scores[high], kept)
+            is_near = (
+                (np.maximum(under, over) <= first) & (first <= passed) & (passed + inner <= last)
+            )
+            if len(far := np.flatnonzero(~is_near)):
+                found[far] = in_full(counts[far])
+            return np.asarray(found)
 
-        return in_blocks(values, len(data))
+        return in_blocks(values, 2 * (low.stop - low.start + high.stop - high.start))
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
         """Linearised: a score beyond a quartile counts as one at it (Tukey and McLaughlin)."""

@@ -28,7 +28,7 @@ def _reached(scores: Floats, below: Floats, wanted: Floats) -> Floats:
     return np.where(wanted[:, 0] > 0, (scores[lower] + scores[upper]) / 2, np.nan)
 
 
-def _rows_near(q: float, weight: Floats, unit: Ints, whole: Floats) -> slice:
+def rows_near(q: float, weight: Floats, unit: Ints, whole: Floats) -> slice:
     """Of rows in order of score. `whole` is each unit's weight."""
     below = np.cumsum(weight)
     middle = int(np.searchsorted(below, q * below[-1]))
@@ -79,7 +79,7 @@ class Quantile(ScoreMetric):
         scores, weight = data[order, 0], weight[order]
         drawn = order if unit is None else unit[order]
         whole = total_by(drawn, weight, units)
-        near = _rows_near(self.q, weight, drawn, whole)
+        near = rows_near(self.q, weight, drawn, whole)
         under = total_by(drawn[: near.start], weight[: near.start], units)
 
         def running(counts: Floats, rows: slice) -> Floats:

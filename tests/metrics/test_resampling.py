@@ -35,7 +35,7 @@ def test_metrics_of_ranks(name, decimals, positives, clusters, is_weighted, monk
     assert found == approx(expected, nan_ok=True, abs=1e-10)
 
 
-@pytest.mark.parametrize("name", ["median", "p90", "p1"])
+@pytest.mark.parametrize("name", ["median", "p90", "p1", "iqm"])
 @pytest.mark.parametrize("decimals", [0, 9])
 @pytest.mark.parametrize("near", [0, 0.5, median.NEAR])
 @pytest.mark.parametrize(("clusters", "is_weighted"), [(None, False), (3, False), (30, True)])
