@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from benchmarks import data, logs
 from benchmarks.timing import Work, api_seconds, measure, work
+from evalaudit.render.formats import FORMAT_OF_SUFFIX
 
 MOST_RUNS, ENOUGH_SECONDS = 3, 0.5
 ROWS = 10_000
@@ -167,8 +168,8 @@ def readers() -> Iterator[Growth]:
 def outputs() -> Iterator[Growth]:
     """Each is a comparison in 20 groups, of files that hold the models' answers."""
     options = {"by": "subject", "score": "correct", "ignore": "human"}
-    for suffix in ("json", "md", "csv", "xml", "html", "tex", "svg", "png", "pdf"):
-        path = str(data.FOLDER / f"report.{suffix}")
-        gate = {"gate": "no-regression"} if suffix == "xml" else {}
-        yield _of_pair(f".{suffix}", "compare", "judged", output=path, **options, **gate)
+    for suffix in FORMAT_OF_SUFFIX:
+        path = str(data.FOLDER / f"report{suffix}")
+        gate = {"gate": "no-regression"} if suffix == ".xml" else {}
+        yield _of_pair(suffix, "compare", "judged", output=path, **options, **gate)
     yield _of_pair("--flips", "compare", "judged", flips=str(data.FOLDER / "flips.csv"), **options)
