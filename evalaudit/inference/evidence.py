@@ -28,12 +28,12 @@ MOST_NOISE = 500_000
 
 
 def units_of(metric: Metric, models: Sequence[str] = ()) -> Units:
-    measured = metric.people if isinstance(metric, Corrected) else metric
-    is_unnamed = measured.needs == "score" and not (metric.column or measured.column)
     # Where each column is a model, the first one's name does not describe the others.
-    is_a_model = any(f"/{name}".endswith(f"/{measured.grade}") for name in models)
-    is_told = is_unnamed and not is_a_model and measured.grade != metric.name
-    column = measured.grade if is_told else None
+    is_a_model = any(f"/{name}".endswith(f"/{metric.grade}") for name in models)
+    is_unnamed = metric.needs == "score" and not metric.column and metric.grade != metric.name
+    column = metric.grade if is_unnamed and not is_a_model else None
+    if isinstance(metric, Corrected) and metric.name == "mean":
+        column = "human grade"
     return Units(metric.name, metric.higher_is_better, metric.is_rate, column)
 
 

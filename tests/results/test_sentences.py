@@ -275,3 +275,10 @@ def test_a_plan_for_the_labels_in_hand_has_the_interval_that_they_give(unlabelle
     (found,) = evalaudit.compare(tables, human="human").comparisons
     plan = evalaudit.power(tables, human="human", n=400 - unlabelled).power
     assert plan.half_width == pytest.approx((found.high - found.low) / 2, rel=0.05)
+
+
+def test_a_corrected_score_does_not_go_by_the_judges_name():
+    grades = np.random.default_rng(6).uniform(1, 5, 80)
+    table = frame(judge=grades, human=np.where(np.arange(80) % 2, grades.round(), np.nan))
+    result = evalaudit.summarize(table, score="judge", human="human")
+    assert "has mean human grade" in result.summary[0]
