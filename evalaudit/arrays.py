@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 # More than four threads would only wait for memory, or for Python's lock between numpy's calls.
 THREADS = min(os.cpu_count() or 1, 4)
+ROWS_AT_ONCE = 1 << 17
 
 
 def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
@@ -24,6 +25,33 @@ def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[
         return list(map(work, items))
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
+
+
+def _in_blocks(work: Callable[[slice], object], rows: int) -> None:
+    in_parallel(work, [slice(at, at + ROWS_AT_ONCE) for at in range(0, rows, ROWS_AT_ONCE)])
+
+
+def looked_up(values: NDArray[Any], places: Ints) -> NDArray[Any]:
+    """`values[places]`, on several threads where there are many."""
+    found = np.empty((len(places), *values.shape[1:]), values.dtype)
+    values = np.ascontiguousarray(values)
+
+    def fill(rows: slice) -> None:
+        found[rows] = values.take(places[rows], axis=0)
+
+    _in_blocks(fill, len(places))
+    return found
+
+
+def in_order(values: NDArray[Any], places: Ints) -> NDArray[Any]:
+    """Each row at its place, where every place comes once."""
+    ordered = np.empty_like(values)
+
+    def fill(rows: slice) -> None:
+        ordered[places[rows].astype(np.intp)] = values[rows]
+
+    _in_blocks(fill, len(places))
+    return ordered
 
 
 def total_by(group: Ints | None, values: Floats | Mask, groups: int) -> Floats:

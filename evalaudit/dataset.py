@@ -44,6 +44,7 @@ class ModelRows(NamedTuple):
 
     `planned` is how many draws each example should have in a run. `possible` is how many it may
     have had, where the counts are uneven and nothing shows whether any draw is absent.
+    `has_every_example` is true where each run is already known to have a row for each.
     """
 
     name: str
@@ -51,6 +52,7 @@ class ModelRows(NamedTuple):
     runs: Sequence[Rows] = (slice(None),)
     planned: Ints | int = 1
     possible: Ints | int | None = None
+    has_every_example: bool = False
 
     def draws(self, run: Rows, n: int, usable: Mask | None = None) -> Ints:
         """How many draws each example has in a run."""
@@ -164,9 +166,7 @@ class Gaps:
         for model, blank in zip(models, self.blank, strict=True):
             lacking, planned = marks(model.example[blank], n), np.maximum(model.planned, 1)
             for run in model.runs:
-                if planned.max() == 1:
-                    lacking |= ~marks(model.example[run], n)
-                else:
+                if planned.max() > 1 or not model.has_every_example:
                     lacking |= model.draws(run, n) < planned
             self.examples.append(np.flatnonzero(lacking))
         self.exist = any(map(len, self.examples))

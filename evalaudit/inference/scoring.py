@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from evalaudit.arrays import Ints, is_binary
+from evalaudit.arrays import Ints, in_order, is_binary
 from evalaudit.dataset import Dataset, Responses, Rows
 from evalaudit.metrics.base import Answers
 from evalaudit.progress import track
@@ -86,6 +86,4 @@ def _run(
         return Run(
             metric.extract(Answers(given, None if truth is None else truth[example])), example
         )
-    in_order = np.empty_like(given)
-    in_order[example] = given
-    return Run(metric.extract(Answers(in_order, truth)))
+    return Run(metric.extract(Answers(in_order(given, example), truth)))

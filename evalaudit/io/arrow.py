@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from evalaudit.arrays import THREADS, Ints, Mask, in_parallel, narrowed
+from evalaudit.arrays import THREADS, Ints, Mask, in_parallel, looked_up, narrowed
 from evalaudit.io.first_copies import Cells, first_copies
 
 Column: TypeAlias = Any  # a pyarrow.Array
@@ -157,7 +157,7 @@ def _encode_by_sorting(columns: Sequence[Column]) -> tuple[Ints, Column] | None:
     cuts = np.cumsum(list(map(len, columns)))[:-1]
     # Where the distinct values all come before any repeat, their places are their numbers.
     if not is_first[: codes.max() + 1].all():
-        codes = (np.cumsum(is_first, dtype=np.int32) - 1)[codes]
+        codes = looked_up(np.cumsum(is_first, dtype=np.int32) - 1, codes)
     parts = [
         column if own.all() else column.filter(from_mask(own))
         for column, own in zip(columns, np.split(is_first, cuts), strict=True)
@@ -185,7 +185,7 @@ def sorted_together(columns: Sequence[Encoded]) -> tuple[list[Ints], Column]:
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
     pairs = zip(places, columns, strict=True)
-    return [rank[own][column.codes] for own, column in pairs], take(names, order)
+    return [looked_up(rank[own], column.codes) for own, column in pairs], take(names, order)
 
 
 def encode_sorted(columns: Sequence[Column]) -> tuple[list[Ints], Column]:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalaudit.arrays import Floats, Ints, Mask
+from evalaudit.arrays import Floats, Ints, Mask, looked_up
 from evalaudit.errors import Doubt, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.arrow import Column
@@ -232,4 +232,4 @@ def classes_of(columns: Sequence[arrow.Encoded], spell: Callable[[str], str]) ->
         spellings[place[fold]].append(name)
     recode = np.array([place[name] for name in folded], np.int32)
     pairs = zip(places, columns, strict=True)
-    return Classes([recode[own][column.codes] for own, column in pairs], keys, spellings)
+    return Classes([looked_up(recode[own], column.codes) for own, column in pairs], keys, spellings)

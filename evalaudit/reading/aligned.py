@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalaudit import limits
-from evalaudit.arrays import Floats, Ints, Mask, marks, narrowed
+from evalaudit.arrays import Floats, Ints, Mask, looked_up, marks, narrowed
 from evalaudit.dataset import Groups
 from evalaudit.errors import Doubt, InputError, counted, first_few, quote, quote_apart, reading
 from evalaudit.io import arrow, values
@@ -48,7 +48,7 @@ class Holder(NamedTuple):
     def by_example(self, n: int, examples: Ints | slice = slice(None)) -> Column:
         """The text for each of `examples`: blank where this member has no row for one."""
         row_of = np.full(n, -1, np.int32)
-        own = np.flatnonzero(marks(examples, n)[self.example])
+        own = np.flatnonzero(looked_up(marks(examples, n), self.example))
         row_of[self.example[own]] = own
         rows = row_of[examples]
         found = arrow.take(self.text, np.maximum(rows, 0))
@@ -131,7 +131,7 @@ class Aligned:
         merged = self._merged(holders, rows)
         for holder, given in zip(holders, rows, strict=True):
             self._check_filled(holder, given < 0, what)
-            if (differs := (merged[holder.example] != given) & (given >= 0)).any():
+            if (differs := (looked_up(merged, holder.example) != given) & (given >= 0)).any():
                 raise self.disagreement(holders, holder, differs, what)
         self._check_complete(holders, merged < 0, what)
         return merged.astype(np.int32)
@@ -139,9 +139,14 @@ class Aligned:
     def _merged(self, holders: Sequence[Holder], rows: Sequence[Ints]) -> Ints:
         """Each example's code in the first holder that has one."""
         merged = np.full(self.n, -1, np.result_type(*{given.dtype for given in rows}))
-        for holder, given in reversed(list(zip(holders, rows, strict=True))):
-            known = slice(None) if given.min(initial=0) >= 0 else given >= 0
+        for holder, given in zip(holders, rows, strict=True):
+            is_new = given >= 0
+            if merged.max() >= 0:
+                is_new &= looked_up(merged, holder.example) < 0
+            known = slice(None) if is_new.all() else is_new
             merged[holder.example[known]] = given[known]
+            if merged.min() >= 0:
+                break
         return merged
 
     def disagreement(

@@ -67,7 +67,14 @@ class Assembly:
         responses = list(map(self.answers.read, self.requests))
         self._check_options_apply(responses)
         models = [
-            ModelRows(member.name, example, layout.runs, layout.planned, layout.possible)
+            ModelRows(
+                member.name,
+                example,
+                layout.runs,
+                layout.planned,
+                layout.possible,
+                layout.most_draws == 1 and len(example) == aligned.n * len(layout.runs),
+            )
             for (member, example), layout in zip(aligned.models, self.layouts, strict=True)
         ]
         may_part = needs is not None and needs.each_grade_apart and not chosen

@@ -131,7 +131,9 @@ def likeness(truth: Cells, guess: Cells) -> Likeness | None:
         and guess.numbers is not None
         and len(truth.classes) > MOST_CLASSES
     )
-    if np.isin(theirs, ours).mean() >= SOME_ARE_LABELS and not (
+    # np.isin would import numpy.ma, which takes longer than all the rest of this.
+    are_labels = list(map(set(ours.tolist()).__contains__, theirs.tolist()))
+    if np.mean(are_labels) >= SOME_ARE_LABELS and not (
         is_count and np.mean(ours == theirs) < SOME_ARE_LABELS
     ):
         (_, codes), size = np.unique(np.r_[ours, theirs], return_inverse=True), len(ours)

@@ -124,7 +124,10 @@ def check_classes(labels: Labels, predicted: list[np.ndarray]) -> None:
     count = len(labels.keys)
     is_called = np.zeros(labels.first_stray + len(labels.strays), bool)
     for codes in predicted:
-        is_called[codes] = True
+        # The first rows mostly show every class already.
+        for part in (codes[:ROWS_SAMPLED], codes):
+            if not is_called[:count].all():
+                is_called[part] = True
     holder = labels.holders[0]
     for code in np.flatnonzero(~is_called[:count]).tolist():
         name, others = labels.keys[code], [k for k in labels.keys if k != labels.keys[code]]

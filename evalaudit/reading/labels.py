@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pyarrow.compute as pc
 
-from evalaudit.arrays import Floats, Ints
+from evalaudit.arrays import Floats, Ints, looked_up
 from evalaudit.dataset import Groups
 from evalaudit.errors import InputError, first_few, quote
 from evalaudit.io import arrow, values
@@ -197,7 +197,8 @@ class Labels:
     def _predicted(self) -> tuple[list[Ints], list[str]]:
         """Each model's predicted classes. Answers that are no label are numbered after them."""
         columns = [m.table.encoded(self.need_prediction(m)) for m, _ in self.aligned.models]
-        found = values.classes_of(columns, self.spell)
+        # Only the distinct answers are classed, so that each row is looked up once.
+        found = values.classes([column.distinct for column in columns], self.spell)
         code_of = {name: code for code, name in enumerate(self.keys)}
         if len(self.keys) == 1:
             # The class that the labels lack may still be the positive one.
@@ -210,7 +211,8 @@ class Labels:
             code = code_of.get(name)
             strays += [spellings[0]] * (code is None)
             recode.append(self.first_stray + len(strays) - 1 if code is None else code)
-        return [np.array(recode, np.int32)[codes] for codes in found.codes], strays
+        final, pairs = np.array(recode, np.int32), zip(found.codes, columns, strict=True)
+        return [looked_up(final[own], column.codes) for own, column in pairs], strays
 
     @property
     def first_stray(self) -> int:
@@ -237,4 +239,5 @@ class Labels:
         return np.where(predicted >= self.first_stray, 1 - truth, predicted)
 
     def share_in_labels(self, model: int) -> float:
-        return float(np.mean(self.predicted(model) < self.first_stray))
+        is_label = self.predicted(model) < self.first_stray
+        return int(np.count_nonzero(is_label)) / len(is_label)

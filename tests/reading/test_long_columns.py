@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evalaudit
-from evalaudit import InputError
+from evalaudit import InputError, arrays
 from evalaudit.io import arrow, first_copies
 from evalaudit.io.formats import delimited
 from evalaudit.io.growing import GrowingText
@@ -91,3 +91,10 @@ def test_a_grade_with_numbers_for_only_a_later_model_is_not_passed_over(write):
     )
     with pytest.raises(InputError, match="'see the log' in column 'recall' is not a number"):
         evalaudit.compare(write("a.csv", rows))
+
+
+def test_rows_are_looked_up_and_put_in_order_across_blocks():
+    generator, rows = np.random.default_rng(0), 2 * arrays.ROWS_AT_ONCE + 5
+    values, places = generator.random((rows, 2)), generator.permutation(rows).astype(np.int32)
+    assert np.array_equal(arrays.looked_up(values, places), values[places])
+    assert np.array_equal(arrays.in_order(values, places), values[np.argsort(places)])
