@@ -112,8 +112,9 @@ def npy_fields(random):
 
 
 def npy_answers(random):
-    # A column of probabilities is matched to its class by the letters in their names.
-    words = [word for word in ODD_WORDS if any(map(str.isalpha, word))]
+    # A column of probabilities is matched to its class by name, so the names differ in letters.
+    by_letters = {"".join(filter(str.isalpha, word)): word for word in ODD_WORDS}
+    words = [word for letters, word in by_letters.items() if letters]
     n, classes = random.randint(9, 16), np.array(sorted(random.sample(words, 3)))
     label, guess = (np.array([0, 1, 2, *random.choices(range(3), k=n)]) for _ in "ab")
     chances = np.asarray(np.eye(3)[guess] * 0.7 + 0.1, "f4", order=random.choice("CF"))
