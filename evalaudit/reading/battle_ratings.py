@@ -13,11 +13,11 @@ from evalaudit.metrics.battles import Rating
 from evalaudit.reading.aligned import BLANK
 from evalaudit.reading.battles import NO_VERDICT, BattleTable, fixed_order
 from evalaudit.reading.counts import CountTable
+from evalaudit.reading.groupings import outermost
 from evalaudit.reading.label_bias import battle_label_bias
 from evalaudit.reading.loading import Loaded
 from evalaudit.stats import bradley_terry
 from evalaudit.stats.bradley_terry import Judgments
-from evalaudit.stats.dependence import is_nested
 
 MOST_LEAGUES_SHOWN = 3
 FEWEST_LABELS = 5
@@ -49,7 +49,8 @@ class RatingTable:
         self._check_all_meet(pairs := judgments.totals())
         if judgments.lead.any() and not self._shows_position(pairs):
             judgments = judgments._replace(lead=judgments.lead * 0)
-        self._clusters = self._outermost()
+        found = (own._replace(codes=self._by_judgment(own.codes)) for own in battles.groupings)
+        self._clusters = outermost(found).use
         groupings = [own.codes for own in self._clusters] or [self._by_judgment(battles.battle)]
         self.data = Battles(
             self.models, judgments, groupings, not self._is_scored.all(), self._by()
@@ -123,14 +124,6 @@ class RatingTable:
             )
             self._cautions.append(caution("position-bias", message))
         return not self._cautions
-
-    def _outermost(self) -> list[Groups]:
-        found = [own._replace(codes=self._by_judgment(own.codes)) for own in self.battles.groupings]
-        kept: list[Groups] = []
-        for groups in sorted(found, key=lambda own: int(own.codes.max())):
-            if not any(is_nested(groups.codes, outer.codes) for outer in kept):
-                kept.append(groups)
-        return kept
 
     def source(self) -> RatingTable:
         return self

@@ -37,7 +37,7 @@ def find_clusters(aligned: Aligned) -> Clusters:
     asked = aligned.asked
     if asked.cluster:
         named = (aligned.groups(aligned.holders(c, "--cluster"), "cluster") for c in asked.cluster)
-        return _outermost({groups.column: groups for groups in named}.values())
+        return outermost({groups.column: groups for groups in named}.values())
     if asked.no_cluster:
         return Clusters()
     found = {leaf(name): name for m, _ in aligned.everyone if (name := m.roles.one("cluster"))}
@@ -51,9 +51,10 @@ def find_clusters(aligned: Aligned) -> Clusters:
     return Clusters([own._replace(is_plain=False) for own in named if len(own.names) < aligned.n])
 
 
-def _outermost(groupings: Iterable[Groups]) -> Clusters:
+def outermost(groupings: Iterable[Groups]) -> Clusters:
+    """The groupings to use, apart from those that lie within one of them."""
     use, inner = list[Groups](), list[Groups]()
-    for groups in sorted(groupings, key=lambda own: (len(own.names), own.column)):
+    for groups in sorted(groupings, key=lambda own: (own.codes.max(), own.column)):
         is_inner = any(is_nested(groups.codes, outer.codes) for outer in use)
         (inner if is_inner else use).append(groups)
     return Clusters(use, inner)
