@@ -18,7 +18,7 @@ from evalaudit.reading.aligned import Placed
 from evalaudit.reading.assembly import Assembly
 from evalaudit.reading.members import Member
 from evalaudit.reading.roles import ANSWER_ROLES
-from evalaudit.reading.shown import _is_answer as is_answer
+from evalaudit.reading.shown import is_answer
 from evalaudit.reading.titles import parts, title
 
 Texts = list[tuple[str, str]]

@@ -34,10 +34,10 @@ def _is_needed(name: str) -> bool:
     if names.is_input_or_prompt(name) or key(name) in _REFERENCES:
         return True
     is_judges = names.is_judges(name) or not _JUDGING_WORDS.isdisjoint(words)
-    return not is_judges and (_is_answer(name) or not _MATERIAL_WORDS.isdisjoint(words[-1:]))
+    return not is_judges and (is_answer(name) or not _MATERIAL_WORDS.isdisjoint(words[-1:]))
 
 
-def _is_answer(name: str) -> bool:
+def is_answer(name: str) -> bool:
     return key(name) in _ANSWERS or not _ANSWER_WORDS.isdisjoint(names.words(name)[-1:])
 
 
@@ -64,8 +64,8 @@ def shown_columns(aligned: Aligned, examples: Ints) -> Shown:
     own = [n for n in differing if wanted or not (has_input and names.is_input_or_prompt(n))]
     in_models = [name for name in chosen if all(m.table.find(name) for m, _ in aligned.models)]
     answers = (
-        [name for name in own if name in in_models and (wanted or _is_answer(name))]
-        or [name for name in in_models if _is_answer(name) and key(name) not in _REFERENCES]
+        [name for name in own if name in in_models and (wanted or is_answer(name))]
+        or [name for name in in_models if is_answer(name) and key(name) not in _REFERENCES]
         or (in_models if wanted and len(aligned.models) == 1 else [])
     )
     if not answers or any(name not in in_models for name in own):
@@ -74,7 +74,7 @@ def shown_columns(aligned: Aligned, examples: Ints) -> Shown:
             f"columns that people need with --show. {first.table.name} has "
             f"{first_few(first.table.header, 30)}."
         )
-    answer = max([name for name in answers if _is_answer(name)] or answers, key=lengths.__getitem__)
+    answer = max([name for name in answers if is_answer(name)] or answers, key=lengths.__getitem__)
     shared.pop(answer, None)
     return Shown(shared, list(dict.fromkeys([*own, answer])), answer)
 
