@@ -15,13 +15,15 @@ from evalaudit.reading import grade_names, names, rivals, scales, structured
 from evalaudit.reading.candidates import check_no_candidates, with_last_resort
 from evalaudit.reading.contents import derives_from
 from evalaudit.reading.grades import Grade, Grades, named_grade
-from evalaudit.reading.labels import MANY_VALUES, Labels, kind_of
+from evalaudit.reading.labels import Labels, kind_of
 from evalaudit.reading.members import Member
 
 # Predictions are free text, not classes, when fewer than this share of them are labels.
 MOSTLY = 0.5
 # Of so many estimates of a whole number, no more than this share are exactly right.
 FEWEST_TO_TELL, SELDOM = 20, 0.15
+# With few values, more estimates are right by luck. A rating from 0 to 10 is still a class.
+SELDOM_OF_FEW, LONGEST_RATING = 0.3, 11
 _CASES = r"\p{Lu}", r"\p{Ll}"
 
 
@@ -378,10 +380,10 @@ def _are_written_alike(labels: Labels, columns: Sequence[str], marks: Sequence[s
 
 
 def _may_be_amounts(labels: Labels) -> bool:
-    """Whether labels that recur are counts by their name, or whole numbers of a wide spread."""
+    """Whether labels that recur are counts by their name, or whole numbers of many values."""
     truth = labels.holders[0]
     known = truth.member.roles.contents[truth.column].known
-    return len(known) > 0 and (names.is_count(truth.column) or bool(np.ptp(known) > MANY_VALUES))
+    return len(known) > 0 and (names.is_count(truth.column) or len(set(known)) > LONGEST_RATING)
 
 
 def _has_errors(labels: Labels, prediction: str) -> bool:
@@ -407,9 +409,13 @@ def _for_whole_numbers(labels: Labels, columns: Sequence[str]) -> str | None:
     if names.is_count(truth.column):
         are_numbers = all(cells[name].numbers is not None for name in (truth.column, columns[0]))
         return "rmse" if are_numbers and exact < MOSTLY else None
-    like = cells.likeness(truth.column, columns[0])
-    is_near = like is not None and like.kind == "numbers" and like.skill > 0
-    return "rmse" if is_near and exact < SELDOM else None
+    # Codes for classes beat their mean only where over half are exactly right.
+    own, given = cells[truth.column].numbers, cells[columns[0]].numbers
+    is_near = (
+        own is not None and given is not None and np.nanmean((own - given) ** 2) < np.nanvar(own)
+    )
+    seldom = SELDOM if labels.kind == "integers" else SELDOM_OF_FEW
+    return "rmse" if is_near and exact < seldom else None
 
 
 def _for_predictions(grades: Grades, labels: Labels) -> str | None:

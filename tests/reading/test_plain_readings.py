@@ -259,3 +259,10 @@ def test_the_day_befores_truth_is_not_the_truth():
 def test_classes_may_be_printed_as_arrays():
     result = summary(predicted=["[0.]", "[1.]"] * 2, actual=["[0]", "[1]", "[1]", "[1]"])
     assert (result.models[0].metric, estimates(result)) == ("accuracy", [0.75])
+
+
+def test_whole_degrees_are_quantities_and_ratings_out_of_ten_are_not():
+    for top, metric in ((20, "rmse"), (10, "accuracy")):
+        truth = np.arange(400) % (top + 1)
+        result = summary(y_true=truth, y_pred=(truth + np.arange(400) % 5 - 2).clip(0, top))
+        assert result.models[0].metric == metric
