@@ -21,7 +21,7 @@ from evalaudit.reading.selection import ColumnSelection, Needs
 from evalaudit.reading.several_files import joined_by_name
 from evalaudit.reading.sheets import Sheet, read_sheet
 from evalaudit.results.types import Figures
-from evalaudit.results.units import Units
+from evalaudit.results.units import Units, by_name
 from evalaudit.settings import OPTIONS
 from evalaudit.settings.analysis import Checking, Gating, Inference, Outputs, Planning, Search
 from evalaudit.settings.data import Columns, Design, Scoring, Sources
@@ -172,7 +172,7 @@ class Call:
         return {
             "command": self.command,
             "confidence": self.inference.confidence,
-            "metrics": list({own.name: own for own in units}.values()),
+            "metrics": list(by_name(units).values()),
             "data": {"columns": columns, "notes": list(dict.fromkeys(remarks)), "rows": rows},
             "warnings": list({warning.message: warning for warning in warnings}.values()),
             "provenance": {

@@ -17,6 +17,7 @@ from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
 from evalaudit.results.judge_sentences import of_judge
 from evalaudit.results.types import Gap, Group, Result
+from evalaudit.results.units import by_name
 
 
 def run(call: Call) -> Result:
@@ -53,16 +54,13 @@ def run(call: Call) -> Result:
             trials += _trials(study, texts)
             notes += amounts.gate_note(texts, study.metrics)
         warnings += [*study.diagnose(), *source.cautions(), *gaps]
-    by_name = {own.name: own for own in units}
-    summary = [sentences.of_model(model, by_name[model.metric], confidence) for model in models]
-    if len(summary) > sentences.MOST_SENTENCES:
-        summary = []
-    for name, own in by_name.items():
+    summary = sentences.of_models(models, units, confidence)
+    for name, own in by_name(units).items():
         summary += of_judge([model for model in models if model.metric == name], [], own)
     summary += sentences.of_gaps(between, units, confidence)
     if len(loaded.models) > 1:
         summary.append(
-            "To tell whether two models differ, use compare: intervals may overlap even so."
+            "To tell whether two models differ, use compare: overlap alone does not settle it."
         )
     return Result(
         models=models,

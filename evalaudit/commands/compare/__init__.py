@@ -20,7 +20,7 @@ from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
 from evalaudit.results.changes import Changes
 from evalaudit.results.judge_sentences import of_judge
-from evalaudit.results.types import Result
+from evalaudit.results.types import Comparison, Result
 from evalaudit.settings.analysis import ComparisonRule, Margin
 
 
@@ -47,7 +47,8 @@ def run(call: Call) -> Result:
     # Any one comparison can fail this gate, so they all share one error rate.
     is_one_family = gating.gate == "no-regression"
     families = len(study.evidence) * (2 if study.has_groups else 1) if is_one_family else 1
-    models, comparisons, summary, trials = [], [], [], list[gate_trials.Trial]()
+    models, comparisons, summary, trials = [], [], list[str](), list[gate_trials.Trial]()
+    stated: list[Comparison] = []
     for place, evidence in enumerate(study.evidence):
         margin = margins.get(evidence.metric.name)
         own = study.compare(place, matches, margin, families)
@@ -58,17 +59,18 @@ def run(call: Call) -> Result:
             trials += gate_trials.of_comparisons(study, place, compared, gain, families)
             # The gate gives its own count of the examples needed.
             own = [replace(pair, examples_needed=None) for pair in own]
-        summary += sentences.of_comparisons(own, evidence.units, call.inference.confidence)
+        stated += own
         models += (scores := evidence.models())
         summary += of_judge(scores, own, evidence.units)
     groups, units, gaps = study.groups(matches, margins, is_one_family)
     units += [evidence.units for evidence in study.evidence]
+    summary[:0] = sentences.of_metrics(stated, units, call.inference.confidence)
     in_groups = [pair for group in groups for pair in group.comparisons]
     notes = sentences.of_adjustment(comparisons, "candidate")
     notes += sentences.of_adjustment(in_groups, "group comparison")
     if families > 1:
         count = len(comparisons) + len(in_groups)
-        notes = [f"intervals and p-values are adjusted for all {count:,} comparisons (sidak)"]
+        notes = [f"intervals and p-values are adjusted for all {count:,} comparisons (Sidak)"]
     gate = None
     if gating.gate:
         notes += amounts.gate_note(margins, study.metrics) if is_named else []
