@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from evalaudit.call import Call
 from evalaudit.commands.compare.changes import changes_of
+from evalaudit.commands.compare.gate_plan import GatePlan
 from evalaudit.errors import InputError
-from evalaudit.inference import gate_trials, gates
 from evalaudit.inference.comparisons import Matches
 from evalaudit.inference.study import ExampleStudy, Study, study_of
-from evalaudit.metrics.base import Metric
 from evalaudit.reading import amounts
 from evalaudit.reading.assembly import Assembly
 from evalaudit.reading.counts import CountTable
@@ -20,71 +19,38 @@ from evalaudit.reading.selection import Needs
 from evalaudit.results import sentences
 from evalaudit.results.changes import Changes
 from evalaudit.results.judge_sentences import of_judge
-from evalaudit.results.types import Comparison, Result
-from evalaudit.settings.analysis import ComparisonRule, Margin
+from evalaudit.results.types import Comparison, Group, Result
 
 
 def run(call: Call) -> Result:
-    gating = call.gating
-    # Margins that name some of a file's grades say which of them the gate covers.
-    is_named = (
-        call.finds_grades
-        and gating.gate == "no-worse"
-        and amounts.are_all_named([*gating.margin, *gating.relative_margin])
-    )
-    loaded = call.load_or_count(
-        Needs(two_models=True, judged=True, every_grade=is_named or not gating.gate)
-    )
+    plan, confidence = GatePlan(call.gating, call.finds_grades), call.inference.confidence
+    loaded = call.load_or_count(Needs(two_models=True, judged=True, every_grade=plan.every_grade))
     if len(loaded.models) < 2:
         raise InputError(
             f"compare needs two models, and {call.inputs[0].path or 'the table'} has one. Give a "
             "second file, name the column of model names with --model, or repeat --prediction or "
             "--score."
         )
-    matches, source = loaded.pairs(gating.baseline), loaded.source()
+    matches, source = loaded.pairs(call.gating.baseline), loaded.source()
     study = study_of(source.data, call.inference)
-    margins = amounts.all_margins(gating, study.metrics)
-    # Any one comparison can fail this gate, so they all share one error rate.
-    is_one_family = gating.gate == "no-regression"
-    families = len(study.evidence) * (2 if study.has_groups else 1) if is_one_family else 1
-    models, comparisons, summary, trials = [], [], list[str](), list[gate_trials.Trial]()
-    stated: list[Comparison] = []
+    margins, families = amounts.all_margins(call.gating, study.metrics), plan.families(study)
+    models, comparisons, stated, of_judges = [], [], [], list[str]()
     for place, evidence in enumerate(study.evidence):
         margin = margins.get(evidence.metric.name)
         own = study.compare(place, matches, margin, families)
         comparisons += own
-        if gating.gate and not (is_named and margin is None):
-            gain = _gain(gating.gate, evidence.metric, margin)
-            compared = dict(zip(matches, own, strict=True))
-            trials += gate_trials.of_comparisons(study, place, compared, gain, families)
+        if plan.covers(margin):
+            plan.try_metric(study, place, dict(zip(matches, own, strict=True)), margin)
             # The gate gives its own count of the examples needed.
             own = [replace(pair, examples_needed=None) for pair in own]
         stated += own
         models += (scores := evidence.models())
-        summary += of_judge(scores, own, evidence.units)
-    groups, units, gaps = study.groups(matches, margins, is_one_family)
+        of_judges += of_judge(scores, own, evidence.units)
+    groups, units, gaps = study.groups(matches, margins, plan.is_one_family)
     units += [evidence.units for evidence in study.evidence]
-    summary[:0] = sentences.of_metrics(stated, units, call.inference.confidence)
-    in_groups = [pair for group in groups for pair in group.comparisons]
-    notes = sentences.of_adjustment(comparisons, "candidate")
-    notes += sentences.of_adjustment(in_groups, "group comparison")
-    if families > 1:
-        count = len(comparisons) + len(in_groups)
-        notes = [f"intervals and p-values are adjusted for all {count:,} comparisons (Sidak)"]
-    gate = None
-    if gating.gate:
-        notes += amounts.gate_note(margins, study.metrics) if is_named else []
-        covered = [
-            group._replace(comparisons=[p for p in group.comparisons if p.metric in margins])
-            for group in groups
-        ]
-        trials += gate_trials.of_worse_groups(
-            covered if is_named else groups, {own.name: own for own in units}
-        )
-        gate = gates.decide(gating.gate, trials, gating.allow_inconclusive)
-    summary += sentences.of_flaky(comparisons)
+    notes = _of_adjustment(comparisons, groups, families)
+    notes += amounts.gate_note(margins, study.metrics) if plan.names_its_grades else []
     between = study.group_gaps()
-    summary += sentences.of_gaps(between, units, call.inference.confidence)
     is_trained = not {"prediction", "probability"}.isdisjoint(source.columns())
     if call.outputs.flips:
         call.flips = study.flips(matches)
@@ -94,11 +60,26 @@ def run(call: Call) -> Result:
         comparisons=comparisons,
         groups=groups,
         gaps=between or None,
-        summary=[*summary, sentences.of_scope(models, comparisons, is_trained)],
-        gate=gate,
+        summary=[
+            *sentences.of_metrics(stated, units, confidence),
+            *of_judges,
+            *sentences.of_flaky(comparisons),
+            *sentences.of_gaps(between, units, confidence),
+            sentences.of_scope(models, comparisons, is_trained),
+        ],
+        gate=plan.decide(groups, units, margins),
         changes=_changes(call, loaded, source, study, matches) if call.writes_page else None,
         **call.fields([source], units, [*warnings, *source.cautions(), *gaps], notes),
     )
+
+
+def _of_adjustment(overall: list[Comparison], groups: list[Group], families: int) -> list[str]:
+    in_groups = [pair for group in groups for pair in group.comparisons]
+    if families > 1:
+        count = len(overall) + len(in_groups)
+        return [f"intervals and p-values are adjusted for all {count:,} comparisons (Sidak)"]
+    of_candidates = sentences.of_adjustment(overall, "candidate")
+    return [*of_candidates, *sentences.of_adjustment(in_groups, "group comparison")]
 
 
 def _changes(
@@ -113,17 +94,3 @@ def _changes(
         return None
     assert isinstance(study, ExampleStudy)
     return changes_of(study, matches, ExampleTexts(source, call.read_whole(loaded)))
-
-
-def _gain(rule: ComparisonRule, metric: Metric, margin: Margin | None) -> Margin:
-    """The bar for the candidate's gain, as if higher were better."""
-    amounts.need_direction(metric, "A gate")
-    if margin is None and rule == "no-worse":
-        example = "--margin 1%" if metric.is_rate else f"--relative-margin {metric.name}=5%"
-        raise InputError(
-            f"--gate no-worse needs the largest loss of {metric.name} that you accept, as in "
-            f"{example}: no test can show a loss of exactly nothing. To block only what is shown "
-            "to be worse, use --gate no-regression."
-        )
-    size, is_relative = margin or Margin(0.0)
-    return Margin(size if rule == "better" else -size, is_relative)
