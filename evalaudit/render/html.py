@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from evalaudit.render import layout
-from evalaudit.render.gate_table import gate_grid, headline
-from evalaudit.render.grids import TONED_COLUMNS, WORD_COLUMNS, Grid, Row
+from evalaudit.render.gate_table import gate_grid, headline, shown_reasons
+from evalaudit.render.grids import MOST_ROWS, TONED_COLUMNS, WORD_COLUMNS, Grid, Row
 from evalaudit.render.text import harmless
 from evalaudit.results.types import Result
 
@@ -19,6 +19,7 @@ TINTS = {
     **dict.fromkeys(["inconclusive", "note"], "rgba(210,153,34,0.25)"),
     **dict.fromkeys(["equivalent", "higher", "lower", "chosen"], "rgba(56,139,253,0.25)"),
 }
+MOST_REASONS = 20
 BOLD, FAINT = "font-weight:bold", "opacity:0.75;font-size:0.9em"
 CELL = "padding:0.25em 0.7em;border-bottom:1px solid rgba(128,128,128,0.3)"
 # These classes stop MathJax 2 and 3 from reading the text between two dollar signs as a formula.
@@ -32,20 +33,18 @@ def as_html(result: Result) -> str:
 
 def verdict_blocks(result: Result) -> Iterator[str]:
     if (gate := result.gate) is not None:
-        yield _notice(headline(result), gate.reasons, TINTS[gate.outcome])
+        yield _notice(headline(result), shown_reasons(result, MOST_REASONS), TINTS[gate.outcome])
         yield from _table(gate_grid(result))
-    for place, sentence in enumerate(result.summary):
-        yield element("p", sentence, "" if place else BOLD)
+    yield from (element("p", sentence, BOLD) for sentence in result.summary[:1])
     if context := layout.context(result):
         yield element("p", context, FAINT)
 
 
-def table_blocks(result: Result) -> Iterator[str]:
-    for grid in layout.grids(result):
+def table_blocks(result: Result, most_rows: int = MOST_ROWS) -> Iterator[str]:
+    for grid in layout.grids(result, most_rows):
         yield element("p", grid.title, f"{BOLD};margin:1em 0 0.2em")
         yield from _table(grid)
-        if grid.footnote:
-            yield element("p", grid.footnote, FAINT)
+    yield from (element("p", sentence) for sentence in layout.later_sentences(result))
     if result.warnings:
         warnings = (f"[{code}] {message}" for code, message in layout.shown_warnings(result))
         yield _notice("Warnings", warnings, TINTS["note"])
@@ -68,16 +67,18 @@ def _notice(heading: str, items: Iterable[str], tint: str) -> str:
 
 def _table(grid: Grid) -> Iterator[str]:
     yield '<table style="border-collapse:collapse;margin:0;table-layout:auto;color:inherit">'
-    yield f"<thead>{_row('th', Row(grid.header), grid.header)}</thead><tbody>"
-    yield from (_row("td", row, grid.header) for row in grid.rows)
+    yield f"<thead>{_row('th', Row(grid.header), grid)}</thead><tbody>"
+    yield from (_row("td", row, grid) for row in grid.rows)
     yield "</tbody></table>"
+    if grid.footnote:
+        yield element("p", grid.footnote, FAINT)
 
 
-def _row(tag: str, row: Row, header: list[str]) -> str:
+def _row(tag: str, row: Row, grid: Grid) -> str:
     cells = []
-    for place, (heading, cell) in enumerate(zip(header, row.cells, strict=True)):
-        side = "right" if place and heading not in WORD_COLUMNS else "left"
-        style = f"{CELL};text-align:{side}"
+    for place, (heading, cell) in enumerate(zip(grid.header, row.cells, strict=True)):
+        is_figure = place >= grid.labels and heading not in WORD_COLUMNS
+        style = f"{CELL};text-align:{'right;white-space:nowrap' if is_figure else 'left'}"
         if row.tone in TINTS and (row.tone == "chosen" or heading in TONED_COLUMNS):
             style += f";background:{TINTS[row.tone]}"
         cells.append(element(tag, cell, style))

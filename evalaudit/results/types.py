@@ -197,7 +197,7 @@ class Result:
         return pd.DataFrame(self.to_rows())
 
     def plot(self) -> matplotlib.figure.Figure:
-        """The plot that a .png or .svg output holds, as a matplotlib Figure.
+        """The plot that a .pdf, .png or .svg output holds, as a matplotlib Figure.
 
         A notebook shows it when it is a cell's last value. Elsewhere, call its `savefig`.
         Raises InputError if matplotlib is not installed, or if there is nothing to plot.

@@ -39,7 +39,8 @@ def test_html_shows_the_verdict_tables_warnings_and_gate(name):
     grids = [*([gate_grid(result)] if result.gate else []), *layout.grids(result)]
     cells = [cell for grid in grids for row in grid.rows for cell in row.cells]
     assert texts(page, "td") == cells
-    assert texts(page, "p")[: len(result.summary)] == result.summary
+    assert [text for text in texts(page, "p") if text in result.summary] == result.summary
+    assert result.gate or texts(page, "p")[:1] == result.summary[:1]
     warnings = [f"[{code}] {message}" for code, message in layout.shown_warnings(result)]
     assert texts(page, "li") == [*(result.gate.reasons if result.gate else []), *warnings]
     assert result.gate is None or texts(page[0], "div")[1] == headline(result)

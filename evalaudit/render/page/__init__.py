@@ -12,6 +12,8 @@ from evalaudit.render.formats import FORMATS
 from evalaudit.render.page.examples import examples_data
 from evalaudit.results.types import Result
 
+MOST_ROWS = 1000
+
 
 def as_page(result: Result) -> str:
     style, script = (_asset(name) for name in ("page.css", "page.js"))
@@ -30,7 +32,7 @@ def as_page(result: Result) -> str:
         f"<style>{style}</style></head><body><main>",
         *html.verdict_blocks(result),
         *_plot(result),
-        *html.table_blocks(result),
+        *html.table_blocks(result, MOST_ROWS),
         *_examples(result, script),
         html.element("footer", f"evalaudit {result.provenance['version']}, {result.command}"),
         "</main></body></html>",

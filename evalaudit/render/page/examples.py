@@ -39,7 +39,7 @@ def examples_data(result: Result, changes: Changes) -> dict[str, Any]:
 
         words = ["broken", "fixed"] if is_verdict else ["worse", "better"]
         return {
-            "title": harmless(f"{own.candidate} against {own.baseline}, in {own.metric}"),
+            "title": harmless(f"{own.candidate} against {own.baseline}, in {units.title}"),
             "models": [harmless(own.baseline), harmless(own.candidate)],
             "words": ["down", "up"] if units.higher_is_better is None else words,
             "n": own.n,
