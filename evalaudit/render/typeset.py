@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from evalaudit.render import names
 from evalaudit.render.grids import Span
 from evalaudit.render.text import harmless
 from evalaudit.results.types import Result
@@ -13,24 +14,20 @@ from evalaudit.results.units import UNKNOWN, Units
 
 MINUS, DASH = "\N{MINUS SIGN}", "\N{EN DASH}"
 LONGEST_NAME, MOST_EXTRA_DIGITS = 200, 3
-# These metrics summarise any column, so their names alone do not say what was measured.
-_OF_ANY_COLUMN = re.compile(r"mean|median|iqm|p[\d.]+")
 _ACRONYM = re.compile(r"\b(auc|f1|f2|mcc|npv|qwk|ece|mae|r?mse|mape|bleu|wer|cer|mrr|iqm)$")
 
 
 def metric_name(result: Result, units: Units) -> str:
     """`latency` for the mean of that column, or `mean latency` beside other metrics."""
-    columns = result.data["columns"].get("score", [])
-    if len(columns) != 1 or columns == [units.name] or not _OF_ANY_COLUMN.fullmatch(units.name):
-        return _ACRONYM.sub(lambda found: found[0].upper(), units.name)
-    is_alone = units.name == "mean" and len(result.metrics) == 1
-    return columns[0] if is_alone else f"{units.name} {columns[0]}"
+    if units.column is None:
+        return _ACRONYM.sub(lambda found: found[0].upper(), units.title)
+    return units.column if units.name == "mean" and len(result.metrics) == 1 else units.title
 
 
 def shortened(name: str, longest: int = LONGEST_NAME) -> str:
-    """Cut in the middle, because long names tend to differ at their ends."""
-    name, half = harmless(name), (longest - 1) // 2
-    return name if len(name) <= longest else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
+    """One name, cut in the middle and safe to print."""
+    (cut,) = names.shortened([harmless(name)], longest).values()
+    return cut
 
 
 def column_digits(result: Result, spans: Sequence[Span], units: Units) -> int:
