@@ -16,7 +16,7 @@ PRINTED_FORMATS = ("table", *(name for name, one in FORMATS.items() if not one.i
 # The command line's own options.
 PRINTING = [
     Option("format", PRINTED_FORMATS, "", "What to print.", EVERY_COMMAND, "table"),
-    Option("json", "flag", "", "Short for --format json.", EVERY_COMMAND),
+    Option("json", "flag", "", "Print the result as JSON.", EVERY_COMMAND),
 ]
 FLIP_COLUMNS = [
     "id",
