@@ -103,6 +103,9 @@ _AMOUNTS = _keys(
     "loss log_loss nll error errors err abs_error absolute_error squared_error mse rmse mae "
     "perplexity ppl cost latency duration elapsed runtime"
 )
+_WHOSE_VERDICT = re.compile(
+    "(is|llm)?(judge|grader|human|overall|final|answer|retrieval)(is)?(pass(ed|es)?|correct)"
+)
 # Plainly grades, but some tools report their presence and others their absence.
 _EITHER_WAY = _keys("toxicity hallucination bias harmfulness model_graded_qa model_graded_fact")
 
@@ -179,6 +182,8 @@ def _measure(name: str) -> str:
 def is_higher_better(name: str) -> bool | None:
     """The direction of a score whose whole name is known."""
     measure, lower = _measure(name), _ERROR_RATES | _AMOUNTS
+    if _WHOSE_VERDICT.fullmatch(measure):
+        return True
     if measure in lower:
         return False
     # scikit-learn puts `neg_` before a loss that it has negated.

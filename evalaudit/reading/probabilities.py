@@ -37,6 +37,14 @@ def read_probabilities(
         {labels.spell(name): column for name, column in member.roles.class_probabilities.items()}
         for member in ([] if labels.asked.probability else models)
     ]
+    for member, found in zip(models, by_class, strict=False):
+        if lost := [
+            n for n in member.roles.class_probabilities.values() if n not in found.values()
+        ]:
+            raise InputError(
+                f"{member.table.name}: the column {quote(lost[0])} and another are named for one "
+                "class, spelled in two ways. Remove one, or use --match exact if they differ."
+            )
     if not by_class or min(map(len, by_class)) < 2:
         return _single_column(labels, find_positive, remarks)
     if not by_class[0].keys() & labels.keys:

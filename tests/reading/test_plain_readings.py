@@ -266,3 +266,14 @@ def test_whole_degrees_are_quantities_and_ratings_out_of_ten_are_not():
         truth = np.arange(400) % (top + 1)
         result = summary(y_true=truth, y_pred=(truth + np.arange(400) % 5 - 2).clip(0, top))
         assert result.models[0].metric == metric
+
+
+@pytest.mark.parametrize("name", ["judge_pass", "is_answer_correct", "overall_passed"])
+def test_a_verdict_is_better_higher_whoever_gave_it(name):
+    assert summary(id=range(40), **{name: TRUTH > 4}).models[0].metric == "accuracy"
+
+
+def test_two_columns_for_one_class_are_refused():
+    table = pd.DataFrame({"label": list("xy") * 2, "prob_x": 0.2, "prob_X": 0.3, "prob_y": 0.5})
+    with pytest.raises(evalaudit.InputError, match="spelled in two ways"):
+        evalaudit.summarize(table, metric="auc")
