@@ -9,7 +9,6 @@ from typing import Any, Literal, Protocol, TypeVar, cast
 
 from evalaudit.errors import InputError
 from evalaudit.keywords import respell
-from evalaudit.option_help import help_of
 from evalaudit.results.types import (
     CheckResult,
     PowerResult,
@@ -60,7 +59,7 @@ def _wrapped(entries: Iterable[str]) -> str:
 def _documented(function: _Function) -> _Function:
     """Describe each keyword in the docstring, in the words of the command line's help."""
     command, names = function.__name__.replace("_", "-"), function.__kwdefaults__ or ()
-    keywords = (f"{name}: {help_of(OPTIONS[name], command)}" for name in names)
+    keywords = (f"{name}: {OPTIONS[name].described_in(command)}" for name in names)
     described = _wrapped([f"    {_INPUTS}", *keywords])
     function.__doc__ = (function.__doc__ or "").replace(
         "\n\n    Returns:", f"\n{described}\n\n    Returns:"

@@ -12,7 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 from evalaudit import __version__
 from evalaudit.cli.guides import GUIDES
 from evalaudit.cli.help_screens import command_screen, first_screen
-from evalaudit.option_help import choices_of, help_of
+from evalaudit.cli.option_help import choices_of, help_of
 from evalaudit.outputs import PRINTING
 from evalaudit.settings import OPTIONS
 from evalaudit.settings.base import POWER

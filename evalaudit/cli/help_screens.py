@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 
 from evalaudit.cli.guides import GUIDES
-from evalaudit.option_help import choices_of, help_of
+from evalaudit.cli.option_help import choices_of, help_of
 from evalaudit.outputs import PRINTING
 from evalaudit.settings import GROUPS, OPTIONS
 from evalaudit.settings.analysis import Outputs

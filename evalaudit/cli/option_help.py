@@ -1,4 +1,4 @@
-"""What the help says of an option in one command, on the command line and in Python alike."""
+"""What the help says of an option in one command, and the formats that the command can give."""
 
 from evalaudit.render.formats import FORMATS
 from evalaudit.settings.base import GATED, PLOTTED, TO_LABEL, Option
@@ -31,14 +31,14 @@ def choices_of(option: Option, command: str) -> list[str]:
 
 
 def help_of(option: Option, command: str) -> str:
-    if command in option.idle_in:
-        return "This command accepts it, and has no use for it."
-    text = (option.help_in or {}).get(command, option.help)
+    """With the formats that the command can give."""
+    text = option.described_in(command)
     if option.name == "output":
         text += f" Its name must end in {_either(suffixes_of(command))}."
     if option.name == "format":
-        text = f"Print the result as {_either(choices_of(option, command))}."
-    return text if option.default is None else f"{text} The default is {option.default}."
+        formats = _either(choices_of(option, command))
+        text = f"Print the result as {formats}. The default is {option.default}."
+    return text
 
 
 def _either(words: list[str]) -> str:

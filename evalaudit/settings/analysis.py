@@ -240,7 +240,8 @@ class Outputs(Settings):
     output: tuple[str, ...] = option(
         "list",
         "FILE",
-        "Also write the report to this file. You can repeat it.",
+        "Also write the report to this file, in the format that its ending names. "
+        "You can repeat it.",
         EVERY_COMMAND,
         help_in={TO_LABEL: "Write the sheet to this file, or add to the sheet that is there."},
     )

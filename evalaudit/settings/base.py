@@ -54,6 +54,13 @@ class Option(NamedTuple):
     def flag(self) -> str:
         return flag(self.name)
 
+    def described_in(self, command: str) -> str:
+        """In the same words on the command line and in Python."""
+        if command in self.idle_in:
+            return "This command accepts it, and has no use for it."
+        text = (self.help_in or {}).get(command, self.help)
+        return text if self.default is None else f"{text} The default is {self.default}."
+
     def is_default(self, value: Any) -> bool:
         if self.kind == "flag":
             return value is False

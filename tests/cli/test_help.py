@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from evalaudit.cli import main
 from evalaudit.cli.commands import build
 from evalaudit.cli.guides import GUIDES
-from evalaudit.option_help import help_of
+from evalaudit.cli.option_help import help_of
 from evalaudit.outputs import PRINTED_FORMATS, PRINTING
 from evalaudit.render.formats import FORMAT_OF_SUFFIX
 from evalaudit.settings import OPTIONS
