@@ -44,8 +44,11 @@ class BinnedMetric(Metric):
     @abstractmethod
     def from_terms(self, sums: Floats) -> Floats: ...
 
+    def totals(self, data: Floats, weight: Floats) -> Floats:
+        return self.entries(data, weight).totals()
+
     def value(self, data: Floats, weight: Floats) -> float:
-        return float(self.from_terms(self.terms(self.entries(data, weight).totals()).sum(axis=0)))
+        return float(self.from_terms(self.terms(self.totals(data, weight)).sum(axis=0)))
 
     def resampler(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Resampler:
         from scipy.sparse import csr_array
@@ -62,7 +65,9 @@ class BinnedMetric(Metric):
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
         entries = self.entries(data, weight).pooled(unit)
-        totals = entries.totals()
+        return self._left_out(entries, entries.totals(), units)
+
+    def _left_out(self, entries: Entries, totals: Floats, units: int) -> Floats:
         terms, before = self.terms(totals), totals[entries.bin]
         after = before - entries.amounts
         after[np.abs(after) < 1e-12 * np.abs(before)] = 0

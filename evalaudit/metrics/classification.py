@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evalaudit.arrays import Floats, Ints, Mask, ratio, shares
+from evalaudit.arrays import Floats, Ints, Mask, ratio, renumber, shares, total_by
 from evalaudit.metrics.base import Answers, Metric, Needs, Task, TotalsMetric
 from evalaudit.metrics.binned import BinnedMetric, Entries
 from evalaudit.metrics.scores import Accuracy
@@ -121,6 +121,13 @@ class MicroF1(Accuracy):
     needs: Needs = "classes"
 
 
+def _cells(data: Floats) -> tuple[Floats, Ints]:
+    """The distinct pairs of label and prediction, and each row's place among them."""
+    low, width = data.min(), int(np.ptp(data)) + 1
+    codes, cell = renumber((data @ [width, 1] - low * (width + 1)).astype(np.intp))
+    return np.column_stack(np.divmod(codes, width)) + low, cell
+
+
 class ConfusionMetric(ClassMetric, BinnedMetric):
     """A class's totals are its hits, its labels and its predictions."""
 
@@ -142,6 +149,17 @@ class ConfusionMetric(ClassMetric, BinnedMetric):
         rows = np.concatenate([np.arange(len(label)), wrong])
         return Entries(rows, np.concatenate([label, prediction[wrong] % bins]), amounts, bins)
 
+    def totals(self, data: Floats, weight: Floats) -> Floats:
+        cells, cell = _cells(data)
+        return super().totals(cells, total_by(cell, weight, len(cells)))
+
+    def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
+        if unit is not None or np.ptp(weight):
+            return super().changes(data, weight, unit, units)
+        cells, cell = _cells(data)
+        totals = super().totals(cells, total_by(cell, weight, len(cells)))
+        return self._left_out(self.entries(cells, weight[: len(cells)]), totals, len(cells))[cell]
+
     def mass(self, data: Floats, weight: Floats) -> Floats:
         return class_balanced(data[:, 0].astype(np.intp), weight)
 
@@ -158,7 +176,7 @@ class ClassAverage(ConfusionMetric):
         return ratio(sums[..., 0], sums[..., 1])
 
     def room(self, data: Floats, weight: Floats, value: float) -> tuple[Floats, Floats]:
-        scores = self.from_terms(self.terms(self.entries(data, weight).totals()))
+        scores = self.from_terms(self.terms(self.totals(data, weight)))
         own, mass = np.nan_to_num(scores)[data[:, 0].astype(np.intp)], self.mass(data, weight)
         return mass * own, mass * (1 - own)
 
