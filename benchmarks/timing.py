@@ -21,16 +21,22 @@ print(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 """
 # The first call pays for the imports that it needs, which only matters if the call is short.
 API_TIMER = """
-import json, sys, time, evalaudit
+import json, statistics, sys, time, evalaudit
 
 def seconds(command, files, options):
     start = time.perf_counter()
     getattr(evalaudit, command.replace("-", "_"))(*files, **options)
     return time.perf_counter() - start
 
+def typical(call):
+    runs = []
+    while len(runs) < 5 and sum(runs) < 0.2:
+        runs.append(seconds(*call))
+    return statistics.median(runs)
+
 first, *others = json.loads(sys.argv[1])
 cold = seconds(*first)
-print(cold if cold > 3 else seconds(*first), *(seconds(*other) for other in others))
+print(cold if cold > 3 else typical(first), *map(typical, others))
 """
 
 

@@ -18,7 +18,7 @@ from evalaudit.stats.sample import fingerprints, pool_hashes
 from evalaudit.stats.statistic import Resampler
 
 CELLS_AT_ONCE = 500_000
-DRAWS_AT_ONCE = 16_000
+DRAWS_AT_ONCE = 100_000
 LARGEST_BATCH = 250
 # A multinomial draw costs about this many plain ones, so collapsing pays only beyond it.
 COLLAPSE_GAIN = 10
