@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalaudit.arrays import Floats, ratio
+from evalaudit.arrays import Floats
 from evalaudit.stats.distributions import z_from_p
 from evalaudit.stats.profile import Profile
 
@@ -21,8 +21,9 @@ def covariance(profiles: Sequence[Profile]) -> Floats:
     repeated = [profile for profile in profiles if len(profile.runs) > 1]
     # A few runs say little about one model's own spread, so the models pool theirs.
     between = max(float(np.mean([p.run_effect for p in repeated])), 0) if repeated else 0.0
-    from_runs = np.diag([between / len(profile.runs) for profile in profiles])
-    return np.asarray(np.nan_to_num(pushes @ pushes.T + from_runs))
+    matrix = pushes @ pushes.T
+    matrix[np.diag_indices_from(matrix)] += [between / len(profile.runs) for profile in profiles]
+    return np.asarray(np.nan_to_num(matrix, copy=False))
 
 
 def normal_draws(covariance: Floats, draws: int, seed: int) -> Floats:
@@ -48,7 +49,8 @@ def inverse_errors(covariance: Floats) -> Floats:
     """1 / se for the difference of each pair of models; 0 where two are identical."""
     total = np.add.outer(covariance.diagonal(), covariance.diagonal())
     variance = total - 2 * covariance
-    return np.nan_to_num(ratio(1, np.sqrt(np.where(variance > 1e-12 * total, variance, 0))))
+    variance[~(variance > 1e-12 * total)] = np.inf
+    return np.asarray(np.reciprocal(np.sqrt(variance, out=variance), out=variance))
 
 
 class Family(NamedTuple):

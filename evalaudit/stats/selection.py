@@ -13,7 +13,10 @@ from evalaudit.stats.multiplicity import inverse_errors
 CHOOSING_NOISE = 0.6
 PAIRS_AT_ONCE = 8e7
 FEWEST_DRAWS = 2000
+# Each model is set against this many of its closest on every draw.
 NEIGHBOURS = 8
+# The log of a chance too small to change any figure.
+NEGLIGIBLE_LOG = -100
 
 
 def corrected_best(values: Floats, noise: Floats) -> float:
@@ -82,7 +85,12 @@ def luckiest_z(covariance: Floats, noise: Floats, among: Mask, tail: float) -> f
 def expected_best(values: Floats, budgets: list[int]) -> list[float]:
     """The mean best of each number of random trials (Dodge et al. 2019)."""
     shares, ordered = np.arange(len(values) + 1) / len(values), np.sort(values)
-    return [float(np.diff(shares**budget) @ ordered) for budget in budgets]
+    # The best of many trials is all but never among the lowest values, so those are passed over.
+    starts = (np.exp(NEGLIGIBLE_LOG / np.array(budgets)) * len(values)).astype(int).tolist()
+    return [
+        float(np.diff(shares[start:] ** budget) @ ordered[start:])
+        for start, budget in zip(starts, budgets, strict=True)
+    ]
 
 
 def largest_inflation(se: float, trials: int) -> float:

@@ -93,3 +93,9 @@ def test_many_classes_give_what_few_would(accuracy, per_class, has_twins, is_sin
         assert weakest == approx(np.linalg.svd(confusion.matrix)[1][-1], abs=1e-7)
         found.append(0 if is_singular else confusion.live_mix(live))
     assert found[0] == approx(found[1], abs=1e-10)
+
+
+def test_the_expected_best_of_many_needs_only_the_top_values():
+    values, budgets = np.random.default_rng(0).normal(size=900), [1, 30, 200, 900]
+    chances = np.diff((np.arange(901) / 900) ** np.array(budgets)[:, None])
+    assert selection.expected_best(values, budgets) == approx(chances @ np.sort(values), rel=1e-12)
