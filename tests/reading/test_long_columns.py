@@ -66,12 +66,20 @@ def test_a_column_grows_past_the_room_that_was_expected(batches, expected):
     assert column.column().to_pylist() == [cell for cells in batches for cell in cells]
 
 
-def test_a_fault_in_a_late_batch_is_found(write, monkeypatch):
+@pytest.mark.parametrize("many_columns", [1, delimited.MANY_COLUMNS])
+def test_a_fault_in_a_late_batch_is_found(write, monkeypatch, many_columns):
+    monkeypatch.setattr(delimited, "MANY_COLUMNS", many_columns)
     monkeypatch.setattr(delimited, "BLOCK", 256)
     text = frame(correct=[1, 1, 1, 0] * 200).to_csv(index=False)
     assert estimates(evalaudit.summarize(write("a.csv", text.encode()))) == [0.75]
     with pytest.raises(InputError, match="line 802: this row has 3 cells"):
         evalaudit.summarize(write("b.csv", text + "late,1,1"))
+
+
+def test_a_row_longer_than_a_small_block_is_still_read_by_arrow(write, monkeypatch):
+    monkeypatch.delattr(delimited, "from_records")
+    rows = frame(correct=[1, 1, 1, 0], note=["x", "y" * (delimited.BLOCK * 3 // 4), "x", "x"])
+    assert estimates(evalaudit.summarize(write("a.csv", rows))) == [0.75]
 
 
 def test_labels_of_more_classes_than_fit_a_byte_are_told_apart(write):

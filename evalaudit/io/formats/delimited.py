@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Literal
 
@@ -20,6 +21,8 @@ from evalaudit.io.source import BLOCK, Source
 from evalaudit.io.table import Table
 
 SEPARATORS = ",\t;|"
+# Each column of each batch takes a step in Python, so this many columns take larger batches.
+MANY_COLUMNS = 32
 
 
 def read_delimited(source: Source, selection: Selection) -> Table:
@@ -88,34 +91,34 @@ def _read_regular(
     source: Source, separator: str, layout: Layout, chosen: list[int], quoted: bool
 ) -> list[Column] | None:
     names = [str(place) for place in range(len(layout.names))]
-    try:
-        batches = pyarrow.csv.open_csv(
-            source.arrow_stream(),
-            pyarrow.csv.ReadOptions(
-                # Threads add nothing to a stream, but the memory of reading far ahead.
-                use_threads=False,
-                block_size=BLOCK,
-                skip_rows=layout.header.last_line,
-                column_names=names,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                quote_char='"' if quoted else False,
-                newlines_in_values=quoted,
-                ignore_empty_lines=len(names) > 1,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, arrow.TEXT),
-                include_columns=[names[place] for place in chosen],
-            ),
+    parse = pyarrow.csv.ParseOptions(
+        delimiter=separator,
+        quote_char='"' if quoted else False,
+        newlines_in_values=quoted,
+        ignore_empty_lines=len(names) > 1,
+    )
+    convert = pyarrow.csv.ConvertOptions(
+        column_types=dict.fromkeys(names, arrow.TEXT),
+        include_columns=[names[place] for place in chosen],
+    )
+    together = 1 + len(chosen) // MANY_COLUMNS
+    # Arrow holds dozens of blocks ahead, so small ones save memory. But a row must fit in one.
+    for size in (BLOCK // 4, BLOCK) if len(chosen) < MANY_COLUMNS else (BLOCK,):
+        read = pyarrow.csv.ReadOptions(
+            use_threads=False,
+            block_size=size,
+            skip_rows=layout.header.last_line,
+            column_names=names,
         )
-        columns = [GrowingText(source.survey.size / BLOCK) for _ in chosen]
-        for batch in batches:
-            for column, cells in zip(columns, batch.columns, strict=True):
-                column.append(cells)
-    except pa.ArrowInvalid:
-        return None
-    return [column.column() for column in columns]
+        columns = [GrowingText(source.survey.size / size / together) for _ in chosen]
+        with suppress(pa.ArrowInvalid):
+            batches = pyarrow.csv.open_csv(source.arrow_stream(), read, parse, convert)
+            while some := list(islice(batches, together)):
+                batch = pa.concat_batches(some) if some[1:] else some[0]
+                for column, cells in zip(columns, batch.columns, strict=True):
+                    column.append(cells)
+            return [column.column() for column in columns]
+    return None
 
 
 def _has_blank_row(table: Table) -> bool:
