@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from evalaudit.errors import flag
 from evalaudit.inference.gate_trials import Trial, outcome_of
+from evalaudit.results.sentences import of_examples_needed
 from evalaudit.results.types import Gate, GateRule, Outcome, Rule, known
-from evalaudit.results.units import about
 
 WORST_FIRST: list[Outcome] = ["fail", "inconclusive", "pass"]
 
@@ -135,7 +135,8 @@ def decide(rule: GateRule, trials: Sequence[Trial], allow_inconclusive: bool) ->
     counts = [_needed(trials[place]) if is_open else 0 for place in deciding]
     needed = max(counts) if all(counts) else None
     if needed:
-        reasons.append(f"It would take {about(needed)} examples in all to settle the gate.")
+        period = trials[deciding[counts.index(needed)]].period
+        reasons.append(of_examples_needed(needed, period, "settle the gate"))
     if outcome == "pass":
         # The longest has the remedy, where there is one.
         reasons += sorted(filter(None, (trial.blind_spot for trial in trials)), key=len)[-1:]

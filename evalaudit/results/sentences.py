@@ -1,11 +1,11 @@
 """The plain sentences that state a result."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evalaudit.errors import counted, quote
 from evalaudit.results.overall_sentences import MOST_IN_A_VERDICT, joined, overall_verdict, some_of
-from evalaudit.results.types import Comparison, Gap, Model, Verdict
-from evalaudit.results.units import Units, about, by_name, p_text, percent
+from evalaudit.results.types import Comparison, Gap, Group, Model, Verdict
+from evalaudit.results.units import Units, about, by_name, p_stated, p_text, percent
 
 MOST_SENTENCES = 4
 MOST_NAMES = 30
@@ -71,12 +71,14 @@ def _of_spread(models: Sequence[Model], units: Units, confidence: float) -> str:
     )
 
 
-def of_comparison(pair: Comparison, units: Units, confidence: float) -> str:
+def of_comparison(
+    pair: Comparison, units: Units, confidence: float, period: int | None = None
+) -> str:
     candidate, baseline, low, high = pair.candidate, pair.baseline, pair.low, pair.high
     if pair.estimate is None:
         return f"{candidate} and {baseline} cannot be compared: {units.title} is undefined here."
     if pair.verdict == "inconclusive":
-        return _of_open_comparison(pair, units)
+        return _of_open_comparison(pair, units, period)
     if pair.verdict != "equivalent":
         return f"{_of_difference(pair, pair.verdict, units, confidence)}."
     assert low is not None and high is not None
@@ -101,10 +103,7 @@ def _margins(pair: Comparison) -> list[float]:
 
 
 def _p(pair: Comparison, form: str) -> str:
-    if pair.p_value is None:
-        return ""
-    text = p_text(pair.p_value)
-    return form.format(f"p < {text[1:]}" if text.startswith("<") else f"p = {text}")
+    return "" if pair.p_value is None else form.format(p_stated(p_text(pair.p_value)))
 
 
 def _of_difference(pair: Comparison, way: Verdict, units: Units, confidence: float) -> str:
@@ -121,17 +120,19 @@ def _of_difference(pair: Comparison, way: Verdict, units: Units, confidence: flo
     )
 
 
-def _of_open_comparison(pair: Comparison, units: Units) -> str:
+def _of_open_comparison(pair: Comparison, units: Units, period: int | None) -> str:
     assert pair.estimate is not None
-    candidate, baseline, low, high = pair.candidate, pair.baseline, pair.low, pair.high
+    baseline, low, high = f"{pair.baseline}'s", pair.low, pair.high
     digits = units.digits(pair.estimate, low, high)
 
     def change(size: float) -> str:
         amount = units.amount(abs(size), units.digits_beside(size, digits, [0.0]))
         return f"{amount} {direction_word(size, units)}"
 
-    start = f"Inconclusive: in {units.title}, {candidate}"
-    seen = f"scores {change(pair.estimate)} than" if pair.estimate else "scores the same as"
+    # A column such as "resolved" is no noun.
+    needs_noun = units.is_rate and units.title.endswith(("ed", "correct"))
+    start = f"Inconclusive: {pair.candidate}'s {units.title}{' rate' * needs_noun}"
+    seen = f"is {change(pair.estimate)} than" if pair.estimate else "is the same as"
     if low is None or high is None:
         return (
             f"{start} {seen} {baseline} here, but this data cannot show how much of that is luck."
@@ -152,8 +153,17 @@ def _of_open_comparison(pair: Comparison, units: Units) -> str:
             if pair.margin
             else "halve that range"
         )
-        needed = f" It would take {about(pair.examples_needed)} examples in all to {goal}."
+        needed = f" {of_examples_needed(pair.examples_needed, period, goal)}"
     return f"{start} {finding}{_p(pair, ' ({})')}.{needed}"
+
+
+def of_examples_needed(count: int, period: int | None, goal: str) -> str:
+    """`period` is how many examples there are now, if they are in time order."""
+    longer = ""
+    if period:
+        times = float(f"{count / period:.2g}")
+        longer = f", from a period about {times:,.{int(times < 10)}f} times as long,"
+    return f"It would take {about(count)} examples in all{longer} to {goal}."
 
 
 def direction_word(difference: float, units: Units) -> Verdict:
@@ -173,24 +183,61 @@ def of_comparisons(pairs: Sequence[Comparison], units: Units, confidence: float)
 
 
 def of_metrics(
-    pairs: Sequence[Comparison], metrics: Iterable[Units], confidence: float
+    pairs: Sequence[Comparison],
+    metrics: Iterable[Units],
+    confidence: float,
+    groups: Sequence[Group] = (),
+    periods: Mapping[str, int | None] | None = None,
 ) -> list[str]:
-    """One sentence that sums up all the comparisons, and then at most a few that give figures."""
-    units = by_name(metrics)
-    if len(pairs) <= 1:
-        return [of_comparison(pair, units[pair.metric], confidence) for pair in pairs]
-    detailed = list(pairs)
+    """One sentence that sums up all the comparisons, and then at most a few that give figures.
+
+    For examples in time order, `periods` says how many each metric has.
+    """
+    units, periods, detailed = by_name(metrics), periods or {}, list(pairs)
     if len(pairs) > MOST_SENTENCES:
         is_one_candidate = len({pair.candidate for pair in pairs}) == 1
         shown = [pair for pair in pairs if pair.verdict in ("worse", "better")]
         detailed = shown if is_one_candidate and len(shown) <= MOST_SENTENCES else []
-    return [
-        overall_verdict(pairs, units, baseline_of(pairs)),
-        *(of_comparison(pair, units[pair.metric], confidence) for pair in detailed),
+    found = [overall_verdict(pairs, units, baseline_of(pairs))] if len(pairs) > 1 else []
+    found += [
+        of_comparison(p, units[p.metric], confidence, periods.get(p.metric)) for p in detailed
     ]
+    if not (found and any(group.comparisons for group in groups)):
+        return found
+    verdict, *others = (_as_overall(text, pairs) for text in found)
+    return [verdict + _of_worse_groups(pairs, groups, units), *others]
+
+
+def _as_overall(text: str, pairs: Sequence[Comparison]) -> str:
+    if text.startswith("Inconclusive:"):
+        return text.replace(":", " overall:", 1)
+    starts_with_name = any(text.startswith(f"{pair.candidate} ") for pair in pairs)
+    return f"Overall, {text if starts_with_name else text[0].lower() + text[1:]}"
+
+
+def _of_worse_groups(
+    pairs: Sequence[Comparison], groups: Sequence[Group], units: Mapping[str, Units]
+) -> str:
+    """It names the clearest loss that the overall verdicts would hide, or else the clearest."""
+    known = {(pair.candidate, pair.metric) for pair in pairs if pair.verdict == "worse"}
+    losses = [(p, own) for own in groups for p in own.comparisons if p.verdict == "worse"]
+    found: dict[tuple[str, str], list[str]] = {}
+    for pair, group in sorted(losses, key=lambda loss: loss[0].p_value or 0):
+        found.setdefault((pair.candidate, pair.metric), []).append(quote(group.value))
+    if not found:
+        return ""
+    name, metric = first = min(found, key=known.__contains__)
+    start = f"{name} is also worse" if first in known else f"But {name} is worse"
+    named, measure = found[first][:MOST_IN_A_VERDICT], f" in {units[metric].title}"
+    rest = len(losses) - len(named)
+    more = f", and the report has {counted(rest, 'more such result')}" if rest else ""
+    return (
+        f" {start}{measure * (len(units) > 1)} where {groups[0].by} is {joined(named, 'or')}{more}."
+    )
 
 
 def of_flaky(pairs: Sequence[Comparison]) -> Iterator[str]:
+    has_several = len({pair.metric for pair in pairs}) > 1
     for pair in [pair for pair in pairs if pair.flaky is not None][:MOST_SENTENCES]:
         assert pair.newly_broken is not None and pair.flaky is not None
         flaky = (
@@ -198,7 +245,7 @@ def of_flaky(pairs: Sequence[Comparison]) -> Iterator[str]:
             "some draws and failing in others."
         )
         yield (
-            f"In {pair.metric}, {pair.candidate} has newly broken "
+            f"{pair.candidate}{f' ({pair.metric})' * has_several} has newly broken "
             f"{counted(pair.newly_broken, 'example')} that {pair.baseline} always passed."
             + (flaky if pair.flaky else "")
         )
@@ -260,7 +307,5 @@ def of_adjustment(pairs: Sequence[Comparison], what: str) -> list[str]:
         return []
     count = counted(sum(pair.metric == adjusted[0].metric for pair in adjusted), what)
     if adjusted[0].interval_adjusted:
-        return [f"intervals and p-values are adjusted for {count} ({adjusted[0].adjustment})"]
-    return [
-        f"p-values are adjusted for {count} ({adjusted[0].adjustment}); intervals are unadjusted"
-    ]
+        return [f"intervals and p-values are adjusted for {count}"]
+    return [f"p-values are adjusted for {count}; intervals are unadjusted"]

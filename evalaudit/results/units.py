@@ -176,7 +176,12 @@ def p_text(p: float | None) -> str:
     if p is None:
         return UNKNOWN
     # Near the usual cut-off, two figures could round across it.
-    return "<0.0001" if p < 1e-4 else f"{p:.{4 if 0.045 < p < 0.055 else 2}g}"
+    return "< 0.0001" if p < 1e-4 else f"{p:.{4 if 0.045 < p < 0.055 else 2}g}"
+
+
+def p_stated(text: str) -> str:
+    """For a sentence, from `p_text`. A very small p brings its own sign."""
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
 def about(count: int) -> str:

@@ -12,7 +12,7 @@ from evalaudit.inference import gates
 from evalaudit.inference.example_evidence import ExampleEvidence
 from evalaudit.inference.gate_trials import Span, Trial
 from evalaudit.results import rank_sentences, sentences
-from evalaudit.results.types import Comparison, Model, RankedModel
+from evalaudit.results.types import Comparison, Group, Model, RankedModel
 from evalaudit.results.units import RelativeUnits, Units, by_name
 from tests.helpers import changes, frame
 
@@ -121,7 +121,7 @@ def test_a_gain_where_lower_is_better_is_written_as_a_gain():
 
 def test_an_undecided_test_does_not_quote_an_interval_that_looks_decided():
     text = sentences.of_comparison(pair(0.2, 0.1, 0.3, "inconclusive", p_value=0.08), LOSS, 0.95)
-    assert text.endswith("scores 0.20 worse than old here, but that could be luck (p = 0.08).")
+    assert text.endswith("is 0.20 worse than old's here, but that could be luck (p = 0.08).")
 
 
 @pytest.mark.parametrize(
@@ -238,7 +238,7 @@ def test_only_a_gate_that_shows_the_examples_needed_works_them_out(monkeypatch, 
 
 def test_a_column_that_is_one_model_does_not_name_the_metric():
     table = frame(knn=np.linspace(2, 9, 30), svm=np.linspace(3, 8, 30))
-    assert "in mean score" in evalaudit.compare(table, score=["knn", "svm"]).summary[0]
+    assert "svm's mean score" in evalaudit.compare(table, score=["knn", "svm"]).summary[0]
 
 
 def test_metrics_of_one_name_keep_only_what_they_agree_on():
@@ -282,3 +282,56 @@ def test_a_corrected_score_does_not_go_by_the_judges_name():
     table = frame(judge=grades, human=np.where(np.arange(80) % 2, grades.round(), np.nan))
     result = evalaudit.summarize(table, score="judge", human="human")
     assert "has mean human grade" in result.summary[0]
+
+
+@pytest.mark.parametrize(
+    ("overall", "in_group", "start", "end"),
+    [
+        ("better", "worse", "Overall, New is better", " But New is worse where topic is 'b'."),
+        ("worse", "worse", "Overall, New is worse", " New is also worse where topic is 'b'."),
+        ("better", "inconclusive", "Overall, New is better", "p = 0.01)."),
+        ("inconclusive", "worse", "Inconclusive overall: ", " is worse where topic is 'b'."),
+    ],
+)
+def test_a_verdict_says_overall_and_names_a_worse_group(overall, in_group, start, end):
+    spans = {"better": (2, 1, 3), "worse": (-2, -3, -1), "inconclusive": (1, -1, 3)}
+    whole, a, b = (pair(*spans[own], own, "New") for own in (overall, "better", in_group))
+    groups = [Group("topic", "a", [], [a]), Group("topic", "b", [], [b])]
+    (text,) = sentences.of_metrics([whole], [Units("m", True, False)], 0.95, groups)
+    assert text.startswith(start) and text.endswith(end), text
+
+
+def test_among_many_losses_the_one_that_the_overall_verdict_hides_is_named():
+    pairs = [pair(-2, -3, -1, "worse", "a"), pair(2, 1, 3, "better", "b")]
+    losses = [pair(-2, -3, -1, "worse", name, p_value=p) for name, p in (("a", 0.001), ("b", 0.02))]
+    groups = [Group("topic", value, [], losses) for value in "wxyz"]
+    text = sentences.of_metrics(pairs, [Units("m", True, False)], 0.95, groups)[0]
+    assert text.startswith("Overall, of 2 candidates") and text.endswith(
+        "But b is worse where topic is 'w', 'x' or 'y', and the report has 5 more such results."
+    )
+
+
+@pytest.mark.parametrize("gate", [None, "better"])
+def test_examples_in_time_order_are_needed_as_a_longer_period(gate):
+    old, new = changes(400, 30, 22)
+    order = np.random.default_rng(0).permutation(400)
+    old, new = (own.iloc[order] for own in (old, new))
+    timed = evalaudit.compare(old, new, time="row", gate=gate)
+    needed = timed.gate.examples_needed if gate else timed.comparisons[0].examples_needed
+    times = re.search(rf"a period about ({NUMBER}) times as long", " ".join(str(timed).split()))
+    assert value(times[1]) == pytest.approx(needed / 400, rel=0.05)
+    assert "period" not in str(evalaudit.compare(old, new, gate=gate))
+
+
+def test_an_open_verdict_reads_as_a_sentence():
+    text = sentences.of_comparison(
+        pair(0, -1, 1, "inconclusive"), Units("passed", True, True), 0.95
+    )
+    assert text.startswith("Inconclusive: new's passed rate could be anything from")
+
+
+def test_the_line_on_how_a_file_was_read_names_no_method():
+    pairs = [pair(0, -1, 1, "inconclusive", adjustment="max-t", interval_adjusted=True)] * 2
+    assert sentences.of_adjustment(pairs, "candidate") == [
+        "intervals and p-values are adjusted for 2 candidates"
+    ]

@@ -61,7 +61,15 @@ def run(call: Call) -> Result:
         groups=groups,
         gaps=between or None,
         summary=[
-            *sentences.of_metrics(stated, units, confidence),
+            *sentences.of_metrics(
+                stated,
+                units,
+                confidence,
+                groups,
+                {own.units.name: own.n for own in study.evidence}
+                if isinstance(study, ExampleStudy) and study.dataset.order is not None
+                else None,
+            ),
             *of_judges,
             *sentences.of_flaky(comparisons),
             *sentences.of_gaps(between, units, confidence),
