@@ -99,8 +99,10 @@ def _draw(forest: Forest, axes: Axes, _: Lettering) -> None:
     what, unit = ("difference", "points") if forest.is_difference else ("score", "%")
     axes.set_xlabel(units.labelled(what, unit) + f", with {interval}" * has_intervals)
     values = [with_interval(own.span, units, forest.digits, forest.is_difference) for own in lines]
+    # A paper's table gives rates as fractions, so each number here must carry its unit.
+    heading = unit.replace("%", "percent") if units.is_rate else what
     columns = {
-        f"{what} ({percent(forest.confidence)} CI)" if has_intervals else what: values,
+        heading + f" ({percent(forest.confidence)} CI)" * has_intervals: values,
         "n": ["" if line.n is None else f"{line.n:,}" for line in lines],
         "p": [line.p for line in lines],
     }

@@ -89,7 +89,7 @@ def test_a_plot_shows_values_n_and_a_key():
     scores, difference = (figure := result.plot()).axes
     # Wilson's intervals, as statsmodels gives them.
     assert texts(scores) == [
-        *["score (95% CI)", f"80.0 (71.1{DASH}86.7)", f"95.0 (91.0{DASH}97.3)"],
+        *["percent (95% CI)", f"80.0 (71.1{DASH}86.7)", f"95.0 (91.0{DASH}97.3)"],
         *["n", "100", "200"],
     ]
     expected = [(71.12, 80, 86.66), (91.04, 95, 97.26)]
@@ -97,6 +97,7 @@ def test_a_plot_shows_values_n_and_a_key():
     pair = result.comparisons[0]
     assert np.allclose(drawn(difference), [(pair.low * 100, 15, pair.high * 100)])
     assert texts(difference)[1].startswith("+15.0 (+") and "p" in texts(difference)
+    assert texts(difference)[0] == "points (95% CI)"
     assert key(figure) == ["score", "better", "margin"]
 
 
