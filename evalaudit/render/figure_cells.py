@@ -9,6 +9,7 @@ from evalaudit.results.units import Units, p_text
 COUNTS = ("n", "clusters", "runs", "effective n")
 CHANGES = ("fixed", "broken", "up", "down")
 SCORE_INTERVAL = "each score's interval"
+GATE_NEEDS = "what the gate needs"
 
 
 def score_cells(

@@ -89,14 +89,14 @@ def gate_grid(result: Result, most: int = MOST_ROWS) -> Grid:
         for rule in rules
     )
     footnote = joined_notes(["Changes in rates are in points." if is_in_points else "", hidden])
-    header = ["rule", *names, "bar", "outcome"]
+    header = ["rule", *names, "must be", "outcome"]
     return pruned(Grid(headline(result), header, rows, footnote=footnote))
 
 
 def bar_text(result: Result, rule: Rule) -> str:
     assert result.gate is not None
     units = result.units(rule.metric)
-    beyond, short = (">", "<")[:: units.sign]
+    beyond, short = ("above", "below")[:: units.sign]
     if rule.baseline is None:
         return f"{beyond} {units.score(rule.bar)}"
     scale = RelativeUnits.of(units) if rule.is_relative else units

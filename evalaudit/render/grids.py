@@ -52,6 +52,8 @@ class Grid(NamedTuple):
     """`zero` and `marks` are the lines that bars are drawn against.
 
     The first `labels` columns name a row. `spares` are in the order in which they can be left out.
+    The last `group_columns` are headed by groups' names. `parts` are narrower grids that say the
+    same, for a terminal that cannot hold this one.
     """
 
     title: str
@@ -63,6 +65,8 @@ class Grid(NamedTuple):
     footnote: str = ""
     labels: int = 1
     spares: tuple[Spare, ...] = ()
+    group_columns: int = 0
+    parts: tuple[Grid, ...] = ()
 
     def axis_of(self, row: Row) -> Axis | None:
         return row.axis or (self.units and Axis(self.units, self.zero, self.marks))

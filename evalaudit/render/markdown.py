@@ -135,7 +135,8 @@ def _broken(pair: Comparison, size: _Size) -> Iterator[str]:
     ]
     header = [name.replace("_", " ") for name in rows[0]]
     yield from _folded(
-        f"First {len(rows)} of {pair.broken:,} broken examples",
+        f"First {len(rows)} of {pair.broken:,} broken examples"
+        + ", by the judge's grades" * bool(pair.judge),
         [
             _sentence(f"{pair.candidate} against {pair.baseline}, in {pair.metric}:", size),
             _table(header, cells, size, len(header)),

@@ -13,17 +13,20 @@ from evalaudit.render.judge_table import judge_grids
 from evalaudit.results.types import RankedModel, RankResult
 from evalaudit.results.units import UNKNOWN, Units
 
-MOST_GROUPS = 24
+MOST_GROUPS, MANY_GROUPS = 24, 7
 Board = tuple[Units, Sequence[RankedModel]]
 
 
 def rank_grids(result: RankResult, most: int = MOST_ROWS) -> Iterator[Grid]:
     boards = [(units, own) for units in result.metrics if (own := models_in(result, units))]
-    yield _leaderboard(result, boards, max(most // len(boards), 1))
+    board = _leaderboard(result, boards, max(most // len(boards), 1))
+    in_groups = {model.metric for group in result.groups for model in group.models}
+    is_one_table = in_groups == {units.name for units, _ in boards}
+    yield _with_groups(board, result, most) if is_one_table else board
     yield from judge_grids(result, most)
     if ranked := [(units, models) for units, models in boards if models[0].mean_rank]:
         yield _across_data_sets(result, ranked, max(most // len(ranked), 1))
-    if any(group.models for group in result.groups):
+    if in_groups and not is_one_table:
         yield _by_group(result, most)
 
 
@@ -101,8 +104,31 @@ def _across_data_sets(result: RankResult, boards: Sequence[Board], most: int) ->
     )
 
 
-def _by_group(result: RankResult, most: int) -> Grid:
-    """A column for each of the largest groups. A class's recall, for one, has no overall score."""
+def _with_groups(board: Grid, result: RankResult, most: int) -> Grid:
+    """The leaderboard, with the groups' scores as its last columns."""
+    groups = _by_group(result, most)
+    count, cells = groups.group_columns, {row.path: row.cells for row in groups.rows}
+    return board._replace(
+        title=f"{board.title}, overall and by {result.groups[0].by}",
+        header=[*board.header, *groups.header[-count:]],
+        rows=[row._replace(cells=[*row.cells, *cells[row.path][-count:]]) for row in board.rows],
+        footnote=grids.joined_notes([board.footnote, _hidden_groups(result)]),
+        group_columns=count,
+        parts=(board, _by_group(result, most, len(result.groups) >= MANY_GROUPS)),
+    )
+
+
+def _hidden_groups(result: RankResult) -> str:
+    hidden = grids.left_out(len(result.groups) - MOST_GROUPS, "group")
+    return hidden and f"{hidden} The largest are here."
+
+
+def _by_group(result: RankResult, most: int, is_tight: bool = False) -> Grid:
+    """A column for each of the largest groups. A class's recall, for one, has no overall score.
+
+    One that `is_tight` has no overall scores, and rates in whole percent if their intervals are
+    over a point wide.
+    """
     groups = sorted(result.groups, key=lambda own: -max((m.n or 0 for m in own.models), default=0))
     kept = {group.value: group for group in groups[:MOST_GROUPS]}
     columns = {
@@ -111,23 +137,28 @@ def _by_group(result: RankResult, most: int) -> Grid:
     }
     present = dict.fromkeys(key for own in columns.values() for key in own)
     metrics = [units for units in result.metrics if any(units.name == own for own, _ in present)]
-    headings = {"overall": "overall", **{key: key.removeprefix("group ") for key in columns}}
+    headings = {} if is_tight else as_headed("overall")
+    headings |= {key: key.removeprefix("group ") for key in columns}
+    in_percent = is_tight and all(units.is_rate for units in metrics)
     columns["overall"] = {(m.metric, m.name): m for m in result.models}
     entries, each = [], max(most // len(metrics), 1)
     for units in metrics:
         keys = [key for key in {**columns["overall"], **present} if key[0] == units.name][:each]
         scores = {key: {c: own[key] for c, own in columns.items() if key in own} for key in keys}
         digits = usual_digits([model for own in scores.values() for model in own.values()], units)
+        write = units.number if in_percent else units.score
+        digits = 0 if in_percent and digits == 1 else digits
         for (_, name), own in scores.items():
-            cells = {column: units.score(model.estimate, digits) for column, model in own.items()}
+            cells = {column: write(model.estimate, digits) for column, model in own.items()}
             entries.append(Entry((units.title, name), cells))
     notes = [
         grids.direction_note(metrics),
-        "The JSON has each score's interval.",
         grids.left_out(len(present) - len(entries)),
+        _hidden_groups(result),
     ]
-    if len(groups) > MOST_GROUPS:
-        notes.append(f"{grids.left_out(len(groups) - MOST_GROUPS, 'group')} The largest are here.")
     subject = grids.title_of(metrics[0]) if len(metrics) == 1 else "scores"
     labels = [grids.metric_label(metrics), "model"]
-    return grids.assembled(f"{subject} by {groups[0].by}", labels, entries, headings, notes)
+    title = f"{subject} by {groups[0].by}{', in percent' * in_percent}"
+    grid = grids.assembled(title, labels, entries, headings, notes)
+    has_overall = not is_tight and any("overall" in entry.cells for entry in entries)
+    return grid._replace(group_columns=len(grid.header) - grid.labels - has_overall)

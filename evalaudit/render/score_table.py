@@ -12,6 +12,7 @@ from evalaudit.render import grids
 from evalaudit.render.figure_cells import (
     CHANGES,
     COUNTS,
+    GATE_NEEDS,
     SCORE_INTERVAL,
     difference_cells,
     margins_of,
@@ -25,7 +26,6 @@ from evalaudit.results.types import Comparison, Group, Model, Result, Rule
 from evalaudit.results.units import Units, percent
 
 LONGEST_HEADING = 12
-BAR = "the gate's bar"
 MINOR = ("effective n", "clusters", "runs", *CHANGES, "p")
 
 
@@ -52,8 +52,6 @@ def score_grid(result: Result, most: int) -> Grid:
     notes = []
     if len(shown) < len(every):
         notes = [f"{grids.left_out(len(every) - len(shown))} Those here stand out most."]
-    if is_paired:
-        notes.append("The JSON has each score's own interval.")
     return subject_grid(result, shown, is_paired, notes)
 
 
@@ -129,10 +127,11 @@ def subject_grid(
     pairs = [own.pair for own in shown if own.pair]
     sides = _sides(pairs)
     digits = _digits(shown)
-    entries = []
+    entries, passing = [], _passing_groups(result, shown)
     for own in shown:
         entry = _entry(result, own, digits[own.units.name, own.group is None], sides, is_paired)
         more = {key: cells.get(own.model.name, "") for key, cells in extra.items()}
+        more |= {"gate": "pass"} if id(own) in passing else {}
         entries.append(entry._replace(cells={**entry.cells, **more}))
     names = {own.model.name for own in shown} | {m.name for m in result.models if not pairs}
     by = result.groups[0].by if any(own.group is not None for own in shown) else ""
@@ -151,6 +150,8 @@ def subject_grid(
         *signatures(own.model for own in shown),
         grids.direction_note(metrics),
         "Changes in rates are in points." if len(in_points) > 1 else "",
+        _judge_note(shown),
+        _gate_note(result, shown),
         *notes,
     ]
     is_plain = {pair.interval_adjusted for pair in pairs} - {None} == {False}
@@ -164,10 +165,10 @@ def subject_grid(
         "change": "points" if in_points == {True} else "change",
         "interval": f"{percent(result.confidence)} unadjusted" if is_plain else interval,
         **as_headed("p", *CHANGES, "verdict"),
-        BAR: "bar",
+        GATE_NEEDS: "must be",
         "gate": "gate",
     }
-    minor, major = list(MINOR), [BAR, "n", "the baseline's score"]
+    minor, major = list(MINOR), [GATE_NEEDS, "n"]
     # Each score's own interval matters less as the differences grow in number.
     if len(pairs) > 1:
         minor.insert(0, SCORE_INTERVAL)
@@ -177,6 +178,36 @@ def subject_grid(
     if extra or is_unanimous or any(own.rule for own in shown):
         major.insert(0, "verdict")
     return grids.assembled(title, labels, entries, headings, notes, minor, major)
+
+
+def _passing_groups(result: Result, shown: Sequence[Subject]) -> set[int]:
+    """The ids of the rows. A gate has a rule for a group only if the group fails."""
+    if result.gate is None or not any(own.rule for own in shown):
+        return set()
+    exempt = {pair.metric for pair in result.comparisons} - {r.metric for r in result.gate.rules}
+    return {
+        id(own)
+        for own in shown
+        if own.group is not None and own.pair and not own.rule and own.units.name not in exempt
+    }
+
+
+def _gate_note(result: Result, shown: Sequence[Subject]) -> str:
+    """For a gate that asks less of a group than of the whole."""
+    has_both = any(own.rule for own in shown) and any(own.group is not None for own in shown)
+    if result.gate is None or result.gate.rule == "no-regression" or not has_both:
+        return ""
+    if result.gate.rule == "at":
+        return "The gate judges only the overall scores."
+    return "A group fails the gate only if it is shown to be worse."
+
+
+def _judge_note(shown: Sequence[Subject]) -> str:
+    judged = [s.units for s in shown if s.pair and s.pair.judge and s.pair.fixed is not None]
+    if not judged:
+        return ""
+    counts = CHANGES[2:] if judged[0].higher_is_better is None else CHANGES[:2]
+    return f"{' and '.join(counts).capitalize()} are by the judge's grades, uncorrected."
 
 
 class _Sides(NamedTuple):
@@ -236,7 +267,7 @@ def _entry(
     bars: tuple[float, ...] = () if rule is None or pair else (rule.bar,)
     cells = score_cells(own.model, units, digits[0], bars)
     if rule:
-        cells |= {BAR: bar_text(result, rule), "gate": rule.outcome}
+        cells |= {GATE_NEEDS: bar_text(result, rule), "gate": rule.outcome}
     if pair is None and sides is None:
         tone = rule.outcome if rule else ""
         return Entry(path, cells, span_of(own.model), tone, Axis(units, False, bars))

@@ -10,7 +10,7 @@ from evalaudit.render import layout
 from evalaudit.render.bars import BOXES, PLAIN
 from evalaudit.render.gate_table import gate_grid, headline, rules_beside_figures, shown_reasons
 from evalaudit.render.grids import Grid, joined_notes
-from evalaudit.render.terminal_grid import INDENT, STYLES, fitted, wrapped
+from evalaudit.render.terminal_grid import INDENT, STYLES, fits, fitted, wrapped
 from evalaudit.results.types import Result
 
 PLAIN_WIDTH, WIDEST_TEXT = 80, 100
@@ -18,7 +18,7 @@ PLAIN_WIDTH, WIDEST_TEXT = 80, 100
 
 def report(result: Result, width: int, can_draw: bool) -> Text:
     """`can_draw` is whether the terminal has box-drawing characters."""
-    page, gate = Text(), result.gate
+    page, gate, glyphs = Text(), result.gate, BOXES if can_draw else PLAIN
 
     def say(text: str, style: str = "", indent: str = "") -> None:
         if text:
@@ -30,7 +30,7 @@ def report(result: Result, width: int, can_draw: bool) -> Text:
     def show(grid: Grid) -> None:
         pause()
         say(grid.title, "bold")
-        lines, notes = fitted(grid, width, BOXES if can_draw else PLAIN)
+        lines, notes = fitted(grid, width, glyphs)
         for line in lines:
             page.append_tokens([*line, ("\n", "")])
         say(joined_notes([*notes, grid.footnote]), "dim")
@@ -47,7 +47,8 @@ def report(result: Result, width: int, can_draw: bool) -> Text:
     if gate is not None and not rules_beside_figures(result):
         show(gate_grid(result)._replace(title="gate"))
     for grid in layout.grids(result):
-        show(grid)
+        for part in grid.parts if grid.parts and not fits(grid, width, glyphs) else [grid]:
+            show(part)
     if sentences:
         pause()
     for sentence in sentences:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
 from evalaudit.render.bars import Glyphs, Scale, sharing_of
-from evalaudit.render.figure_cells import CHANGES
+from evalaudit.render.figure_cells import CHANGES, GATE_NEEDS
 from evalaudit.render.grids import (
+    ALL,
     PROSE_COLUMNS,
     TONED_COLUMNS,
     WORD_COLUMNS,
@@ -23,6 +25,8 @@ from evalaudit.render.grids import (
 from evalaudit.render.names import shortened
 from evalaudit.render.terminal_table import GAP, Column, Line, table_lines
 from evalaudit.render.text import harmless
+from evalaudit.results.overall_sentences import joined
+from evalaudit.results.units import p_stated
 
 STYLES = {
     **dict.fromkeys(["better", "pass", "ok", "significant"], "green"),
@@ -32,12 +36,12 @@ STYLES = {
     **dict.fromkeys(["skipped", "baseline", "header"], "dim"),
     **dict.fromkeys(["chosen", "heading"], "bold"),
 }
-SHORT_WORDS = {"inconclusive": "inconcl.", "equivalent": "equiv."}
-NARROWEST_BAR, GOOD_BAR, WIDEST_BAR = 12, 17, 48
-NARROWEST_NAME, SHORT_NAME, GOOD_NAME = 12, 24, 40
+SHORT_WORDS = {"inconclusive": "unclear"}
+NARROWEST_BAR, SHORT_BAR, GOOD_BAR, WIDEST_BAR = 9, 12, 17, 48
+NARROWEST_NAME, SHORT_NAME, GOOD_NAME = 20, 24, 40
 NARROWEST_PROSE, WIDEST_FIGURE = 24, 7
 INDENT = "  "
-_UNBROKEN = re.compile(r" [<=>] (?=[-+\d])|\[\d+\] ")
+_UNBROKEN = re.compile(r" [<=>] (?=[-+\d])|\[[a-z]\] ")
 
 
 class _Line(NamedTuple):
@@ -70,6 +74,13 @@ def fitted(grid: Grid, width: int, glyphs: Glyphs) -> tuple[list[Line], list[str
         fit = _Fit(grid, width, glyphs, may_draw=False)
         fit.make_room()
     return list(fit.drawn()), fit.notes
+
+
+def fits(grid: Grid, width: int, glyphs: Glyphs) -> bool:
+    """Whether all its columns can stand side by side, if need be with no bars."""
+    fit = _Fit(grid, width, glyphs, may_draw=False)
+    fit.key_long_headings()
+    return fit.room(SHORT_NAME) >= 0
 
 
 def _tree(grid: Grid) -> Iterator[_Line]:
@@ -116,7 +127,7 @@ class _Fit:
 
     def make_room(self) -> None:
         """Columns with one value go first, since a note can give it."""
-        good, least = (GOOD_BAR, NARROWEST_BAR) if self.has_bars else (0, 0)
+        good, least = (GOOD_BAR, SHORT_BAR) if self.has_bars else (0, 0)
         values = {spare: self._only_value(spare) for spare in self.grid.spares}
         if not all(value for spare, value in values.items() if spare.name in CHANGES):
             values |= {spare: "" for spare in values if spare.name in CHANGES}
@@ -135,11 +146,27 @@ class _Fit:
         if self.room(GOOD_NAME) < least:
             self.words = SHORT_WORDS
         drop(list(values), SHORT_NAME, least)
-        gone.sort()
-        if given := [_stated(spare.name, values[spare]) for spare in gone if values[spare]]:
-            self.notes.append(f"{', '.join(given)}.")
-        if lost := [spare.name for spare in gone if not values[spare]]:
-            self.notes.append(f"In the JSON or a wider terminal: {', '.join(lost)}.")
+        self.notes += self._of_columns_gone({spare: values[spare] for spare in sorted(gone)})
+
+    def _of_columns_gone(self, values: dict[Spare, str]) -> Iterator[str]:
+        """Nothing is said of what the report gives in words, such as the number of clusters."""
+        given = {spare.name: value for spare, value in values.items() if value}
+        lost = [spare for spare in values if spare.name not in (*given, "verdict", GATE_NEEDS)]
+        verdict = given.pop("verdict", "")
+        if stated := [
+            _stated(*own) for own in given.items() if own[0] not in ("clusters", GATE_NEEDS)
+        ]:
+            yield f"{', '.join(stated)}."
+        if verdict and sum(row.span is not None for row in self.grid.rows) > 1:
+            yield f"Every comparison is {verdict}."
+        totals = [row for row in self.grid.rows if ALL in row.cells[: self.grid.labels]]
+        if len(totals) == 1:
+            counts = {s: totals[0].cells[s.place] for s in lost if s.name in CHANGES}
+            if counts and all(counts.values()):
+                yield f"Overall, {', '.join(_stated(s.name, n) for s, n in counts.items())}."
+                lost = [spare for spare in lost if spare not in counts]
+        if lost:
+            yield f"A wider terminal also shows {joined([spare.name for spare in lost])}."
 
     def _only_value(self, spare: Spare) -> str:
         rows = self.grid.rows
@@ -151,7 +178,7 @@ class _Fit:
     def drawn(self) -> Iterator[Line]:
         if self.has_bars:
             # Whole names come before a bar that is any wider than it must be.
-            spare = self.room(0) - NARROWEST_BAR
+            spare = max(self.room(0) - SHORT_BAR, min(self.room(0) - NARROWEST_BAR, SHORT_NAME))
             name_width = min(self.longest_name, spare, max(GOOD_NAME, self.room(0) - GOOD_BAR))
             bar_width = min(self.room(name_width), WIDEST_BAR)
             self.lines = list(self._with_bars(bar_width))
@@ -161,21 +188,21 @@ class _Fit:
             room = self.width_of(self.places[-1]) + self.room(SHORT_NAME)
             self.lines = list(self._with_last_cell_wrapped(max(room, NARROWEST_PROSE)))
         elif self.room(SHORT_NAME) < 0:
-            self._number_long_headings()
-        name_width = min(self.longest_name, max(self.room(0), SHORT_NAME))
+            self.key_long_headings()
+        room = self.room(0)
+        name_width = min(self.longest_name, room if room >= NARROWEST_NAME else SHORT_NAME)
         for count, block in enumerate(self._blocks(name_width)):
             yield from [[]] * bool(count)
             yield from self._table(name_width, block)
 
-    def _number_long_headings(self) -> None:
+    def key_long_headings(self) -> None:
         """Many columns of short figures fit if a key under the table holds their long headings."""
         header, key = self.lines[0].cells, list[str]()
-        if any(max(map(cell_len, self.cells(place)[1:])) > WIDEST_FIGURE for place in self.places):
-            return
-        for place in self.places:
-            if cell_len(header[place]) > WIDEST_FIGURE:
-                key.append(f"[{len(key) + 1}] {header[place]}")
-                header[place] = f"[{len(key)}]"
+        start = len(header) - self.grid.group_columns
+        long = [at for at in self.places if at >= start and cell_len(header[at]) > WIDEST_FIGURE]
+        for letter, place in zip(ascii_lowercase, long, strict=False):
+            key.append(f"[{letter}] {header[place]}")
+            header[place] = f"[{letter}]"
         self.notes += [f"{', '.join(key)}."] if key else []
 
     def _blocks(self, name_width: int) -> list[list[int]]:
@@ -262,6 +289,4 @@ class _Fit:
 
 
 def _stated(name: str, value: str) -> str:
-    """A bar, or a very small p, brings its own sign."""
-    value = re.sub(r"^<(?=\d)", "< ", value)
-    return f"{name} {value}" if value.startswith(("<", ">", "not ")) else f"{name} = {value}"
+    return p_stated(value) if name == "p" else f"{name} = {value}"

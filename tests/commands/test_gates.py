@@ -183,7 +183,14 @@ def test_the_gate_leads_the_report_with_one_count_of_examples():
         assert len(re.findall(r"would take about", " ".join(text.split()))) == 1
     pair, row = result.comparisons[0], str(result).partition("outcome\n")[2].splitlines()[0]
     change = f"+1.5 ({100 * pair.low:+.1f} to {100 * pair.high:+.1f})"
-    assert re.split(" {2,}", row) == ["correct", "97.5%", "99.0%", change, "> +1", "inconclusive"]
+    assert re.split(" {2,}", row) == [
+        "correct",
+        "97.5%",
+        "99.0%",
+        change,
+        "above +1",
+        "inconclusive",
+    ]
 
 
 @pytest.mark.parametrize(

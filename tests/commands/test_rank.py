@@ -150,7 +150,8 @@ def test_benchmarks_count_equally_and_may_number_their_own_examples():
     macro = evalaudit.summarize(benchmarks(), id=["id", "benchmark"], macro="benchmark")
     assert estimates(result) == approx([0.8, 0.5]) and "weighted equally" in result.summary[1]
     assert span(result.models[0]) == approx(span(macro.models[1]))
-    assert "| b | 80.0% | " in (text := as_text(result, "markdown")) and "| 70.0% | 90.0% |" in text
+    (row,) = (line for line in as_text(result, "markdown").splitlines() if line.startswith("| b |"))
+    assert row.startswith("| b | 1 | 1 | 80.0% | ") and row.endswith("| 70.0% | 90.0% |")
 
 
 def test_what_cannot_be_averaged_is_pooled_and_says_so():

@@ -10,6 +10,7 @@ import evalaudit
 from evalaudit.cautions import caution
 from evalaudit.ordering import group_order
 from evalaudit.render import layout
+from evalaudit.render.markdown import as_markdown
 from evalaudit.render.names import shortened
 from evalaudit.render.terminal import report
 from tests.helpers import changes, frame
@@ -61,9 +62,7 @@ def test_24_models_fit_a_screen_with_a_bar_beside_each_score(command, width):
 
 def test_a_narrow_terminal_says_which_columns_it_leaves_out():
     result = evalaudit.compare(systems(NAMES[:5]))
-    assert "n = 200. In the JSON or a wider terminal: each score's interval, p, fixed" in flowing(
-        result
-    )
+    assert "n = 200. A wider terminal also shows each score's interval, p, fixed" in flowing(result)
     assert "wider terminal" not in flowing(result, 160)
     pair = result.comparisons[0]
     assert re.search(
@@ -150,7 +149,7 @@ def test_a_gate_is_a_column_unless_it_judges_other_figures():
     absolute = lines_of(evalaudit.compare(B, A, gate="no-worse", margin="1%"))
     assert " fail " in row_of("logistic", absolute) and "gate" not in absolute
     relative = lines_of(evalaudit.compare(B, A, gate="no-worse", relative_margin="1%"))
-    assert re.search(r"-2\.8% \(.*> -1%  fail", relative[relative.index("gate") + 2])
+    assert re.search(r"-2\.8% \(.*above -1%  fail", relative[relative.index("gate") + 2])
 
 
 def test_among_thousands_what_is_worse_is_shown_and_the_rest_is_counted():
@@ -242,3 +241,71 @@ def test_the_size_of_the_real_terminal_does_not_matter(monkeypatch):
     for name, value in {"COLUMNS": "20", "LINES": "2", "TERM": "dumb", "FORCE_COLOR": "1"}.items():
         monkeypatch.setenv(name, value)
     assert report(result, 80, True).plain == usual
+
+
+def test_the_baselines_score_outranks_the_bars():
+    result = evalaudit.compare(A, B, metric=["macro-f1", "mcc"])
+    before = next(model for model in result.models if model.metric == "mcc")
+    for width in (60, 80):
+        assert f"{before.estimate:.4f}" in flowing(result, width)
+    assert "●" in row_of("mcc", lines_of(result)) and "JSON" not in flowing(result)
+
+
+def one_topic_worse(**options):
+    """Twenty of the 50 refunds break, and 80 of the other 150 examples are fixed."""
+    topic = ["refunds"] * 50 + ["billing"] * 75 + ["storage"] * 75
+    old = frame(correct=[1] * 50 + ([0] * 40 + [1] * 35) * 2, topic=topic)
+    new = frame(correct=[0] * 20 + [1] * 180, topic=topic)
+    return evalaudit.compare({"old": old, "new": new}, by="topic", **options)
+
+
+@pytest.mark.parametrize("gate", ["no-regression", "better"])
+def test_every_group_has_its_outcome_under_a_gate(gate):
+    result = one_topic_worse(gate=gate)
+    (grid,) = layout.grids(result)
+    assert {row.cells[0]: row.cells[grid.header.index("gate")] for row in grid.rows} == {
+        "(all)": "pass",
+        "billing": "pass",
+        "refunds": "fail",
+        "storage": "pass",
+    }
+    assert ("only if it is shown to be worse" in grid.footnote) == (gate == "better")
+
+
+def test_a_gate_on_scores_says_that_it_leaves_groups_alone():
+    (grid,) = layout.grids(evalaudit.summarize(A, by="label", gate_at="90%"))
+    assert [row.cells[-1] for row in grid.rows] == ["pass", *[""] * 10]
+    assert grid.footnote == "The gate judges only the overall scores."
+
+
+def test_fixed_and_broken_stay_in_view_beside_groups():
+    text = flowing(one_topic_worse(gate="no-regression"))
+    assert "Overall, fixed = 80, broken = 20. A wider terminal also shows p. " in text
+
+
+@pytest.mark.parametrize("is_corrected", [True, False])
+def test_counts_beside_a_corrected_result_are_said_to_be_the_judges(is_corrected):
+    human = [1, 0] * 20 + [None] * 160 if is_corrected else None
+    old, new = changes(200, 30, 10, **({"human": human} if human else {}))
+    result = evalaudit.compare(old, new, **({"human": "human"} if human else {}))
+    assert (result.comparisons[0].fixed, result.comparisons[0].broken) == (30, 10)
+    assert ("Fixed and broken are by the judge's grades" in flowing(result)) == is_corrected
+    assert ("broken examples, by the judge's grades" in as_markdown(result)) == is_corrected
+
+
+def test_a_ranking_by_group_is_one_table_where_it_fits():
+    topics = [f"a-long-topic-{k % 12:02}" for k in range(600)]
+    result = evalaudit.rank(systems(NAMES[:5], 600, topic=topics), by="topic")
+    best = result.models[0].name
+    scores = [m.estimate for group in result.groups for m in group.models if m.name == best]
+    assert row_of(best, lines_of(result, 170)).split()[-12:] == [f"{own:.1%}" for own in scores]
+    _, second = (line for line in lines_of(result) if line.startswith(f"{best}  "))
+    assert second.split()[1:] == [f"{100 * own:.0f}" for own in scores]
+    assert "by topic, in percent" in flowing(result) and "[l] a-long-topic-11." in flowing(result)
+
+
+def test_a_very_small_p_is_written_one_way():
+    result = evalaudit.compare(A, B)
+    assert all(
+        set(re.findall(r"< ?0\.0001", flowing(result, w))) == {"< 0.0001"} for w in (80, 160)
+    )

@@ -50,7 +50,7 @@ def size_columns(cells: Cells) -> list[Column]:
 
 
 def p_column(heading: str, values: Sequence[float | None]) -> Column:
-    return Column(heading, list(map(p_text, values)), follows=True)
+    return Column(heading, [p_text(p).replace(" ", "") for p in values], follows=True)
 
 
 def _columns(result: Result, headed: Sequence[tuple[str, Cells]]) -> Iterator[Column]:
