@@ -173,7 +173,7 @@ def test_each_group_is_rated_alone_and_may_lack_a_model():
         rated = {model.name: span(model) for model in group.models if model.estimate}
         assert rated == {model.name: pytest.approx(span(model)) for model in alone}
     assert result.groups[1].models[-1].estimate is None and "undefined-metric" in codes(result)
-    assert "rating by dataset" in repr(result)
+    assert "rating, overall and by dataset" in repr(result)
 
 
 def test_a_long_file_in_both_orders_counts_each_pair_once():
