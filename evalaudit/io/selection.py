@@ -13,6 +13,10 @@ class Wants(Protocol):
     def answers(self) -> bool:
         """Whether the options may have a model's answers scored, even beside a grade."""
 
+    @property
+    def every_column(self) -> bool:
+        """Whether people are to read the examples, and so need the models' outputs too."""
+
 
 class Selection(Protocol):
     """`named` has the key of every column that an option names."""

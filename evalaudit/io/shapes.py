@@ -66,3 +66,13 @@ def _faults(value: Any, shape: Shape, path: str) -> Iterator[tuple[str, Any, tup
             for field in value if name == "*" else (name,):
                 if name == label or value.get(field) is not None:
                     yield from _faults(value.get(field, _ABSENT), inner, f"{path}.{field}")
+
+
+def at(value: Any, *path: str | int) -> Any:
+    """A field that is only shown, and so may be absent or of any shape. None if it is not there."""
+    for step in path:
+        try:
+            value = value[step]
+        except (LookupError, TypeError):
+            return None
+    return value

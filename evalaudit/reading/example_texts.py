@@ -35,9 +35,7 @@ class ExampleTexts:
     def __init__(self, source: Assembly, wholes: Sequence[tuple[Table, Table]]) -> None:
         self.source, self.aligned = source, source.aligned
         self._wholes = {
-            id(table.ledger): whole
-            for table, whole in wholes
-            if table.rows == whole.rows and np.array_equal(_origins(table), _origins(whole))
+            id(table.ledger): whole for table, whole in wholes if _has_same_rows(table, whole)
         }
 
     def _columns(self, member: Member) -> list[str]:
@@ -110,7 +108,8 @@ class ExampleTexts:
             name
             for name in header
             if (is_answer(name) or title(name).is_firmly("prediction"))
-            and not (name in taken or title(name).is_firmly("truth"))
+            and name not in taken
+            and (key(name) in names.ACTUAL or not title(name).is_firmly("truth"))
             and not (title(name).is_amount or title(name).is_about_an_answer)
         ]
         reasons = [name for name in header if not _REASONS.isdisjoint(parts(name)[-1:])]
@@ -148,3 +147,12 @@ class ExampleTexts:
 
 def _origins(table: Table) -> Ints:
     return table.origins(np.arange(table.rows))
+
+
+def _has_same_rows(table: Table, whole: Table) -> bool:
+    """A tool's reader puts its rows in an order of its own, which its ids then confirm."""
+    roles = table.log.roles.values() if table.log else ()
+    keys = [name for name in roles if name in table.columns and name in whole.columns]
+    return np.array_equal(_origins(table), _origins(whole)) and all(
+        table.text(name).equals(whole.text(name)) for name in keys
+    )

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 import evalaudit
 from evalaudit.commands.compare import changes
-from tests.helpers import EXAMPLES, figures, frame
+from tests.helpers import EXAMPLES, TOOLS, figures, frame
 
 N = 200
 ROWS = np.arange(N)
@@ -207,3 +208,63 @@ def test_lines_of_text_are_shown_with_their_reference(write):
     new, truth = (write(f"{word}.txt", f"{word} b c / d e f") for word in "xy")
     found = first_change(truth, new, answers=truth, metric="wer")
     assert found[-3:] == ([("reference", "y b c")], [("output", "y b c")], [("output", "x b c")])
+
+
+def tools_change(old, new):
+    found = first_change(old, new)
+    return [dict(side) for side in found[-3:]]
+
+
+def test_promptfoos_outputs_and_reasons_are_shown(write):
+    log = json.loads((TOOLS / "promptfoo/repeats.json").read_text())
+    for result in log["results"]["results"]:
+        result |= {"success": False, "response": {"output": "mauve"}}
+        result["gradingResult"] = {"reason": "No such colour"}
+    new = write("new.json", json.dumps(log).encode())
+    shared, before, after = tools_change(TOOLS / "promptfoo/repeats.json", new)
+    assert after == {"output": "mauve", "reason": "No such colour"}
+    assert before["output"] != "mauve" and all(name.startswith("vars.") for name in shared)
+
+
+def test_inspects_outputs_follow_their_samples_in_any_order(write):
+    for name, value in (("old", "C"), ("new", "I")):
+        samples = [
+            {"id": k, "epoch": 1, "input": f"Say {k}", "metadata": {}, "target": str(k)}
+            | {"scores": {"match": {"value": value if k == 2 else "C"}}}
+            for k in range(9)
+        ]
+        with zipfile.ZipFile(f"{name}.eval", "w") as log:
+            log.writestr(
+                "header.json",
+                json.dumps({"status": "success", "eval": {"task": "t", "model": name}}),
+            )
+            log.writestr("summaries.json", json.dumps(samples))
+            for own in samples[::-1]:
+                output = {"choices": [{"message": {"content": f"{name} {own['id']}"}}]}
+                log.writestr(f"samples/{own['id']}.json", json.dumps(own | {"output": output}))
+    expected = [{"input": "Say 2", "target": "2"}, {"output": "old 2"}, {"output": "new 2"}]
+    assert tools_change("old.eval", "new.eval") == expected
+
+
+def test_lm_evals_reply_is_shown_with_what_its_filter_kept(write):
+    for name, right in (("old", 1), ("new", 0)):
+        sample = {"doc": {"question": "2 + 2?"}, "target": "4", "exact_match": right}
+        sample |= {"resps": [[f"It is {3 + right}."]], "filtered_resps": [str(3 + right)]}
+        write(f"{name}.jsonl", " / ".join(json.dumps({"doc_id": k} | sample) for k in range(9)))
+    shared, _, after = tools_change("old.jsonl", "new.jsonl")
+    assert (shared["target"], after) == ("4", {"response": "It is 3.", "filtered_response": "3"})
+
+
+def test_deepevals_output_is_shown_with_each_metrics_reason(write):
+    for name, passed in (("old", True), ("new", False)):
+        metric = {"name": "Tone", "score": 0.5, "reason": f"{name} tone"}
+        case = {"success": passed, "actualOutput": name, "metricsData": [metric]}
+        cases = [case | {"name": f"greets {who}", "input": who} for who in "abcdefg"]
+        write(f"{name}.json", json.dumps({"testCases": cases, "testPassed": 0}))
+    after = tools_change("old.json", "new.json")[2]
+    assert after == {"actual_output": "new", "reason": "Tone: new tone"}
+
+
+def test_a_tools_outputs_can_be_drawn_for_people_to_label(write):
+    sheet = evalaudit.to_label(TOOLS / "inspect/two_scorers.eval", n=2, output="todo.csv").sheet
+    assert sheet[0]["output"].startswith("Default output")

@@ -88,6 +88,15 @@ def _question(case: Record) -> str:
     return cell_text(case.get("input") or case.get("scenario") or opening)
 
 
+def _to_read(case: Record, metrics: dict[str, Record]) -> Record:
+    reasons = (f"{name}: {one['reason']}" for name, one in metrics.items() if one.get("reason"))
+    return {
+        "expected_output": case.get("expectedOutput"),
+        "actual_output": case.get("actualOutput"),
+        "reason": "\n".join(reasons),
+    }
+
+
 def _read(name: str, cases: list[Record], selection: Selection) -> Table:
     measured = list(map(_metrics, cases))
     results: dict[str, list[Record]] = {}
@@ -118,6 +127,7 @@ def _read(name: str, cases: list[Record], selection: Selection) -> Table:
                 "name": case["name"],
                 "expected": [case.get("expectedOutput"), case.get("context")],
                 **({"input": _question(case)} if are_ids else {}),
+                **(_to_read(case, own) if selection.needs.every_column else {}),
             }
         )
     kept = ["test", "success", *columns.values(), "expected"]

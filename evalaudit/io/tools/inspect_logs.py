@@ -22,6 +22,7 @@ from evalaudit.io.tools.tool import Tool
 
 _INDEXES = ("logs.json", "listing.json", "eval-set.json")
 _USED = ("id", "epoch", "input", "metadata", "scores", "error")
+_TO_READ = ("target", "output")
 _CUT_SHORT = "...\n(content truncated)"
 _HEADER = {
     "status?": str,
@@ -50,13 +51,16 @@ class Inspect(Tool):
     ) -> Table | None:
         # A run that was killed leaves only its journal.
         header = next((n for n in ("header.json", "_journal/start.json") if n in members), None)
-        return _read_log(source.name, _unpacked(source, header), selection) if header else None
+        if header is None:
+            return None
+        log = _unpacked(source, header, selection.needs.every_column)
+        return _read_log(source.name, log, selection)
 
     def side_files(self, files: Sequence[Path]) -> Iterable[Path]:
         return [path for path in files if path.name in _INDEXES]
 
 
-def _unpacked(source: Source, header: str) -> Record:
+def _unpacked(source: Source, header: str, with_outputs: bool) -> Record:
     if sys.version_info >= (3, 14):
         import zipfile
     else:
@@ -78,10 +82,17 @@ def _unpacked(source: Source, header: str) -> Record:
 
         log = load(header, _HEADER)
         samples = load("summaries.json", [_SAMPLE]) if "summaries.json" in names else []
-        if not _has_whole_metadata(log, samples) or _has_cut_input(samples):
+        if with_outputs or not _has_whole_metadata(log, samples) or _has_cut_input(samples):
             whole = (load(name, _SAMPLE) for name in names if name.startswith("samples/"))
-            samples = [{field: s.get(field) for field in _USED} for s in whole] or samples
+            used = [*_USED, *(_TO_READ if with_outputs else ())]
+            order = {_place(sample): row for row, sample in enumerate(samples)}
+            samples = [{field: s.get(field) for field in used} for s in whole] or samples
+            samples.sort(key=lambda sample: order.get(_place(sample), len(order)))
     return {**log, "samples": samples}
+
+
+def _place(sample: Record) -> tuple[str, int]:
+    return str(sample["id"]), sample.get("epoch") or 1
 
 
 @contextmanager
@@ -110,7 +121,7 @@ def _has_cut_input(summaries: list[Record]) -> bool:
 
 def _read_log(name: str, log: Record, selection: Selection) -> Table:
     spec, status = log["eval"], log.get("status") or "started"
-    samples = {(str(s["id"]), s.get("epoch") or 1): s for s in log.get("samples") or []}
+    samples = {_place(s): s for s in log.get("samples") or []}
     if not samples:
         raise InputError(
             f"{name} has no samples (the run's status is '{status}'). Run the evaluation to the "
@@ -142,6 +153,7 @@ def _read_log(name: str, log: Record, selection: Selection) -> Table:
             "input": _text(sample.get("input")),
             "model": spec.get("model"),
             "task": spec["task"],
+            **(_to_read(sample) if selection.needs.every_column else {}),
         }
         for row, ((sample_id, epoch), sample) in enumerate(samples.items())
     ]
@@ -199,6 +211,11 @@ def _grades(sample: Record, scores_errors: bool) -> Record:
     scores = sample.get("scores") or {}
     values = flatten({name: score.get("value") for name, score in scores.items()})
     return dict.fromkeys(values) if sample.get("error") and not scores_errors else values
+
+
+def _to_read(sample: Record) -> Record:
+    reply = shapes.at(sample, "output", "choices", 0, "message")
+    return {"target": _text(sample.get("target")), "output": _text(reply)}
 
 
 def _text(content: Any) -> str:

@@ -107,6 +107,7 @@ def _read_samples(
                 "filter": sample.get("filter") or unnamed,
                 "timestamp": results.timestamp,
                 **flatten({"doc": document} if isinstance(document, dict) else {}),
+                **(_to_read(sample) if selection.needs.every_column else {}),
             }
 
     records = list(rows())
@@ -142,6 +143,19 @@ def _read_samples(
         )
         table.cautions.append(caution("incomplete-run", message, rows=len(absent)))
     return table
+
+
+def _to_read(sample: Record) -> Record:
+    """A task that scores choices by likelihood has pairs of numbers in place of any text."""
+
+    def text(replies: Any) -> str | None:
+        while isinstance(replies, list) and len(replies) == 1:
+            (replies,) = replies
+        return replies if isinstance(replies, str) else None
+
+    reply, kept = text(sample.get("resps")), text(sample["filtered_resps"])
+    filtered = None if kept == reply else kept
+    return {"target": sample.get("target"), "response": reply, "filtered_response": filtered}
 
 
 def _scores_of(

@@ -90,6 +90,7 @@ def _read(
                 "repeat": drawn[result["promptIdx"], test],
                 "model": models[result["promptIdx"]],
                 "input": cell_text(case.get("vars") or result.get("vars")),
+                **(_to_read(result) if selection.needs.every_column else {}),
             }
         )
     places = [(result["testIdx"], models[result["promptIdx"]]) for result in results]
@@ -104,6 +105,13 @@ def _read(
     roles = {"id": "test", "sample": "repeat", "model": "model"}
     table.log = Log(roles, ["success"], _HIGHER_IS_BETTER)
     return table
+
+
+def _to_read(result: Record) -> Record:
+    return {
+        "output": shapes.at(result, "response", "output"),
+        "reason": shapes.at(result, "gradingResult", "reason"),
+    }
 
 
 def _test_numbers(

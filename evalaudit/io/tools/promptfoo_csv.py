@@ -43,6 +43,7 @@ def results_in(table: Table) -> list[Record]:
             grades = _from_fields(table, header[place + 1 : place + 4])
         else:
             grades = _from_cells(table, header[place])
+        outputs = table.text(header[place]).to_pylist()
         for row, (verdict, score, named) in enumerate(grades):
             if verdict not in _REASONS:
                 raise table.error(
@@ -62,6 +63,8 @@ def results_in(table: Table) -> list[Record]:
                     "score": score,
                     "namedScores": named,
                     "vars": variables,
+                    # In the older layout, the cell begins with the verdict.
+                    "response": {"output": re.sub(_VERDICT, "", outputs[row], count=1).lstrip()},
                     # With nothing to show that two rows are one test, each is its own.
                     "testCase": {"description": descriptions[row] or ("" if given else row)},
                 }
