@@ -15,7 +15,7 @@ from evalaudit.reading import grade_names, names, rivals, scales, structured
 from evalaudit.reading.candidates import check_no_candidates, with_last_resort
 from evalaudit.reading.contents import derives_from
 from evalaudit.reading.grades import Grade, Grades, named_grade
-from evalaudit.reading.labels import Labels, kind_of
+from evalaudit.reading.labels import POSITIVE_NAMES, Labels, kind_of
 from evalaudit.reading.members import Member
 
 # Predictions are free text, not classes, when fewer than this share of them are labels.
@@ -203,6 +203,8 @@ def _check_correct_is_a_grade(grades: Grades) -> None:
 
 def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
     if labels is None or (grades.are_named and labels.scoring.threshold is None):
+        if labels is not None and labels.asked.label:
+            _check_scores_rank_no_classes(grades, labels)
         return _of_grades(grades.to_score(), grades)
     name = _from_answers(grades, labels)
     if name is None:
@@ -223,6 +225,30 @@ def _by_default(grades: Grades, labels: Labels | None) -> list[Request]:
     if not grades.are_named:
         grades.note_unused(others, ["score", *names.RIGHT_OR_WRONG, *filter(None, answers)])
     return [Request(find_metric(name)), *_of_grades(others, grades, is_titled=True)]
+
+
+def _check_scores_rank_no_classes(grades: Grades, labels: Labels) -> None:
+    """Someone who names two classes and a marker wants its AUC, and seldom its mean."""
+    grade, truth = grades.shared[0], labels.holders[0]
+    if grade.is_binary or len(truth.member.roles.contents[truth.column].classes) != 2:
+        return
+    raise Doubt(
+        "score",
+        f"{truth.member.table.name}: the mean of {quote(grade.name)} would make no use of the "
+        f"label {quote(truth.column)}.",
+        [*_as_rankings(labels), _by_metric("mean", "the scores are grades, to be averaged")],
+        is_fault=True,
+    )
+
+
+def _as_rankings(labels: Labels) -> list[Reading]:
+    """Where neither of two classes is plainly the positive one, either may be."""
+    if len(labels.keys) != 2 or labels.scoring.positive or set(labels.keys) & set(POSITIVE_NAMES):
+        return [_by_metric("auc", "the numbers rank two classes")]
+    return [
+        reading(f"a high number stands for {quote(name)}", metric=["auc"], positive=name)
+        for name in labels.names
+    ]
 
 
 def _from_answers(grades: Grades, labels: Labels) -> str | None:
@@ -409,13 +435,16 @@ def _for_whole_numbers(labels: Labels, columns: Sequence[str]) -> str | None:
     if names.is_count(truth.column):
         are_numbers = all(cells[name].numbers is not None for name in (truth.column, columns[0]))
         return "rmse" if are_numbers and exact < MOSTLY else None
-    # Codes for classes beat their mean only where over half are exactly right.
     own, given = cells[truth.column].numbers, cells[columns[0]].numbers
-    is_near = (
-        own is not None and given is not None and np.nanmean((own - given) ** 2) < np.nanvar(own)
-    )
-    seldom = SELDOM if labels.kind == "integers" else SELDOM_OF_FEW
-    return "rmse" if is_near and exact < seldom else None
+    if own is None or given is None:
+        return None
+    if labels.kind == "integers":
+        like = cells.likeness(truth.column, columns[0])
+        is_near = like is not None and like.kind == "numbers" and like.skill > 0
+        return "rmse" if is_near and exact < SELDOM else None
+    # Codes for classes beat their mean only where over half are exactly right.
+    is_near = np.nanmean((own - given) ** 2) < np.nanvar(own)
+    return "rmse" if is_near and exact < SELDOM_OF_FEW else None
 
 
 def _for_predictions(grades: Grades, labels: Labels) -> str | None:
@@ -478,8 +507,7 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
             f"{file}: the labels and predictions could be quantities or classes.",
             [
                 _by_metric("rmse", "they are quantities"),
-                exactly,
-                _by_metric("auc", "the predictions rank two classes"),
+                *((*_as_rankings(labels), exactly) if truth == "classes" else [exactly]),
                 *graded,
             ],
             is_fault=True,
@@ -492,7 +520,10 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
                 f"a label ({first_few(labels.names)}). Write them alike, or choose a metric "
                 "for text (bleu, chrf or wer).",
             )
-            readings = [*graded, _by_metric("accuracy", "they are all wrong")]
+            by_rank = (
+                _as_rankings(labels) if values.if_numbers(member.table, column) is not None else []
+            )
+            readings = [*graded, *by_rank, _by_metric("accuracy", "they are all wrong")]
             raise Doubt("metric", str(error), readings, is_fault=True)
         others = grades.exist or member.roles.has("probability")
         truths = labels.codes[labels.aligned.models[model].example]

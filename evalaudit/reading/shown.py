@@ -69,9 +69,12 @@ def shown_columns(aligned: Aligned, examples: Ints) -> Shown:
         or (in_models if wanted and len(aligned.models) == 1 else [])
     )
     if not answers or any(name not in in_models for name in own):
+        remedy = "Name the columns that people need with --show."
+        if wanted:
+            remedy = "No column in --show holds each model's own answer, so add the one that does."
         raise InputError(
-            "to-label needs each model's answers as text, in a column of one name. Name the "
-            f"columns that people need with --show. {first.table.name} has "
+            "to-label needs each model's answers as text, in a column of one name. "
+            f"{remedy} {first.table.name} has "
             f"{first_few(first.table.header, 30)}."
         )
     answer = max([name for name in answers if is_answer(name)] or answers, key=lengths.__getitem__)

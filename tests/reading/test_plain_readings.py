@@ -277,3 +277,12 @@ def test_two_columns_for_one_class_are_refused():
     table = pd.DataFrame({"label": list("xy") * 2, "prob_x": 0.2, "prob_X": 0.3, "prob_y": 0.5})
     with pytest.raises(evalaudit.InputError, match="spelled in two ways"):
         evalaudit.summarize(table, metric="auc")
+
+
+@pytest.mark.parametrize("role", ["score", "prediction"])
+def test_a_marker_beside_two_named_classes_is_offered_as_an_auc(role):
+    table = pd.DataFrame({"outcome": np.where(TRUTH > 6, "Poor", "Good"), "marker": TRUTH})
+    options = {"label": "outcome", role: "marker"}
+    offers = asked(evalaudit.summarize, table, **options)
+    assert {"metric": ["auc"], "positive": "Poor"} in offers[:2]
+    assert estimates(evalaudit.summarize(table, **options, metric="auc", positive="Poor")) == [1]

@@ -28,8 +28,8 @@ def run(call: Call) -> Result:
     if len(loaded.models) < 2:
         raise InputError(
             f"compare needs two models, and {call.inputs[0].path or 'the table'} has one. Give a "
-            "second file, name the column of model names with --model, or repeat --prediction or "
-            "--score."
+            "second file, or name the column of model names with --model. In a file with no such "
+            "column (or with --ignore on it), each repeat of --prediction or --score is a model."
         )
     matches, source = loaded.pairs(call.gating.baseline), loaded.source()
     study = study_of(source.data, call.inference)

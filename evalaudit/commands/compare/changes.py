@@ -28,7 +28,8 @@ def changes_of(study: ExampleStudy, matches: Matches, texts: ExampleTexts) -> Ch
     if unscored := [metric.name for metric in study.metrics if metric.name not in scored]:
         notes.append(
             f"No examples are listed for {first_few(unscored)}, since a single example has no "
-            "such score. Add a metric that does, such as accuracy, brier or wer."
+            "such score. Add a metric that does: accuracy for classes, brier for probabilities, or "
+            "wer for text."
         )
     if rest := len(found[MOST_LISTS:]):
         notes.append(f"No examples are listed for the last {counted(rest, 'comparison')}.")
