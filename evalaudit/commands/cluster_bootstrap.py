@@ -49,24 +49,28 @@ def run(call: Call) -> Result:
             for m in range(len(dataset.names))
         ]
         models += own
-        summary += [_worth(model) for model in own[: sentences.MOST_SENTENCES] if model.effective_n]
+        shown = own[: sentences.MOST_SENTENCES]
+        summary += [_worth(model, evidence.units.title) for model in shown if model.effective_n]
         if matches:
             pairs = study.compare(place, matches, margins.get(evidence.metric.name))
             pairs = [
                 _beside(p, evidence, dataset.clusters, *match)
                 for p, match in zip(pairs, matches, strict=True)
             ]
-            summary += sentences.of_comparisons(pairs, evidence.units, call.inference.confidence)
             comparisons += pairs
-        else:
-            summary.append(sentences.of_model(own[0], evidence.units, call.inference.confidence))
+    units, confidence = [evidence.units for evidence in study.evidence], call.inference.confidence
+    summary[:0] = (
+        sentences.of_metrics(comparisons, units, confidence)
+        if matches
+        else sentences.of_models(models, units, confidence)
+    )
     summary.append(
         "Report the calibrated interval: the other two are narrower than the data allows when "
         "clusters are few or unequal."
     )
     warnings = [*study.diagnose(matches), *source.cautions()]
     notes = [f"calibrated {note}" for note in sentences.of_adjustment(comparisons, "candidate")]
-    fields = call.fields([source], [evidence.units for evidence in study.evidence], warnings, notes)
+    fields = call.fields([source], units, warnings, notes)
     return Result(models=models, comparisons=comparisons, summary=summary, **fields)
 
 
@@ -109,9 +113,9 @@ def _beside(
     )
 
 
-def _worth(model: Model) -> str:
+def _worth(model: Model, metric: str) -> str:
     design = f"{model.clusters:,} clusters" if model.clusters else "time order"
     return (
-        f"For {model.name}'s {model.metric}, the {model.n:,} examples in {design} "
+        f"For {model.name}'s {metric}, the {model.n:,} examples in {design} "
         f"are worth about {model.effective_n:,.0f} independent ones."
     )

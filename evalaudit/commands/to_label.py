@@ -83,7 +83,7 @@ def _earlier_round(call: Call, path: str | None, ours: list[str]) -> Sheet | Non
     if path is None or not call.has_content(path):
         return given
     if (present := call.read_sheet(path)) is None:
-        raise InputError(f"{path} is there already, and is no sheet of ours. Choose another name.")
+        raise InputError(f"{path} exists, and is not a to-label sheet. Choose another name.")
     if given is not None:
         raise InputError(
             f"{path} is a sheet already. To add to it, leave out --metadata. Otherwise choose "

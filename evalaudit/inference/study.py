@@ -181,4 +181,4 @@ def study_of(data: Dataset | Replicates | Counts | Battles, inference: Inference
     if isinstance(data, Counts):
         return SummaryStudy([CountEvidence(data, inference)], "a count")
     evidence = [ReplicateEvidence(data, own, inference) for own in data.measures]
-    return SummaryStudy(evidence, "one score a run or fold", data.is_partial)
+    return SummaryStudy(evidence, "one score per run or fold", data.is_partial)

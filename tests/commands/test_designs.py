@@ -167,7 +167,7 @@ def test_macro_is_stratified():
 
 @pytest.mark.parametrize("option", ["by", "weight", "macro", "cluster"])
 def test_what_a_table_of_runs_cannot_do_is_refused_by_name(option):
-    with pytest.raises(InputError, match=f"{option}= cannot be used with one score (a|per) run"):
+    with pytest.raises(InputError, match=f"{option}= cannot be used with one score per run"):
         evalaudit.summarize(
             pd.DataFrame({"seed": [1, 2], "score": [3, 4], "x": 1}), **{option: "x"}
         )

@@ -96,7 +96,7 @@ def test_no_other_file_is_written_over(files):
     Path("notes.csv").write_text("id,human\n1,pass\n")
     for path in ("notes.csv", files[0]):
         before = Path(path).read_bytes()
-        with pytest.raises(InputError, match="no sheet of ours"):
+        with pytest.raises(InputError, match="not a to-label sheet"):
             evalaudit.to_label(*files, output=path)
         assert Path(path).read_bytes() == before
 

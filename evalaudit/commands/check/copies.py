@@ -16,6 +16,10 @@ MATERIAL_DUPLICATES = 0.01
 FIRST_IDS = 10
 
 
+def _are(marked: Mask) -> str:
+    return "is" if marked.sum() == 1 else "are"
+
+
 def _share(marked: Mask) -> str:
     if not marked.any():
         return "No test examples"
@@ -48,7 +52,9 @@ def leakage(audit: Audit) -> Check:
     if overlap.mask is not None:
         leaked |= overlap.mask
         figures["shared_examples"] = int(leaked.sum())
-        findings.append(f"{_share(leaked)} are also in the training set, by {overlap.by}.")
+        findings.append(
+            f"{_share(leaked)} {_are(leaked)} also in the training set, by {overlap.by}."
+        )
     if clusters is not None and both is not None:
         leaked |= both[clusters.codes]
         figures["shared_clusters"] = int(both.sum())
@@ -86,7 +92,7 @@ def contamination(audit: Audit) -> Check:
     short = int(np.sum(~searchable))
     scores = audit.with_and_without(found, "overlapping")
     message = (
-        f"{_share(found)} share {LONGEST_RUN} words in a row, or their whole text, with "
+        f"{_share(found)} {_are(found)} copied, whole or for {LONGEST_RUN} words in a row, in "
         f"the corpus.{audit.effect(scores)} This finds copies, not paraphrases."
     )
     if short:
@@ -121,7 +127,7 @@ def duplicates(audit: Audit) -> Check:
             np.bincount(pairs // len(labels), minlength=len(codes))[codes] > 1
         )
     scores = audit.with_and_without(extra, "copies")
-    message = f"{_share(extra)} repeat the text of another."
+    message = f"{_share(extra)} {_are(extra)} the same in text as another."
     groups = len(np.unique(codes[conflicting]))
     if groups:
         message += f" The labels conflict for {counted(groups, 'text')}."

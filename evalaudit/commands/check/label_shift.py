@@ -65,7 +65,7 @@ def label_shift(audit: Audit) -> Check:
 
 def _cannot_tell(p: float, alpha: float) -> Check:
     message = (
-        "The confusion matrix is too near singular to tell the live class mix: the predictions "
+        "The live class mix cannot be estimated: the predictions "
         "barely separate some classes, or the test set has too few of them."
     )
     if p < alpha:

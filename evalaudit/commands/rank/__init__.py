@@ -52,11 +52,12 @@ def run(call: Call) -> RankResult:
     units = [*(evidence.units for evidence in study.evidence), *units]
     bias = position_bias(study.evidence[0])
     summary += battle_sentences.of_position(bias, confidence)
+    verdict = rank_sentences.of_all_metrics(models)
     return RankResult(
         position_bias=bias,
         models=models,
         groups=groups,
         tied_sets=tied_sets,
-        summary=[*summary, *overall, rank_sentences.of_ranges(confidence)],
+        summary=[*verdict, *summary, *overall, rank_sentences.of_ranges(confidence)],
         **call.fields([source], units, [*study.diagnose(), *source.cautions(), *gaps]),
     )

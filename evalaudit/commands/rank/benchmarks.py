@@ -26,6 +26,6 @@ def weigh_equally(study: ExampleStudy) -> list[str]:
         else:
             evidence[place] = pooled if len(present) == pooled.n else averaged
             how = f"is the average of the {groups}, weighted equally whatever their size"
-        sentences.append(f"The overall {metric.name} {how}.")
+        sentences.append(f"The overall {pooled.units.title} {how}.")
     study.evidence = evidence
     return sentences

@@ -65,7 +65,7 @@ def run(call: Call) -> SweepResult:
         )
     notes += sentences.of_adjustment(comparisons, "comparison")
     if wanted is None and sweep.family.size > 1:
-        notes.append("they also allow for the winner's having been chosen")
+        notes.append("they also allow for the luck of picking the winner")
     result = SweepResult(
         models=evidence.models(),
         comparisons=comparisons,
@@ -86,7 +86,7 @@ def _of_winner(winner: Winner, evidence: Evidence) -> str:
     units = evidence.units
     digits = units.digits(winner.estimate, winner.low, winner.high)
     start = (
-        f"{winner.name} won, out of {len(evidence.names):,}, with {units.name} "
+        f"{winner.name} won, out of {len(evidence.names):,}, with {units.title} "
         f"{units.score(winner.estimate, digits)}"
     )
     if winner.corrected is None:
@@ -94,16 +94,14 @@ def _of_winner(winner: Winner, evidence: Evidence) -> str:
     return (
         f"{start}. Allowing for the luck of being chosen, expect "
         f"{units.score(winner.corrected, digits)} ({percent(evidence.inference.confidence)} "
-        f"interval {units.interval(winner.low, winner.high, digits)})."
+        f"interval {units.range_in_words(winner.low, winner.high, digits)})."
     )
 
 
 def _of_ties(ties: list[str], evidence: Evidence) -> str:
     if len(ties) == 1:
-        return "It stands alone: every other configuration is shown not to be the best."
-    return (
-        f"{len(ties):,} configurations cannot be told from the best: {sentences.listed(ties, 5)}."
-    )
+        return "It is a clear winner: no other configuration is close enough to be the best."
+    return f"{len(ties):,} configurations could be the best: {sentences.listed(ties, 5)}."
 
 
 def _holdout(call: Call, loaded: Loaded, sweep: Source, best: int) -> tuple[Holdout, list[Caution]]:
@@ -114,12 +112,11 @@ def _holdout(call: Call, loaded: Loaded, sweep: Source, best: int) -> tuple[Hold
     count = 0 if shared is None else int(shared.sum())
     fresh = evidence if shared is None else evidence.subset(~shared)
     message = (
-        f"{counted(count, 'example')} of the holdout's {dataset.n:,} were also used in the "
-        "sweep. "
+        f"The sweep also used {count:,} of the holdout's {counted(dataset.n, 'example')}. "
         + (
             "They are left out of its score."
             if fresh
-            else "It is no holdout: its score is as inflated as the sweep's."
+            else "So it is not a holdout, and its score is as inflated as the sweep's."
         )
     )
     figures = cast(Holdout, {**plain((fresh or evidence).model(0)), "name": name, "shared": count})

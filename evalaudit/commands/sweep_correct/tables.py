@@ -132,7 +132,7 @@ def _p_values(call: Call, trials: Trials) -> SweepResult:
 
 
 def _scores(call: Call, trials: Trials) -> SweepResult:
-    call.refuse(["correction"], "with one score a trial, which gives no p-values")
+    call.refuse(["correction"], "with one score per trial, which gives no p-values")
     metric, n = trials.metric(call.scoring), call.planning.n
     amounts.need_direction(metric, "Choosing a winner")
     units, finished = Units(trials.column, metric.higher_is_better, False), ~np.isnan(trials.values)
@@ -143,8 +143,8 @@ def _scores(call: Call, trials: Trials) -> SweepResult:
     )
     score, inflation, tried = float(scores[best]), None, len(scores) + trials.eliminated
     summary = [
-        f"{names[best]} won, out of {tried:,}, with {units.name} {score:.6g}. Being chosen "
-        "inflates that."
+        f"{names[best]} won, out of {tried:,}, with {units.name} {score:.6g}. Expect worse on "
+        "fresh data, since part of a winner's lead is luck."
     ]
     if n is not None:
         if math.isinf(metric.high - metric.low):
@@ -157,7 +157,7 @@ def _scores(call: Call, trials: Trials) -> SweepResult:
             f"{inflation:.2g}. (For AUC or F1, give as --n the size of the smaller class.)"
         )
     message = (
-        "With one score a trial there is no corrected score, interval or set of ties. Give each "
+        "With one score per trial there is no corrected score, interval or set of ties. Give each "
         f"trial's predictions{'' if n else ', or --n for a bound on the inflation'}, and test the "
         "winner on fresh data."
     )
@@ -170,7 +170,7 @@ def _scores(call: Call, trials: Trials) -> SweepResult:
         warnings.append(caution("adaptive-search", message))
     if unfinished := int(np.sum(~finished)):
         message = (
-            f"Left out {counted(unfinished, 'trial')} that failed, was pruned or has no score "
+            f"Left out {counted(unfinished, 'trial')} that failed, got pruned or had no score "
             f"({percent(unfinished / len(finished))})."
         )
         warnings.append(caution("missing-data", message, missing=unfinished))
