@@ -14,6 +14,7 @@ from evalaudit.readings import presume, settle
 from evalaudit.results.types import Result
 from evalaudit.settings import converted
 from evalaudit.settings.analysis import Gating, Outputs
+from evalaudit.settings.base import PLOTTED
 
 # Whether a reading works, and whether two agree, does not depend on these slow steps.
 _QUICKLY = {"corpus": None, "resamples": 100}
@@ -29,7 +30,7 @@ def execute(
     module = import_module(f"evalaudit.commands.{command.replace('-', '_')}")
     run: Callable[[Call], Result] = module.run
     given, opened = converted(options), Files()
-    outputs.check_outputs(Outputs.of(given), has_plot=getattr(module, "HAS_PLOT", True))
+    outputs.check_outputs(Outputs.of(given), has_plot=command in PLOTTED)
 
     def call_with(changed: Mapping[str, Any]) -> Call:
         return Call(command, inputs, converted(changed), opened)

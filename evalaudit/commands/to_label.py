@@ -22,7 +22,6 @@ from evalaudit.reading.sheets import (
 from evalaudit.reading.shown import shown_columns
 from evalaudit.results.types import SheetResult
 
-HAS_PLOT = False
 USUAL_N = 100
 # Excel holds 32,767 characters in a cell, and spills the rest of a longer one over other rows.
 LONGEST_CELL, CUT = 32_000, " [cut short]"

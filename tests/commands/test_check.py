@@ -123,6 +123,7 @@ def test_order_and_the_training_gap_are_only_notes():
         "note",
         0,
     )
+    assert "see the notes on row-order and overfitting" in result.summary[0]
 
 
 def test_the_training_gap_is_newcombes():

@@ -151,7 +151,8 @@ def test_an_undefined_configuration_cannot_win():
 def test_holdout():
     table = sweep((0.6, 0.9))
     fresh = frame(correct=[1] * 70 + [0] * 30)
-    assert evalaudit.sweep_correct(table, holdout=fresh).holdout["estimate"] == 0.7
+    result = evalaudit.sweep_correct(table, holdout=fresh)
+    assert result.holdout["estimate"] == 0.7 and "70.0%" in result.summary[0]
     result = evalaudit.sweep_correct(
         table, holdout=pd.concat([fresh, frame(id=["x0", "x3"], correct=[1, 1])])
     )

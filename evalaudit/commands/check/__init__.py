@@ -14,7 +14,6 @@ from evalaudit.reading.selection import Needs
 from evalaudit.reading.test_sets import TestSet
 from evalaudit.results.types import CheckResult
 
-HAS_PLOT = False
 CHECKS = (
     copies.leakage,
     copies.contamination,
@@ -44,6 +43,8 @@ def run(call: Call) -> CheckResult:
         if ran
         else "Nothing could be checked"
     )
+    if noted := [one.name for one in checks if one.status == "note"]:
+        found += f"; see the {'note' if len(noted) == 1 else 'notes'} on {' and '.join(noted)}"
     summary = f"{found}. {ran} of {len(checks)} checks ran."
     evidence, sources = audit.evidence, [test.assembly] if test.assembly else []
     notes = [f"text from '{test.text_column}'"] if test.text_column else []

@@ -46,14 +46,15 @@ def row_order(audit: Audit) -> Check:
     causes = [cause for cause, p in chances.items() if p * len(chances) < audit.alpha]
     figures = {"ordered_by": causes, "p_value": min(min(chances.values()) * len(chances), 1)}
     if not causes:
-        return Check("row-order", "ok", "The rows look shuffled.", figures, [])
+        message = f"The rows show no order by {' or '.join(chances)}."
+        return Check("row-order", "ok", message, figures, [])
     count = max(n // 10, FEWEST_ROWS // 2)
     first = np.isin(np.arange(n), order[:count])
     scores = audit.scores(evidence, "all") + audit.scores(
         evidence and evidence.subset(first), f"first {count:,}"
     )
     message = (
-        f"The rows are ordered by {' and '.join(causes)}, so taking the first few would "
+        f"The rows are ordered or grouped by {' and '.join(causes)}, so taking the first few could "
         f"mislead.{audit.effect(scores, f'On the first {count:,}')} Shuffle before taking a part."
     )
     return Check("row-order", "note", message, figures, scores)

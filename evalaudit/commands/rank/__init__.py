@@ -23,8 +23,8 @@ def run(call: Call) -> RankResult:
     if len(loaded.models) < 2:
         raise InputError(
             f"rank needs several models, and {call.inputs[0].path or 'the table'} has one. Give "
-            "more files, name the column of model names with --model, or repeat --prediction or "
-            "--score."
+            "more files (for a folder with a file for each model, as in FOLDER/*), name the column "
+            "of model names with --model, or repeat --prediction or --score."
         )
     source = loaded.source()
     study = study_of(source.data, call.inference)

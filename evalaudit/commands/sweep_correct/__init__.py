@@ -58,10 +58,11 @@ def run(call: Call) -> SweepResult:
         holdout, overlap = _holdout(call, loaded, source, best)
         warnings += overlap
         score = units.score_with_interval(holdout["estimate"], holdout["low"], holdout["high"])
+        start = f"{winner.name} scores {score} on the holdout"
+        # A clean holdout gives the figure to report, so it comes before the sweep's own.
         summary.insert(
-            1,
-            f"On the holdout it scores {score}"
-            + (", but see the warning." if overlap else ": report that figure."),
+            1 if overlap else 0,
+            f"{start}, but see the warning." if overlap else f"{start}: report that figure.",
         )
     notes += sentences.of_adjustment(comparisons, "comparison")
     if wanted is None and sweep.family.size > 1:

@@ -10,7 +10,7 @@ from evalaudit.errors import InputError
 from evalaudit.render import html
 from evalaudit.render.formats import FORMATS
 from evalaudit.render.page.examples import examples_data
-from evalaudit.results.types import Result
+from evalaudit.results.types import CheckResult, Result, SheetResult
 
 MOST_ROWS = 1000
 
@@ -45,7 +45,7 @@ def _asset(name: str) -> str:
 
 
 def _plot(result: Result) -> Iterator[str]:
-    if result.command in ("check", "to-label"):
+    if isinstance(result, CheckResult | SheetResult):
         return
     try:
         drawing = base64.b64encode(FORMATS["svg"].as_bytes(result)).decode()
