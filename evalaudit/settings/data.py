@@ -12,6 +12,7 @@ from evalaudit.settings.base import (
     CHECK,
     CLUSTER,
     COMMANDS,
+    COMPARE,
     EVERY_COMMAND,
     GATED,
     JUDGED,
@@ -140,6 +141,8 @@ class Columns(Settings):
         "Also give a result for each group in this column.",
         (*GATED, RANK, CHECK),
         help_in={
+            COMPARE: "Also give a result for each group in this column. A no-regression gate then "
+            "checks the groups too, and needs more proof of an overall drop.",
             RANK: "Also give a score for each group in this column, such as each benchmark.",
             CHECK: "Compare the mix of these groups in the test set and in the live data.",
         },

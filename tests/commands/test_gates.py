@@ -233,3 +233,12 @@ def test_a_tail_too_thin_to_bound_blocks_only_a_plain_regression(margin, factor,
     result = gated(frame(latency=before), frame(latency=factor * after), metric="p95", **margin)
     assert (result.comparisons[0].low, result.comparisons[0].high) == (None, None)
     assert result.exit_status == status
+
+
+def test_a_drop_that_passes_only_beside_other_comparisons_is_named():
+    files = changes(400, fixed=10, broken=23, topic=list("abcd") * 100)
+    assert evalaudit.compare(*files, gate="no-regression").gate.outcome == "fail"
+    gate = evalaudit.compare(*files, gate="no-regression", by="topic").gate
+    assert gate.outcome == "pass" and "Tested alone, model 2 would be shown" in gate.reasons[1]
+    mirrored = evalaudit.compare(*files[::-1], gate="no-regression", by="topic").gate
+    assert "Tested alone" not in " ".join(mirrored.reasons)

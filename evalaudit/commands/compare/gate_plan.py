@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from evalaudit.errors import InputError
 from evalaudit.inference import gate_trials, gates
+from evalaudit.inference.evidence import Evidence
 from evalaudit.inference.study import Study
 from evalaudit.metrics.base import Metric
 from evalaudit.reading import amounts
 from evalaudit.results.types import Comparison, Gate, Group, Units
+from evalaudit.results.units import p_stated, p_text
 from evalaudit.settings.analysis import ComparisonRule, Gating, Margin
 
 
@@ -25,6 +27,7 @@ class GatePlan:
         # Any one comparison can fail this gate, so they all share one error rate.
         self.is_one_family = self.rule == "no-regression"
         self._trials: list[gate_trials.Trial] = []
+        self._near_misses: list[str] = []
 
     def families(self, study: Study) -> int:
         return len(study.evidence) * (2 if study.has_groups else 1) if self.is_one_family else 1
@@ -45,6 +48,16 @@ class GatePlan:
             study, place, compared, gain, self.families(study)
         )
 
+        evidence = study.evidence[place]
+        self._near_misses += [
+            f"Tested alone, {pair.candidate} would be shown to be worse in {evidence.units.title} "
+            f"({p_stated(p_text(pair.p_unadjusted))}). Among several comparisons that can be "
+            "chance, so this gate lets it pass. To hold it to the stricter test, gate on it alone, "
+            "with no groups and no other metric or candidate."
+            for pair in compared.values()
+            if self.is_one_family and margin is None and _is_worse_alone(pair, evidence)
+        ]
+
     def decide(
         self, groups: Sequence[Group], units: Sequence[Units], margins: Mapping[str, Margin]
     ) -> Gate | None:
@@ -58,7 +71,16 @@ class GatePlan:
             for group in groups
         ]
         of_groups = gate_trials.of_worse_groups(covered, {own.name: own for own in units})
-        return gates.decide(self.rule, [*self._trials, *of_groups], self.gating.allow_inconclusive)
+        gate = gates.decide(self.rule, [*self._trials, *of_groups], self.gating.allow_inconclusive)
+        if gate.outcome != "pass":
+            return gate
+        first, *others = gate.reasons
+        return gate._replace(reasons=[first, *self._near_misses[:1], *others])
+
+
+def _is_worse_alone(pair: Comparison, evidence: Evidence) -> bool:
+    is_drop = (pair.estimate or 0) * evidence.units.sign < 0
+    return is_drop and pair.p_unadjusted is not None and pair.p_unadjusted < evidence.alpha
 
 
 def _gain(rule: ComparisonRule, metric: Metric, margin: Margin | None) -> Margin:
