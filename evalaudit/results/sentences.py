@@ -177,11 +177,6 @@ def baseline_of(pairs: Sequence[Comparison]) -> str:
     return baselines.pop() if len(baselines) == 1 else "their namesakes"
 
 
-def of_comparisons(pairs: Sequence[Comparison], units: Units, confidence: float) -> list[str]:
-    """For one metric: the verdict; and for a few candidates, then a sentence each."""
-    return of_metrics(pairs, [units], confidence)
-
-
 def of_metrics(
     pairs: Sequence[Comparison],
     metrics: Iterable[Units],

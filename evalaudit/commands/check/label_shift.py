@@ -14,7 +14,7 @@ from evalaudit.commands.check.live import (
 )
 from evalaudit.inference.example_evidence import ExampleEvidence
 from evalaudit.results.types import Check, CheckName
-from evalaudit.results.units import p_text
+from evalaudit.results.units import p_stated, p_text
 from evalaudit.stats.shift import Confusion
 from evalaudit.stats.trend import mix_p
 
@@ -69,7 +69,8 @@ def _cannot_tell(p: float, alpha: float) -> Check:
         "barely separate some classes, or the test set has too few of them."
     )
     if p < alpha:
-        message += f" The mix of predictions does differ (p {p_text(p)}), so label some live data."
+        stated = p_stated(p_text(p))
+        message += f" The mix of predictions does differ ({stated}), so label some live data."
     return Check(NAME, "note", message, {"near_singular": True, "p_value": p}, [])
 
 

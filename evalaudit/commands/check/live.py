@@ -13,7 +13,7 @@ from evalaudit.arrays import Floats, Ints, total_by
 from evalaudit.errors import quote
 from evalaudit.inference.example_evidence import ExampleEvidence
 from evalaudit.results.types import Figures, Model, known
-from evalaudit.results.units import p_text, percent
+from evalaudit.results.units import p_stated, p_text, percent
 from evalaudit.stats.estimate import Estimate, combined
 
 MATERIAL_SHIFT = 0.03
@@ -38,12 +38,13 @@ class Mixes(NamedTuple):
         return {"p_value": self.p, "distance": self.distance, "mix": mix}
 
     def sentence(self, subject: str, differs: bool) -> str:
+        stated = p_stated(p_text(self.p))
         if not differs:
-            return f"{subject} matches the test set's within noise (p {p_text(self.p)})."
+            return f"{subject} matches the test set's within noise ({stated})."
         place = int(np.argmax(self.live - self.tested))
         return (
             f"{subject} differs: {quote(self.names[place])} is {percent(self.tested[place])} of "
-            f"the test set and about {percent(self.live[place])} of live data (p {p_text(self.p)})."
+            f"the test set and about {percent(self.live[place])} of live data ({stated})."
         )
 
 

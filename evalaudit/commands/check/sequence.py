@@ -13,7 +13,7 @@ from evalaudit.dataset import Dataset, ModelRows, Responses
 from evalaudit.errors import quote
 from evalaudit.inference.example_evidence import ExampleEvidence, evidence_of
 from evalaudit.results.types import Check
-from evalaudit.results.units import p_text
+from evalaudit.results.units import p_stated, p_text
 from evalaudit.settings.analysis import Inference
 from evalaudit.stats import trend
 
@@ -135,11 +135,12 @@ def drift(audit: Audit) -> Check:
         f"{units.name} goes from {units.score(values[0], digits)} in the first of {len(parts)} "
         f"periods to {units.score(values[-1], digits)} in the last"
     )
-    message = f"The score does not move over time beyond noise (p {p_text(p)}): {course}."
+    stated = p_stated(p_text(p))
+    message = f"The score does not move over time beyond noise ({stated}): {course}."
     if status != "ok":
         message = (
-            f"The score moves over time by {units.amount(swing, digits)}, beyond noise (p "
-            f"{p_text(p)}): {course}. Trust the latest period over the average."
+            f"The score moves over time by {units.amount(swing, digits)}, beyond noise "
+            f"({stated}): {course}. Trust the latest period over the average."
         )
     return Check(
         "drift", status, message, {"p_value": p, "swing": swing, "periods": len(parts)}, scores

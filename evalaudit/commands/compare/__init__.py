@@ -85,7 +85,7 @@ def _of_adjustment(overall: list[Comparison], groups: list[Group], families: int
     in_groups = [pair for group in groups for pair in group.comparisons]
     if families > 1:
         count = len(overall) + len(in_groups)
-        return [f"intervals and p-values are adjusted for all {count:,} comparisons (Sidak)"]
+        return [f"intervals and p-values are adjusted for all {count:,} comparisons"]
     of_candidates = sentences.of_adjustment(overall, "candidate")
     return [*of_candidates, *sentences.of_adjustment(in_groups, "group comparison")]
 
