@@ -105,6 +105,11 @@ class Reader:
     def note(self, names: Iterable[str]) -> None:
         self._asked += names
 
+    def note_read(self, digests: Mapping[str, str | None]) -> None:
+        """For files that another reader has read."""
+        self.note(digests)
+        self._digests |= {path: {path: digest} for path, digest in digests.items()}
+
     def read_all(self, inputs: Sequence[Input]) -> list[Table]:
         if sum(item.path == "-" for item in inputs) > 1:
             raise InputError(

@@ -95,10 +95,10 @@ class Loaded:
         self.inputs, self.tables = joined_by_name(self.inputs, tables, reader.selection)
         several = sources.answers if isinstance(sources.answers, tuple) else [sources.answers]
         sides = [reader.read_side(one, "answers") for one in several]
-        sides.append(reader.read_side(sources.metadata, "metadata"))
+        # A sheet has been read already. Its rows are found by their keys, and not by pairing.
+        reader.note_read({} if sheet is None else sheet.digests)
+        sides.append(reader.read_side(sources.metadata, "metadata") if sheet is None else None)
         sides = [side and with_tasks(side, asked) for side in sides]
-        if sheet is not None:
-            sides[-1] = None  # its rows are found by their keys, and not by pairing
         self.battles = battles_in(self.tables, reader.selection, scoring, sheet)
         self.people = None
         if self.needs.judged and not self.battles:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,25 +39,35 @@ def row_key(example_id: str, column: str, answer: str) -> str:
     return f"{example_key(example_id)}-{digest.hexdigest()[:8]}"
 
 
+class _NoSheetError(Exception):
+    pass
+
+
 class _IfSheet(ColumnSelection):
-    """Every column of a sheet, and next to nothing of any other table."""
+    """Every column of a sheet. The reading of any other table stops at its header."""
 
     def choose(
         self, header: Sequence[str], preview: Callable[[int], list[str]], file: str
     ) -> list[int]:
-        return list(range(len(header))) if key(KEY) in map(key, header) else [0]
+        if key(KEY) not in map(key, header):
+            raise _NoSheetError
+        return list(range(len(header)))
 
 
 def read_sheet(given: Any, sources: Sources, files: Files) -> Sheet | None:
     """None if there is no table, or if it is some other table."""
     selection = _IfSheet(Columns(human=(KEY, HUMAN)), sources, Scoring(), Needs())
-    table = Reader(selection, files).read_side(given, "metadata")
-    return Sheet(table) if table is not None and table.find(KEY) else None
+    reader = Reader(selection, files)
+    try:
+        table = reader.read_side(given, "metadata")
+    except _NoSheetError:
+        return None
+    return Sheet(table, reader.digests) if table is not None and table.find(KEY) else None
 
 
 class Sheet:
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, digests: Mapping[str, str | None]) -> None:
+        self.table, self.digests = table, digests
         self.keys: list[str] = table.text(table.require(KEY, "a sheet")).to_pylist()
         for row, own in enumerate(self.keys):
             if not _KEY.fullmatch(own):

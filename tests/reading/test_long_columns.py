@@ -106,3 +106,18 @@ def test_rows_are_looked_up_and_put_in_order_across_blocks():
     values, places = generator.random((rows, 2)), generator.permutation(rows).astype(np.int32)
     assert np.array_equal(arrays.looked_up(values, places), values[places])
     assert np.array_equal(arrays.in_order(values, places), values[np.argsort(places)])
+
+
+def test_metadata_is_parsed_once(write, monkeypatch):
+    parsed, read = [], delimited._read_regular
+
+    def counted(source, *more):
+        parsed.append(source.name)
+        return read(source, *more)
+
+    monkeypatch.setattr(delimited, "_read_regular", counted)
+    write("a.csv", frame(correct=[1, 0, 1, 1] * 10))
+    write("about.csv", frame(subject=["x", "y"] * 20))
+    result = evalaudit.summarize("a.csv", metadata="about.csv", by="subject")
+    assert len(result.groups) == 2
+    assert sorted(parsed) == ["a.csv", "about.csv"]
