@@ -212,7 +212,7 @@ class ExampleEvidence(Evidence):
 
     def _no_exact(self) -> InputError:
         return InputError(
-            f"{flag('method', 'exact')} has nothing for {self.metric.name} here. It covers one "
+            f"{flag('method', 'exact')} cannot be used for {self.metric.name} here. It covers one "
             f"plain accuracy, and a difference of means without runs or {flag('macro')}. Use "
             f"{flag('method', 'auto')}."
         )
@@ -296,8 +296,8 @@ class ExampleEvidence(Evidence):
         if self.metric.takes_scale and self.contrast(model, baseline).takes_floor_from_data:
             remedy = f" To allow for the worst score that one could have, give {flag('range')}."
         return (
-            f"Blind spot: a kind of failure in under {share} of {kind}s could be absent from "
-            f"{counted(units, kind)}.{remedy}"
+            f"Blind spot: a set of {counted(units, kind)} can miss a failure that affects under "
+            f"{share} of {kind}s.{remedy}"
         )
 
     @cached_property

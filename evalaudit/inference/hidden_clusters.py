@@ -67,8 +67,9 @@ def hidden_clustering(
                 message = (
                     f"Examples with the same {quote(column)} are alike, and as "
                     f"{len(distinct):,} clusters they make the interval for "
-                    f"{whose(evidence, *pair)} {widening:.1f} times as wide. Use {flags} to speak "
-                    f"about new groups, or {flag('by', column)} for these groups."
+                    f"{whose(evidence, *pair)} {widening:.1f} times as wide. If the result should "
+                    f"hold for new groups, use {flags}. To see each of these groups, use "
+                    f"{flag('by', column)}."
                 )
                 yield caution(
                     "hidden-clustering",

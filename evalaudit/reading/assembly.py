@@ -206,10 +206,10 @@ class Assembly:
         place = next(place for place, examples in enumerate(gaps.examples) if len(examples))
         model, lacking, blank = models[place], gaps.examples[place], gaps.blank[place]
         table, n = self.aligned.models[place].member.table, self.aligned.n
-        cause = "a blank or non-finite score, or none," if blank.any() else "no row"
+        cause = "a blank or unusable score" if blank.any() else "no row"
         readings = [
-            reading("what is missing counts as the worst score", missing="wrong"),
-            reading("what is missing is to be left out", missing="drop"),
+            reading("a missing score should count as the worst", missing="wrong"),
+            reading("the examples with no score should be left out", missing="drop"),
         ]
         if blank.any() and (failed := list(dict.fromkeys(self.answers.failure_columns))):
             cause = f"a failure in column {quote(failed[0])}, or no score,"
@@ -218,9 +218,10 @@ class Assembly:
             cause = "fewer draws than it has elsewhere, or than another model has,"
             readings.append(reading("the numbers of draws differ by design", uneven=True))
         run = self.layouts[place].columns.get("run")
+        place_name = table.place(int(blank.argmax())) if blank.any() else table.name
         return Doubt(
             "missing",
-            f"{table.place(int(blank.argmax())) if blank.any() else table.name}: {model.name} has "
+            f"{'' if place_name == model.name else f'{place_name}: '}{model.name} has "
             f"{cause} for {len(lacking):,} of {counted(n, 'example')} "
             f"({self.aligned.describe(lacking)}){f' in at least one {quote(run)}' if run else ''}.",
             readings,

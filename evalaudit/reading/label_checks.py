@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evalaudit.cautions import Caution, caution
-from evalaudit.errors import Doubt, counted, first_few, quote, reading
+from evalaudit.errors import Doubt, counted, first_few, quote, quote_apart, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.reading.aligned import Placed
@@ -194,7 +194,7 @@ def prediction_cautions(labels: Labels, model: int) -> Iterator[Caution]:
         answer, label = written[pair // first], written[pair % first]
         strays[answer] = strays.get(answer, 0) + count
         if answer and _bare(answer) == _bare(label):
-            near[f"{quote(answer)} for {quote(label)}"] = count
+            near[" for ".join(quote_apart(answer, label))] = count
     if blanks := strays.pop("", 0):
         message = (
             f"{member.name} has {counted(blanks, 'blank prediction')}, counted as wrong. Rerun "
@@ -203,8 +203,8 @@ def prediction_cautions(labels: Labels, model: int) -> Iterator[Caution]:
         yield caution("blank-predictions", message, model=member.name, count=blanks)
     if total := sum(near.values()):
         message = (
-            f"{member.name} has {counted(total, 'prediction')} counted as wrong that only "
-            f"formatting parts from the label ({', '.join(list(near)[:3])}). If they are right, "
+            f"{member.name} has {counted(total, 'prediction')} counted as wrong for formatting "
+            f"alone ({', '.join(list(near)[:3])}). If they are right, "
             "write them as the labels are written."
         )
         yield caution("near-misses", message, model=member.name, count=total)

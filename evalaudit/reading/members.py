@@ -13,7 +13,7 @@ import numpy as np
 
 from evalaudit import limits
 from evalaudit.arrays import Ints, Mask, split_by
-from evalaudit.errors import InputError, quote
+from evalaudit.errors import InputError, quote, quote_apart
 from evalaudit.io import arrow, values
 from evalaudit.io.arrow import Column
 from evalaudit.io.reader import Input
@@ -230,9 +230,10 @@ def _check_spellings(table: Table, labels: list[str], codes: Ints) -> None:
         other = first.setdefault(values.class_key(label), code)
         if sizes[other] != sizes[code]:
             rare, usual = sorted([code, other], key=sizes.__getitem__)
+            odd, common = quote_apart(labels[rare], labels[usual])
             raise table.error(
                 int(np.argmax(codes == rare)),
-                f"the model {quote(labels[rare])} looks like {quote(labels[usual])} spelled "
+                f"the model {odd} looks like {common} spelled "
                 "another way. Write them alike, or rename one if they are two models.",
             )
 

@@ -165,7 +165,7 @@ def test_several_candidates_are_adjusted_together():
         ({"by": "topic"}, "no column 'topic'"),
         ({"threshold": 0.5}, "no label column"),
         ({"metric": "median", "macro": "id"}, "macro= cannot be used with the median"),
-        ({"metric": "median", "method": "exact"}, "method='exact' has nothing"),
+        ({"metric": "median", "method": "exact"}, "method='exact' cannot be used"),
     ],
 )
 def test_bad_usage(options, message):

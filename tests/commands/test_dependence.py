@@ -239,7 +239,7 @@ def test_a_group_of_one_crossed_column_is_clustered_by_the_other():
 @pytest.mark.parametrize(
     ("make", "remedy"),
     [
-        (lambda share: worlds.nested(12, 5, 10, [share, 0.2]), "Use --cluster site to"),
+        (lambda share: worlds.nested(12, 5, 10, [share, 0.2]), "use --cluster site. To"),
         (
             lambda share: worlds.crossed(30, 20, [0.2, share]),
             "--cluster speaker --cluster template",

@@ -124,7 +124,7 @@ def test_a_task_that_one_model_lacks_is_missing_data(run):
 def test_a_score_that_one_model_lacks_is_missing_data(run):
     change(file(run, "pairs"), mcc=None)
     change(file(run, "orders"), mcc=[1, 1])
-    with pytest.raises(InputError, match="blank or non-finite"):
+    with pytest.raises(InputError, match="blank or unusable"):
         evalaudit.compare(PARTS, run, score="mcc")
 
 
