@@ -37,7 +37,7 @@ def run(command: str, flags: dict[str, Any]) -> int:
             from evalaudit.io.reader import as_inputs
             from evalaudit.running import execute
 
-            result = execute(command, as_inputs(files), options)
+            result = execute(command, as_inputs(files), options, kind)
         _write(sys.stdout, _rendered(result, kind))
     except InputError as error:
         lines = [str(error)]

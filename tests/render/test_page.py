@@ -268,3 +268,8 @@ def test_deepevals_output_is_shown_with_each_metrics_reason(write):
 def test_a_tools_outputs_can_be_drawn_for_people_to_label(write):
     sheet = evalaudit.to_label(TOOLS / "inspect/two_scorers.eval", n=2, output="todo.csv").sheet
     assert sheet[0]["output"].startswith("Default output")
+
+
+def test_a_printed_page_has_the_examples_too(write, cli):
+    done = cli("compare", write("old.csv", OLD), write("new.csv", NEW), "--format", "html")
+    assert done.stdout.startswith("<!doctype html>") and "number 7 is odd" in done.stdout
