@@ -74,7 +74,7 @@ def test_a_stated_range_leaves_room_for_a_fall_to_its_end_and_says_so():
 
 def test_a_passed_gate_states_its_blind_spot():
     (*_, line) = compared(*all_improved(), gate="better").gate.reasons
-    assert "in under 7.2% of examples could be absent from 40 examples" in line
+    assert "a set of 40 examples can miss a failure that affects under 7.2% of examples" in line
     assert "--range" in line
     (*_, line) = evalaudit.compare(*changes(300, 40, 2), gate="better").gate.reasons
     assert "0.99%" in line and "--range" not in line
