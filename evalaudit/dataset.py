@@ -150,7 +150,7 @@ class Dataset:
                     kept &= model.draws(run, self.n, ~blank) > 0
         return np.arange(self.n, dtype=np.int32) if kept.all() else np.flatnonzero(kept)
 
-    @property
+    @cached_property
     def is_partial(self) -> bool:
         """Whether any score is missing, or may be."""
         return self.gaps.exist or any(model.possible is not None for model in self.models)

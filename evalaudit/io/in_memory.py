@@ -147,7 +147,9 @@ def _column(cells: NDArray[Any]) -> Column:
         return pc.if_else(arrow.from_mask(absent), pa.nulls(len(cells), column.type), column)
     if cells.dtype.kind in "Mm":
         cells = np.where(np.isnat(cells), "", cells.astype(str))
-    listed = (cells.astype(str) if cells.dtype.kind == "S" else cells).tolist()
+    if cells.dtype.kind == "S":
+        cells = np.char.decode(cells, "utf-8", "backslashreplace")
+    listed = cells.tolist()
     return arrow.strings(["" if _is_absent(cell) else str(cell) for cell in listed])
 
 

@@ -165,6 +165,14 @@ class Aligned:
             "These rows are not the same example: was an index reset after a shuffle? Pair by a "
             f"real id with --id, or use --ignore {quote(holder.column)} if the column may differ."
         )
+        roles = holder.member.roles
+        if what == "label" and roles.has_own_ids and (model := roles.one("model")):
+            ids = " ".join(f"--id {quote(name)}" for name in [*roles.ids, model])
+            remedy = (
+                f"If each model's answer has a label of its own, {ids} --cluster "
+                f"{quote(roles.ids[-1])} scores all the answers together. Otherwise these rows are "
+                "not the same example, so pair them by a real id."
+            )
         if what.startswith("--"):
             remedy = "Group by a column that describes the example, not the model or its answer."
         ours, theirs = quote_apart(cell, value)

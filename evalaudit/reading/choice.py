@@ -526,11 +526,11 @@ def _for_predictions(grades: Grades, labels: Labels) -> str | None:
             readings = [*graded, *by_rank, _by_metric("accuracy", "they are all wrong")]
             raise Doubt("metric", str(error), readings, is_fault=True)
         others = grades.exist or member.roles.has("probability")
-        truths = labels.codes[labels.aligned.models[model].example]
+        example = labels.aligned.models[model].example
         if (
             others
             and not (member.roles.has("prediction") or labels.asked.prediction)
-            and np.array_equal(labels.predicted(model), truths)
+            and np.array_equal(labels.predicted(model), labels.codes[example])
         ):
             ranked = member.roles.candidates("probability")[:1]
             raise Doubt(

@@ -11,13 +11,14 @@ from evalaudit.arrays import Ints, renumber
 from evalaudit.dataset import Groups, Order
 from evalaudit.errors import Doubt, InputError, first_few, quote, reading
 from evalaudit.io import arrow
-from evalaudit.io.table import FILE, leaf
-from evalaudit.reading import names
+from evalaudit.io.table import FILE, key, leaf
+from evalaudit.reading import grade_names, names
 from evalaudit.reading.aligned import Aligned
 from evalaudit.reading.answers import AnswerReader
 from evalaudit.reading.roles import INDEPENDENT
 from evalaudit.stats.dependence import cells_of, is_nested
 
+_DIFFERENCES = ("diff", "difference", "residual", "residuals")
 ROWS_SAMPLED = 50_000
 
 
@@ -84,6 +85,8 @@ def unused(answers: AnswerReader, taken: Sequence[str]) -> Iterator[Groups]:
         chosen = [member.table.find(name) for name in (asked.by, asked.macro, asked.weight) if name]
         is_task = column == "task" and member.table.is_folder
         is_answer = (member.roles.is_claimed(column) and not is_task) or column == FILE
+        # Examples with the same error are alike in their error, and are no group for that.
+        is_answer |= grade_names.is_error(column) or key(column) in _DIFFERENCES
         if is_answer or any(column in used for used in (chosen, taken, *answers.used.values())):
             continue
         # A column's first rows show whether it has too many values to be a grouping.

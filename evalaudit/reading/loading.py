@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -47,6 +48,8 @@ Source = Assembly | ReplicateTable
 
 
 def place_of_baseline(names: Sequence[str], wanted: str | None) -> int:
+    if wanted is not None and wanted not in names:
+        wanted = unicodedata.normalize("NFC", wanted)  # as the names in a model column are
     if wanted is not None and wanted not in names:
         raise InputError(
             f"--baseline {quote(wanted, 200)} is not one of the models: {first_few(names, 30)}."

@@ -61,6 +61,9 @@ class Roles:
             return [name for name in found if key(name) not in ("docid", "taskid")] or found
         if role == "prediction" and "premise" in map(key, table.header):
             found = [name for name in found if key(name) != "hypothesis"]  # it is an input
+        if role == "probability" and len(self.class_probabilities) > 1:
+            # Without its punctuation, `prob_A` spells `proba`.
+            found = [name for name in found if name not in self.class_probabilities.values()]
         if role == "probability" and not found and len(self.class_probabilities) == 1:
             return list(self.class_probabilities.values())
         second = [name for name in free if key(name) in names.SECOND_NAMES.get(role, ())]

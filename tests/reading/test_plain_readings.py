@@ -286,3 +286,34 @@ def test_a_marker_beside_two_named_classes_is_offered_as_an_auc(role):
     offers = asked(evalaudit.summarize, table, **options)
     assert {"metric": ["auc"], "positive": "Poor"} in offers[:2]
     assert estimates(evalaudit.summarize(table, **options, metric="auc", positive="Poor")) == [1]
+
+
+def test_labels_that_grade_each_models_answer_are_explained():
+    rows = {"id": [*range(20)] * 2, "model": np.repeat(["p", "q"], 20)}
+    table = pd.DataFrame(rows | {"label": np.arange(40) % 3 > 0, "prediction": TRUTH > 4})
+    with pytest.raises(evalaudit.InputError, match="label of its own"):
+        evalaudit.summarize(table)
+    (pooled,) = evalaudit.summarize(table, id=["id", "model"], cluster="id").models
+    assert (pooled.n, pooled.clusters) == (40, 20)
+
+
+def test_a_column_of_errors_is_not_suggested_as_a_cluster():
+    miss = np.arange(400) % 9 - 4
+    result = summary(actual=np.arange(400) / 7, predicted=np.arange(400) / 7 + miss, error=miss)
+    assert "hidden-clustering" not in {warning.code for warning in result.warnings}
+
+
+def test_classes_may_differ_only_in_their_signs():
+    classes, truth = np.array(["A+", "A-", "O"]), np.arange(30) % 3
+    chances = {f"prob_{name}": 0.2 + 0.4 * (truth == k) for k, name in enumerate(classes)}
+    assert estimates(summary(label=classes[truth], **chances)) == [1]
+
+
+def test_a_baseline_may_be_typed_with_separate_accents():
+    table = pd.DataFrame({"model": ["p"] * 20 + ["\xe9"] * 20, "correct": TRUTH > 4})
+    assert evalaudit.compare(table, baseline="e\u0301").comparisons[0].baseline == "\xe9"
+
+
+def test_arrays_of_bytes_may_hold_accents():
+    labels = np.array(["\xe9".encode(), b"b"] * 10)
+    assert estimates(evalaudit.summarize(labels, label=labels)) == [1]
