@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evalaudit.arrays import Floats, Ints, centred_by, first_places, renumber
+from evalaudit.arrays import Floats, Ints, centred_by, first_places, looked_up, marks, renumber
 from evalaudit.cautions import Caution, caution
 from evalaudit.dataset import Dataset
 from evalaudit.errors import flag, quote
@@ -60,9 +60,10 @@ def _in_rows(
     dataset: Dataset, evidence: ExampleEvidence, contrasts: Contrasts
 ) -> Iterator[Caution]:
     example = dataset.models[0].example
-    row = first_places(example[:ROWS_SAMPLED], dataset.n)[evidence.examples]
-    head = np.flatnonzero(row < min(len(example), ROWS_SAMPLED))
-    head, stretch = head[np.argsort(row[head])], None
+    early, first_row = np.unique(example[:ROWS_SAMPLED], return_index=True)
+    head = np.flatnonzero(looked_up(marks(early, dataset.n), evidence.examples))
+    row = first_row[np.searchsorted(early, evidence.examples[head])]
+    head, stretch = head[np.argsort(row)], None
     for pair in contrasts:
         errors = _errors(evidence, *pair, head)
         if evidence.contrast(*pair).obstacle or serial.robust_z(errors) < PROOF_IN_ROWS:

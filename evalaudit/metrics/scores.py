@@ -50,7 +50,10 @@ class Mean(ScoreMetric, TotalsMetric):
     def value(self, data: Floats, weight: Floats) -> float:
         # Rounding must not take a constant's mean away from it.
         scores = data[:, 0]
-        return float(min(max((scores * weight).sum() / weight.sum(), scores.min()), scores.max()))
+        # Equal weights are one number repeated, and need no array of products.
+        is_equal = weight.strides == (0,)
+        mean = scores.mean() if is_equal else (scores * weight).sum() / weight.sum()
+        return float(min(max(mean, scores.min()), scores.max()))
 
     def changes(self, data: Floats, weight: Floats, unit: Ints | None, units: int) -> Floats:
         # Centring first keeps the digits of scores that lie far from zero.
