@@ -44,7 +44,7 @@ from evalaudit.results.types import (
     Winner,
 )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Adjustment",
     "BrokenExample",
