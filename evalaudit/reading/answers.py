@@ -20,7 +20,8 @@ from evalaudit.metrics.ranking import Rankings
 from evalaudit.metrics.registry import Choice
 from evalaudit.metrics.sets import MacroAuc
 from evalaudit.metrics.tokens import MECAB, script_of, usual_tokenizer
-from evalaudit.reading import choice, function_arguments, label_checks, logged_scores, scales
+from evalaudit.reading import function_arguments, label_checks, logged_scores, scales
+from evalaudit.reading.answer_metrics import is_probability
 from evalaudit.reading.choice import Request
 from evalaudit.reading.failures import failed_rows
 from evalaudit.reading.grades import Grade
@@ -199,7 +200,7 @@ class AnswerReader:
         self.uses_classes = True
         column = None if self.asked.probability else labels.prediction_column(first)
         has_probability = first.roles.has("probability") or first.roles.class_probabilities
-        is_class = column and not (len(labels.keys) == 2 and choice.is_probability(first, column))
+        is_class = column and not (len(labels.keys) == 2 and is_probability(first, column))
         if self.scoring.threshold is None and (is_class or not (column or has_probability)):
             self._prediction_columns()
             predicted = [labels.predicted(model) for model in range(len(self.models))]

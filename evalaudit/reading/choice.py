@@ -6,25 +6,23 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from evalaudit.arrays import is_binary
-from evalaudit.errors import Doubt, InputError, Reading, counted, first_few, quote, reading
+from evalaudit.errors import Doubt, InputError, counted, first_few, quote, reading
 from evalaudit.io import arrow, values
 from evalaudit.io.table import key
 from evalaudit.metrics.registry import Choice, find_metric
 from evalaudit.metrics.sets import ExactMatch
-from evalaudit.reading import grade_names, names, rivals, scales, structured
+from evalaudit.reading import names, rivals, scales, structured
+from evalaudit.reading.answer_metrics import (
+    MOSTLY,
+    as_rankings,
+    by_metric,
+    is_probability,
+    metric_for,
+)
 from evalaudit.reading.candidates import check_no_candidates, with_last_resort
-from evalaudit.reading.contents import derives_from
 from evalaudit.reading.grades import Grade, Grades, named_grade
-from evalaudit.reading.labels import POSITIVE_NAMES, Labels, kind_of
+from evalaudit.reading.labels import Labels, kind_of
 from evalaudit.reading.members import Member
-
-# Predictions are free text, not classes, when fewer than this share of them are labels.
-MOSTLY = 0.5
-# Of so many estimates of a whole number, no more than this share are exactly right.
-FEWEST_TO_TELL, SELDOM = 20, 0.15
-# With few values, more estimates are right by luck. A rating from 0 to 10 is still a class.
-SELDOM_OF_FEW, LONGEST_RATING = 0.3, 11
-_CASES = r"\p{Lu}", r"\p{Ll}"
 
 
 class Request(NamedTuple):
@@ -109,13 +107,6 @@ def _of_grades(own: Sequence[Grade], grades: Grades, is_titled: bool = False) ->
         return find_metric("accuracy" if is_accuracy and not grades.scoring.range else "mean")
 
     return [Request(default(g), g, g.name if is_titled or len(own) > 1 else None) for g in own]
-
-
-def is_probability(member: Member, column: str) -> bool:
-    numbers = values.if_numbers(member.table, column)
-    return (
-        numbers is not None and 0 <= numbers.min() <= numbers.max() <= 1 and not is_binary(numbers)
-    )
 
 
 def _has_predictions(labels: Labels) -> bool:
@@ -236,19 +227,9 @@ def _check_scores_rank_no_classes(grades: Grades, labels: Labels) -> None:
         "score",
         f"{truth.member.table.name}: the mean of {quote(grade.name)} would make no use of the "
         f"label {quote(truth.column)}.",
-        [*_as_rankings(labels), _by_metric("mean", "the scores are grades, to be averaged")],
+        [*as_rankings(labels), by_metric("mean", "the scores are grades, to be averaged")],
         is_fault=True,
     )
-
-
-def _as_rankings(labels: Labels) -> list[Reading]:
-    """Where neither of two classes is plainly the positive one, either may be."""
-    if len(labels.keys) != 2 or labels.scoring.positive or set(labels.keys) & set(POSITIVE_NAMES):
-        return [_by_metric("auc", "the numbers rank two classes")]
-    return [
-        reading(f"a high number stands for {quote(name)}", metric=["auc"], positive=name)
-        for name in labels.names
-    ]
 
 
 def _from_answers(grades: Grades, labels: Labels) -> str | None:
@@ -264,7 +245,7 @@ def _from_answers(grades: Grades, labels: Labels) -> str | None:
     if not labels.asked.probability and _has_predictions(labels):
         if grades.right_or_wrong and _is_already_graded(grades, labels):
             return None
-        return _for_predictions(grades, labels)
+        return metric_for(grades, labels)
     is_graded = grades.exist and not labels.asked.probability
     has_probability = roles.has("probability") or roles.class_probabilities
     if labels.exist and has_probability and not (is_graded and grades.right_or_wrong):
@@ -365,186 +346,3 @@ def _classified_in(models: Sequence[Member], score: str) -> str | None:
         if is_plain or (fits and (models[1:] or "text" in map(key, first.table.header))):
             return name
     return None
-
-
-def _by_metric(name: str, meaning: str) -> Reading:
-    return reading(meaning, metric=[name])
-
-
-def _is_open_ended(grades: Grades, labels: Labels) -> bool:
-    """Whether an exact match would miss right answers, or a `score` has already judged them."""
-    member, truth = grades.models[0], labels.holders[0]
-    given, expected = (
-        member.roles.contents[labels.need_prediction(member)],
-        truth.member.roles.contents[truth.column],
-    )
-    if given.is_prose and not expected.is_prose:
-        matched = labels.share_in_labels(0)
-        if matched < MOSTLY and (matched or grades.shared):
-            return True
-    is_open = len(expected.classes) > max(len(expected.keys) / 2, FEWEST_TO_TELL / 2)
-    scores = [grade for grade in grades.shared if key(grade.name) == "score"]
-    return is_open and expected.numbers is None and bool(scores)
-
-
-def _are_graded_transcripts(grades: Grades, labels: Labels) -> bool:
-    """Sentences that recur for each system look like classes, but classes have no `wer`."""
-    truth = labels.holders[0]
-    is_graded = any({"wer", "cer"} & {*names.words(grade.name)} for grade in grades.shared)
-    return is_graded and truth.member.roles.contents[truth.column].is_prose
-
-
-def _are_written_alike(labels: Labels, columns: Sequence[str], marks: Sequence[str]) -> bool:
-    """Whether the texts share their use of these marks, which would else count as errors."""
-    models = labels.aligned.models
-    texts = [m.table.text(c) for (m, _), c in zip(models, columns, strict=True)]
-    styles = {
-        tuple(arrow.matches(text, mark).mean() > MOSTLY for mark in marks)
-        for text in (labels.holders[0].text, *texts)
-    }
-    return len(styles) == 1
-
-
-def _may_be_amounts(labels: Labels) -> bool:
-    """Whether labels that recur are counts by their name, or whole numbers of many values."""
-    truth = labels.holders[0]
-    known = truth.member.roles.contents[truth.column].known
-    return len(known) > 0 and (names.is_count(truth.column) or len(set(known)) > LONGEST_RATING)
-
-
-def _has_errors(labels: Labels, prediction: str) -> bool:
-    """Whether a column holds the size of each miss, which only a quantity has."""
-    truth, member = labels.holders[0], labels.aligned.models[0].member
-    cells = member.roles.contents
-    if truth.member is not member or len(cells[truth.column].classes) <= 2:
-        return False
-    errors = (cells[name] for name in member.table.columns if grade_names.is_error(name))
-    pair = cells[truth.column], cells[prediction]
-    return any(not own.is_binary and derives_from(own, *pair) for own in errors)
-
-
-def _for_whole_numbers(labels: Labels, columns: Sequence[str]) -> str | None:
-    """Answers to problems are often exactly right, and estimates of a quantity are near it."""
-    truth, member = labels.holders[0], labels.aligned.models[0].member
-    if truth.member is not member or member.table.rows < FEWEST_TO_TELL:
-        return None
-    cells = member.roles.contents
-    exact = np.mean(cells[truth.column].keys == cells[columns[0]].keys)
-    if "answer" in names.words(f"{truth.column} {columns[0]}"):
-        return "accuracy"
-    if names.is_count(truth.column):
-        are_numbers = all(cells[name].numbers is not None for name in (truth.column, columns[0]))
-        return "rmse" if are_numbers and exact < MOSTLY else None
-    own, given = cells[truth.column].numbers, cells[columns[0]].numbers
-    if own is None or given is None:
-        return None
-    if labels.kind == "integers":
-        like = cells.likeness(truth.column, columns[0])
-        is_near = like is not None and like.kind == "numbers" and like.skill > 0
-        return "rmse" if is_near and exact < SELDOM else None
-    # Codes for classes beat their mean only where over half are exactly right.
-    is_near = np.nanmean((own - given) ** 2) < np.nanvar(own)
-    return "rmse" if is_near and exact < SELDOM_OF_FEW else None
-
-
-def _for_predictions(grades: Grades, labels: Labels) -> str | None:
-    models = grades.models
-    file, truth = models[0].table.name, labels.kind
-    columns = [labels.need_prediction(member) for member in models]
-    exactly = _by_metric("accuracy", "only an exact match is right")
-    graded = [reading(f"{quote(g.name)} is the grade", score=[g.name]) for g in grades.shared[:2]]
-    if grades.shared and not labels.asked.prediction and labels.listed.form == "accepted":
-        return None
-    labels.check_not_lists()
-    if not labels.asked.prediction and _are_graded_transcripts(grades, labels):
-        return None
-    if truth == "sentences":
-        if grades.shared and not labels.asked.prediction:
-            return None
-        is_speech = names.is_about_speech(labels.holders[0].member.table.header)
-        if is_speech and _are_written_alike(labels, columns, [*_CASES, "[.,?!]"]):
-            return "wer"
-        by_kind = [
-            _by_metric("chrf", "they are translations"),
-            _by_metric("wer", "they are transcripts, whose punctuation counts as errors"),
-        ]
-        raise Doubt(
-            "metric",
-            f"{file} has sentences as its answers. Choose a metric for text (bleu, chrf or wer), "
-            "or accuracy for exact matches.",
-            [*(by_kind[::-1] if is_speech else by_kind), exactly],
-            is_fault=True,
-            is_plain=is_speech and _are_written_alike(labels, columns, _CASES),
-        )
-    if truth == "classes" and not labels.asked.prediction and _is_open_ended(grades, labels):
-        if grades.shared:
-            return None
-        raise Doubt(
-            "metric",
-            f"{file}: the predictions are sentences and the labels are not, so few can match "
-            "exactly. Extract each answer, or give a column of grades with --score.",
-            [exactly],
-            is_fault=True,
-        )
-    kinds = list(map(kind_of, models, columns))
-    given = "real" if "real" in kinds else kinds[0]
-    if truth == "classes" and len(labels.keys) <= 2 and any(map(is_probability, models, columns)):
-        return "auc"
-    pairs = (models[0], columns[0]), (labels.holders[0].member, labels.holders[0].column)
-    numeric = "real" in (truth, given) and all(
-        values.if_numbers(m.table, c) is not None for m, c in pairs
-    )
-    if numeric and (truth != "classes" or len(labels.keys) > 2) and not labels.may_be_versions:
-        return "rmse"
-    if truth in ("integers", "classes") and _has_errors(labels, columns[0]):
-        return "rmse"
-    may_be_amounts = truth == "integers" or (truth == "classes" and _may_be_amounts(labels))
-    if may_be_amounts and (name := _for_whole_numbers(labels, columns)):
-        return name
-    if truth != "classes" or given == "real":
-        raise Doubt(
-            "metric",
-            f"{file}: the labels and predictions could be quantities or classes.",
-            [
-                _by_metric("rmse", "they are quantities"),
-                *((*_as_rankings(labels), exactly) if truth == "classes" else [exactly]),
-                *graded,
-            ],
-            is_fault=True,
-        )
-    for model, (member, column) in enumerate(zip(models, columns, strict=True)):
-        if not labels.share_in_labels(model):
-            error = member.table.error(
-                0,
-                f"none of the predictions, such as {quote(member.table.cell(column, 0))}, matches "
-                f"a label ({first_few(labels.names)}). Write them alike, or choose a metric "
-                "for text (bleu, chrf or wer).",
-            )
-            by_rank = (
-                _as_rankings(labels) if values.if_numbers(member.table, column) is not None else []
-            )
-            readings = [*graded, *by_rank, _by_metric("accuracy", "they are all wrong")]
-            raise Doubt("metric", str(error), readings, is_fault=True)
-        others = grades.exist or member.roles.has("probability")
-        example = labels.aligned.models[model].example
-        if (
-            others
-            and not (member.roles.has("prediction") or labels.asked.prediction)
-            and np.array_equal(labels.predicted(model), labels.codes[example])
-        ):
-            ranked = member.roles.candidates("probability")[:1]
-            raise Doubt(
-                "copy",
-                f"{member.table.name}: the column {quote(column)} is the same as the key, so it "
-                "may be a copy of the truth.",
-                [
-                    *(
-                        reading(f"{quote(n)} is the model's answer", probability=[n])
-                        for n in ranked
-                    ),
-                    *graded,
-                    reading("it is the model's own answer", prediction=[column]),
-                ],
-                is_fault=True,
-            )
-    return "accuracy"

@@ -122,6 +122,7 @@ _QUANTITY_WORDS = (
     )
 )
 _COUNT_WORDS = _keys("count counts qty quantity units sales demand age days goals price")
+_BAND_WORDS = _keys("group class category range bin band bucket bracket tier level")
 _VERDICT_WORDS = _keys("grade rating verdict judgment judgement mark assessment")
 _DESCRIPTIVE_WORDS = _keys(
     "confidence conf prob probability proba logprob logit difficulty level weight age year date "
@@ -203,7 +204,7 @@ def is_quantity(name: str) -> bool:
 
 def is_count(name: str) -> bool:
     """Whether whole numbers under this name say how many, and are no codes for classes."""
-    return not _COUNT_WORDS.isdisjoint(words(name))
+    return not _COUNT_WORDS.isdisjoint(own := words(name)) and _BAND_WORDS.isdisjoint(own)
 
 
 def is_cost(name: str) -> bool:

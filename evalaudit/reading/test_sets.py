@@ -16,8 +16,8 @@ from evalaudit.errors import InputError, counted
 from evalaudit.io import arrow, values
 from evalaudit.io.reader import Input
 from evalaudit.reading.aligned import BLANK, Aligned
+from evalaudit.reading.answer_metrics import is_probability
 from evalaudit.reading.assembly import Assembly
-from evalaudit.reading.choice import is_probability
 from evalaudit.reading.groupings import find_clusters
 from evalaudit.reading.labels import Labels
 from evalaudit.reading.loading import Loaded

@@ -317,3 +317,14 @@ def test_a_baseline_may_be_typed_with_separate_accents():
 def test_arrays_of_bytes_may_hold_accents():
     labels = np.array(["\xe9".encode(), b"b"] * 10)
     assert estimates(evalaudit.summarize(labels, label=labels)) == [1]
+
+
+def test_the_order_of_the_models_does_not_choose_the_metric():
+    truth = np.arange(400) % 60
+    near, far = (pd.DataFrame({"y_true": truth, "y_pred": own}) for own in (truth + 2, truth[::-1]))
+    assert {evalaudit.compare(*p).models[0].metric for p in ((near, far), (far, near))} == {"rmse"}
+
+
+def test_bands_of_a_quantity_are_classes():
+    truth = np.arange(40) % 5
+    assert summary(true_age_group=truth, pred_age_group=truth[::-1]).models[0].metric == "accuracy"
