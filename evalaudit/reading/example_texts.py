@@ -47,7 +47,9 @@ class ExampleTexts:
         if column not in table.columns:
             whole = self._wholes[id(table.ledger)]
             table, rows = whole, np.searchsorted(_origins(whole), table.origins(rows))
-        return list(arrow.as_text(arrow.take(table.columns[column], rows)).to_pylist())
+        cells = list(arrow.as_text(arrow.take(table.columns[column], rows)).to_pylist())
+        labels = table.parts.get(column)
+        return cells if labels is None else [_by_name(cell, labels) for cell in cells]
 
     def beside(self, baseline: int, model: int, examples: Ints) -> tuple[list[Texts], ...]:
         """For each example: what describes it, the baseline's output and the model's."""
@@ -143,6 +145,13 @@ class ExampleTexts:
                     for number, cell in enumerate(list(own)[:most], 1)
                 ]
         return found
+
+
+def _by_name(cell: str, labels: Sequence[str]) -> str:
+    """A row that was made from a column for each label, with `cat` in place of `[1,0]`."""
+    pairs = zip(labels, cell.strip("[]").split(","), strict=False)
+    named = [name if value == "1" else f"{name} {value}" for name, value in pairs if value != "0"]
+    return ", ".join(named) or "(none)"
 
 
 def _origins(table: Table) -> Ints:

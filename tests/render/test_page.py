@@ -273,3 +273,11 @@ def test_a_tools_outputs_can_be_drawn_for_people_to_label(write):
 def test_a_printed_page_has_the_examples_too(write, cli):
     done = cli("compare", write("old.csv", OLD), write("new.csv", NEW), "--format", "html")
     assert done.stdout.startswith("<!doctype html>") and "number 7 is odd" in done.stdout
+
+
+def test_a_column_for_each_label_is_shown_as_the_labels_names(write):
+    key = write("key.csv", frame(cat=ROWS % 2, dog=ROWS % 3 // 2))
+    new = write("new.csv", frame(cat=1 + 0 * ROWS, dog=ROWS % 2))
+    (listed,) = evalaudit.compare(key, new, answers=key, output="report.html").changes.lists
+    shown = {one.id: [side[0][1] for side in one[-3:]] for one in listed.examples}
+    assert (shown["q0"], shown["q1"]) == (["(none)", "(none)", "cat"], ["cat", "cat", "cat, dog"])

@@ -13,6 +13,7 @@ from evalaudit.render.page.examples import examples_data
 from evalaudit.results.types import CheckResult, Result, SheetResult
 
 MOST_ROWS = 1000
+_LINK = '<p><a href="#changes">Go to the examples that changed</a></p>'
 
 
 def as_page(result: Result) -> str:
@@ -31,6 +32,7 @@ def as_page(result: Result) -> str:
         f"<title>evalaudit {result.command}</title>",
         f"<style>{style}</style></head><body><main>",
         *html.verdict_blocks(result),
+        *([_LINK] if result.changes and result.changes.lists else []),
         *_plot(result),
         *html.table_blocks(result, MOST_ROWS),
         *_examples(result, script),
