@@ -118,6 +118,27 @@ def test_sheets(write):
     assert evalaudit.summarize("a.xlsx", sheet="new").models[0].estimate == 1
 
 
+def with_sheets(**sheets):
+    with pd.ExcelWriter("a.xlsx") as book:
+        for name, table in sheets.items():
+            table.to_excel(book, sheet_name=name, index=False)
+    return "a.xlsx"
+
+
+@pytest.mark.parametrize("more", [{}, {"id": range(4)}])
+def test_a_wide_sheet_of_notes_is_passed_over(write, more):
+    answers = pd.DataFrame({"label": [0, 1, 0, 1], "prediction": [0, 1, 1, 1], **more})
+    notes = pd.DataFrame({"who": ["a", "b"], "when": ["x", "y"], "what": ["p", "q"]})
+    assert evalaudit.summarize(with_sheets(notes=notes, answers=answers)).models[0].estimate == 0.75
+
+
+def test_a_wider_sheet_of_data_does_not_displace_a_narrow_one(write):
+    narrow = pd.DataFrame({"label": [0, 1, 0, 1], "prediction": [0, 1, 1, 1]})
+    wide = pd.DataFrame({"id": range(4), "topic": "x", "correct": 1})
+    with pytest.raises(InputError, match=r"'narrow', 'wide'. Pick one with sheet="):
+        evalaudit.summarize(with_sheets(narrow=narrow, wide=wide))
+
+
 def test_a_code_page_shows_only_late_in_a_long_file(write):
     rows = "".join(f"q{k},tea,tea\n" for k in range(100_000))
     path = write("a.csv", f"id,label,prediction\n{rows}last,café,café\n".encode("cp1252"))

@@ -42,13 +42,20 @@ class Record(NamedTuple):
         return not text or (text.startswith("```") and len(self.cells) == 1)
 
 
-class Layout(NamedTuple):
-    """`fit` ranks the ways of reading one file."""
+class Fit(NamedTuple):
+    """It ranks the ways of reading one file, by its fields in this order."""
 
+    is_table: bool
+    known_names: int
+    share_even: float
+    columns: int
+
+
+class Layout(NamedTuple):
     header: Record
     names: list[str]
     preview: list[list[str]]
-    fit: tuple[bool, int, float, int]
+    fit: Fit
 
     def choose(self, selection: Selection, file: str) -> list[int]:
         def first_cells(place: int) -> list[str]:
@@ -76,7 +83,7 @@ def find_layout(records: Iterable[Record], selection: Selection) -> Layout | Non
     even = sum(len(cells) == len(header.cells) for cells in rows) / max(len(rows), 1)
     # Inside a long quoted cell, a line that says `Answer` looks like a header of one column.
     is_table = place == 0 and len(header.cells) > 2 and even >= MOSTLY_EVEN
-    fit = is_table, best[0], even, len(header.cells)
+    fit = Fit(is_table, best[0], even, len(header.cells))
     return Layout(header, column_names(header.cells), rows, fit)
 
 

@@ -47,7 +47,7 @@ def read_workbook(source: Source, selection: Selection) -> Table:
         if layout := find_layout(takewhile(lambda r: r.line <= PREVIEW_ROWS, records), selection):
             layout = _renumbered(layout, compact.columns) if compact else layout
             sheets.append((name, layout, [r for r in records if r.line > layout.header.line]))
-    sheets = [sheet for sheet in sheets if sheet[1].fit[0]] or sheets
+    sheets = [sheet for sheet in sheets if sheet[1].fit.known_names] or sheets
     if not sheets:
         raise InputError(f"{source.name} is empty. It needs a header and a row for each example.")
     if len(sheets) > 1:
