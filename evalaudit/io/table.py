@@ -93,6 +93,11 @@ class Table:
         return () if self.log is None else self.log.scores
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is of the user's own making, with columns that no format or tool explains."""
+        return self.log is None and self.format == "table"
+
+    @property
     def listed_columns(self) -> str:
         return first_few(self.header, MOST_LISTED)
 

@@ -7,7 +7,7 @@ from itertools import combinations
 from evalaudit.errors import Doubt, InputError, Reading, quote, reading
 from evalaudit.reading import names, rivals
 from evalaudit.reading.contents import MOST_PAIRED, TELLING_ROWS, Cells
-from evalaudit.reading.found_answers import SOME_SKILL
+from evalaudit.reading.found_answers import SOME_SKILL, predicts
 from evalaudit.reading.members import Member
 from evalaudit.reading.titles import title
 
@@ -62,9 +62,7 @@ def _pairs(member: Member, unused: list[str]) -> Iterator[Reading]:
     likes = {pair: like for pair in pairs if (like := roles.contents.likeness(*pair))}
     for truth, guess in sorted(likes, key=lambda pair: -likes[pair].skill):
         if SOME_SKILL <= likes[truth, guess].skill < 1 and not (labels and guesses):
-            yield reading(
-                f"{quote(guess)} predicts {quote(truth)}", label=truth, prediction=[guess]
-            )
+            yield predicts(truth, guess)
 
 
 def with_last_resort(error: InputError, models: Sequence[Member]) -> InputError:
@@ -88,7 +86,7 @@ def with_last_resort(error: InputError, models: Sequence[Member]) -> InputError:
     words = {name: _words(cells[name]) for name in {name for pair in pairs for name in pair}}
     shared = {pair: _overlap(*map(words.__getitem__, pair)) for pair in pairs}
     readings = [
-        reading(f"{quote(guess)} predicts {quote(truth)}", label=truth, prediction=[guess])
+        predicts(truth, guess)
         for truth, guess in sorted(pairs, key=lambda pair: -shared[pair])[:MOST_PAIRS]
         if SOME_WORDS <= shared[truth, guess] < 1
     ]
@@ -100,7 +98,7 @@ def with_last_resort(error: InputError, models: Sequence[Member]) -> InputError:
         if guess in guesses and len(cells[truth].classes) == 2 < len(set(cells[guess].known))
     ][:MOST_PAIRS]
     readings += [
-        reading(f"{quote(guess)} predicts {quote(truth)}", label=truth, prediction=[guess])
+        predicts(truth, guess)
         for truth, guess in pairs
         if labels and guesses and cells[truth].is_real and cells[guess].is_real
     ][:MOST_PAIRS]

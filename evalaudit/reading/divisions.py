@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 import numpy as np
 import pyarrow.compute as pc
 
-from evalaudit.arrays import Ints, renumber
+from evalaudit.arrays import Ints
 from evalaudit.errors import Doubt, first_few, quote, reading
 from evalaudit.io import arrow
 from evalaudit.io.table import FILE, INDEX, SECTION, Table, key
@@ -18,6 +18,7 @@ from evalaudit.reading.found_grades import grade_columns
 from evalaudit.reading.roles import Roles
 from evalaudit.reading.selection import counts_rows
 from evalaudit.reading.titles import parts, word_set
+from evalaudit.stats.dependence import cells_of
 
 # These name a system even where its rows have no ids.
 _SYSTEM_WORDS = word_set(
@@ -67,11 +68,8 @@ def _last_word(name: str) -> str:
 
 def _groups(table: Table, columns: Sequence[str]) -> Ints:
     """One code for the rows that agree in these columns."""
-    group: Ints = np.zeros(table.rows, np.int64)
-    for name in columns:
-        (codes,), distinct = arrow.encode([table.columns[name]])
-        group = renumber(group.astype(np.int64) * len(distinct) + codes)[1]
-    return group
+    codes = (arrow.encode([table.columns[name]])[0][0] for name in columns)
+    return cells_of([np.zeros(table.rows, np.int64), *codes])
 
 
 def _count(table: Table, columns: Sequence[str]) -> int:

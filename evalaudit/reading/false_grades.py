@@ -10,6 +10,7 @@ from evalaudit.io.table import key
 from evalaudit.reading import grade_names, names
 from evalaudit.reading.contents import Cells
 from evalaudit.reading.data_sets import DATA_SET
+from evalaudit.reading.found_answers import predicts
 from evalaudit.reading.members import Member
 from evalaudit.reading.titles import parts, system_in, title, word_set
 from evalaudit.reading.yes_and_no import FEWEST_ROWS, marks_outliers
@@ -33,13 +34,11 @@ def check_not_aggregates(member: Member, grades: Sequence[str]) -> None:
     is_judged = any(roles.contents[name].is_binary for name in grades)
     if is_judged or _has_examples(member):
         return
-    raise Doubt(
-        "aggregates",
+    raise _not_examples(
         f"{table.name}: each row has a {quote(means[0])} and a {quote(spreads[means[0]])}, so it "
         "may sum up a model or a setting, and such rows cannot be averaged as examples. Give the "
         "scores behind them, with a row for each model and fold, run or example.",
-        [reading("each row is one example of one model", score=list(grades))],
-        is_fault=True,
+        grades,
     )
 
 
@@ -61,14 +60,17 @@ def check_not_summaries(member: Member, grades: Sequence[str]) -> None:
         what, column = "a model's overall score", systems[0]
     else:
         return
-    raise Doubt(
-        "aggregates",
+    raise _not_examples(
         f"{table.name}: by the column {quote(column)}, each row is {what}, and such rows cannot "
         "be averaged as examples. Give the scores behind them, with a row for each example, fold "
         "or run, or give counts such as 91/100.",
-        [reading("each row is one example of one model", score=list(grades))],
-        is_fault=True,
+        grades,
     )
+
+
+def _not_examples(message: str, grades: Sequence[str]) -> Doubt:
+    as_examples = reading("each row is one example of one model", score=list(grades))
+    return Doubt("aggregates", message, [as_examples], is_fault=True)
 
 
 def _has_examples(member: Member) -> bool:
@@ -148,8 +150,7 @@ def _against(
     for guess in guesses[:1]:
         given = member.roles.contents[guess]
         if given.classes == truth.classes or marks_outliers(truth, given):
-            meaning = f"{quote(guess)} predicts {quote(truth.name)}"
-            yield reading(meaning, label=truth.name, prediction=[guess])
+            yield predicts(truth.name, guess)
     numbers = score.numbers
     assert numbers is not None
     # Some detectors give outliers the high scores, and some the low ones.

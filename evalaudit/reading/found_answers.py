@@ -44,6 +44,12 @@ class Found(NamedTuple):
         return [*self.fixed.values(), *self.each]
 
 
+def predicts(truth: str, guess: str, named: Sequence[str] = ()) -> Reading:
+    """The reading of two columns as a pair. Any predictions that were `named` stay so."""
+    meaning = f"{quote(guess)} predicts {quote(truth)}"
+    return reading(meaning, label=truth, prediction=list(named or [guess]))
+
+
 def _found(fixed: dict[str, str], role: str, columns: Sequence[str]) -> Found:
     return Found(fixed, role, columns) if columns[1:] else Found(fixed | {role: columns[0]})
 
@@ -335,16 +341,12 @@ class AnswerFinder:
         return all(titles.names_a_system(n) or (title(n).is_firm and not own) for n, own in pairs)
 
     def _doubt(self, pairs: Sequence[tuple[str, str]], is_fault: bool) -> Doubt:
-        def as_reading(truth: str, guess: str) -> Reading:
-            meaning = f"{quote(guess)} predicts {quote(truth)}"
-            return reading(meaning, label=truth, prediction=list(self.asked.prediction or [guess]))
-
         labels, guesses = (dict.fromkeys(side) for side in zip(*pairs, strict=True))
         return Doubt(
             "answers",
             f"{self.table.name}: the truth may be in {first_few(labels)}, and the model's answer "
             f"in {first_few(guesses)}.",
-            [as_reading(*pair) for pair in pairs[:MOST_OFFERED]],
+            [predicts(*pair, self.asked.prediction) for pair in pairs[:MOST_OFFERED]],
             is_fault=is_fault,
         )
 
@@ -402,7 +404,7 @@ class AnswerFinder:
         if not (are_real and any(map(titles.names_a_system, guesses))):
             return None
         remark = f"the predictions are far from {quote(label)}, and may be on another scale"
-        self.table.remarks += [remark] * (remark not in self.table.remarks)
+        self.table.remarks.append(remark)
         return self._with(label, guesses)
 
     def _main_truth(self) -> str | None:

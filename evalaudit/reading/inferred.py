@@ -79,18 +79,13 @@ def _note_other_answers(roles: Roles, found: Found) -> None:
         and used.isdisjoint([name, key(name)])
         and not grade_names.may_judge(name)
     ]
-    remark = f"not read as a model's answers: {first_few(others)}"
-    table.remarks += [remark] * (bool(others) and remark not in table.remarks)
-
-
-def _is_plain(table: Table) -> bool:
-    """Whether it is a table of the user's own making, whose columns no format or tool explains."""
-    return table.log is None and table.format == "table"
+    if others:
+        table.remarks.append(f"not read as a model's answers: {first_few(others)}")
 
 
 def _divided(roles: Roles, as_written: bool) -> Roles:
     table = roles.table
-    if not _is_plain(table):
+    if not table.is_plain:
         return roles
     check_one_split(roles)
     if (table := with_replicates_apart(roles)) is not roles.table:
@@ -111,7 +106,7 @@ def _divided(roles: Roles, as_written: bool) -> Roles:
 
 
 def _answers(roles: Roles, purpose: Purpose, is_alone: bool) -> Found:
-    if not _is_plain(roles.table) or roles.asked.score:
+    if not roles.table.is_plain or roles.asked.score:
         return Found()
     is_told = roles.asked.label or roles.asked.prediction or purpose.wants_answers
     each_target = purpose.each_target and is_alone and not is_told

@@ -86,8 +86,7 @@ class Member:
             blank = np.isnan(found.numbers) & ~found.unreadable
         if not blank.any():
             return self
-        remark = f"{self.table.name}: rows with no label are not selected"
-        self.table.remarks += [remark] * (remark not in self.table.remarks)
+        self.table.remarks.append(f"{self.table.name}: rows with no label are not selected")
         return self._with(self.table, {}, ~blank if self.keep is None else self.keep & ~blank)
 
     def filtered(self) -> Member:

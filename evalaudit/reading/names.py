@@ -345,6 +345,7 @@ def is_search_score(name: str) -> bool:
     return name.startswith("mean_test_")
 
 
+_JUDGE_WORDS = _keys("judge grader evaluator autorater")
 _PEOPLE_WORDS = _keys("human humans annotator expert manual")
 _GRADING_WORDS = _VERDICT_WORDS | _keys(
     "label labels score scores eval evaluation correct pass passed is annotation preference winner"
@@ -359,7 +360,7 @@ def is_human_grade(name: str) -> bool:
 
 def is_judges(name: str) -> bool:
     """Whether a judge wrote this column, be it a grade or its reasons."""
-    return not _keys("judge grader evaluator autorater").isdisjoint(words(name))
+    return not _JUDGE_WORDS.isdisjoint(words(name))
 
 
 def is_retrieved(name: str) -> bool:

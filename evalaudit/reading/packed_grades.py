@@ -19,7 +19,7 @@ ROWS_SAMPLED, MOST_FIELDS, LONGEST_CELL = 20, 50, 100_000
 
 def with_unpacked_grades(table: Table, asked: Columns) -> Table:
     """The table with a dotted column for each grade in such cells, if it has no plainer one."""
-    if table.log is not None or table.format != "table":
+    if not table.is_plain:
         return table
     answered = systems_with_answers(table.header)
     packed = [

@@ -85,7 +85,7 @@ def with_plain_grades(tables: Sequence[Table], asked: Columns, has_key: bool) ->
 def _may_be_grades(roles: Roles) -> Iterator[tuple[str, set[str]]]:
     """The columns of text that have no other part, each with its first few values."""
     table, asked = roles.table, roles.asked
-    if table.log is not None or table.format != "table":
+    if not table.is_plain:
         return
     grouped = [asked.by, asked.macro, *(condition.column for condition in asked.conditions)]
     kept = set(map(table.find, filter(None, grouped)))
@@ -124,7 +124,7 @@ def _judges_label(roles: Roles) -> str | None:
     """A `label` of correct, incorrect and more, which nothing in the table predicts."""
     table, cells, found = roles.table, roles.contents, roles.candidates("label")
     names_it = [name for name in found if key(name) == "label" and not roles.asked.label]
-    if not names_it or table.log is not None or table.format != "table":
+    if not names_it or not table.is_plain:
         return None
     name, classes = names_it[0], cells[names_it[0]].classes
     if len(classes) < 3 or sum(bool(re.fullmatch(_PLAIN, word)) for word in classes) < 2:
