@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from evalaudit.inference.comparisons import Matches, compare_pairs, family_of, pairs_of
-from evalaudit.inference.study import ExampleStudy, Study
+from evalaudit.inference.study import Study
 from evalaudit.results.types import Comparison, Figure, Group, Outcome, known
 from evalaudit.results.units import RelativeUnits, Units
 from evalaudit.settings.analysis import Margin
@@ -80,13 +80,12 @@ def _with_doubts(
     bar = trial.bar * abs(trial.baseline_value or 0) if trial.is_relative else trial.bar
     if (baseline := subject[1]) is not None and trial.bar * trial.units.sign <= 0:
         trial = trial._replace(outruns=evidence.outruns(subject[0], baseline, bar, z))
-    is_timed = isinstance(study, ExampleStudy) and study.dataset.order is not None
     is_on_bar = trial.span.estimate == trial.bar
     return trial._replace(
         examples_needed=None
         if is_on_bar
         else cache(partial(evidence.examples_to_settle, *subject, bar, z)),
-        period=evidence.n if is_timed else None,
+        period=evidence.n if study.is_in_time_order else None,
         floor_remark=evidence.floor_remark(*subject, bar, z),
     )
 

@@ -70,6 +70,10 @@ class Study(ABC):
     def has_groups(self) -> bool:
         return False
 
+    @property
+    def is_in_time_order(self) -> bool:
+        return False
+
     def groups(
         self, matches: Matches = (), margins: Margins | None = None, is_one_family: bool = False
     ) -> Grouped:
@@ -115,6 +119,10 @@ class ExampleStudy(Study):
     @property
     def has_groups(self) -> bool:
         return self.dataset.by is not None
+
+    @property
+    def is_in_time_order(self) -> bool:
+        return self.dataset.order is not None
 
     def groups(
         self, matches: Matches = (), margins: Margins | None = None, is_one_family: bool = False

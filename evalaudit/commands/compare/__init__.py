@@ -51,6 +51,7 @@ def run(call: Call) -> Result:
     notes = _of_adjustment(comparisons, groups, families)
     notes += amounts.gate_note(margins, study.metrics) if plan.names_its_grades else []
     between = study.group_gaps()
+    periods = {own.units.name: own.n for own in study.evidence if study.is_in_time_order}
     is_trained = not {"prediction", "probability"}.isdisjoint(source.columns())
     if call.outputs.flips:
         call.flips = study.flips(matches)
@@ -61,15 +62,7 @@ def run(call: Call) -> Result:
         groups=groups,
         gaps=between or None,
         summary=[
-            *sentences.of_metrics(
-                stated,
-                units,
-                confidence,
-                groups,
-                {own.units.name: own.n for own in study.evidence}
-                if isinstance(study, ExampleStudy) and study.dataset.order is not None
-                else None,
-            ),
+            *sentences.of_metrics(stated, units, confidence, groups, periods),
             *of_judges,
             *sentences.of_flaky(comparisons),
             *sentences.of_gaps(between, units, confidence),
