@@ -35,7 +35,7 @@ def run(call: Call) -> SheetResult:
     path = next(iter(call.outputs.output), None)
     loaded = call.load(Needs(every_column=True))
     ours = ["id", "A", "B", *(name for table in loaded.tables for name in table.header)]
-    earlier = _earlier_round(call, path, ours)
+    earlier = _earlier_round(call, loaded.sheet, path, ours)
     battles, done = loaded.battles, earlier.examples if earlier else set()
     generator = np.random.default_rng([call.inference.seed, len(done)])
     wanted = call.planning.n or USUAL_N
@@ -76,9 +76,10 @@ def _drawn(ids: list[str], done: set[str], most: int, generator: np.random.Gener
     return generator.permutation([left[own] for own in sorted(left)])[:most]
 
 
-def _earlier_round(call: Call, path: str | None, ours: list[str]) -> Sheet | None:
-    """The sheet to add to: the output, if people have written in it, or that of --metadata."""
-    given = call.read_sheet(call.sources.metadata)
+def _earlier_round(
+    call: Call, given: Sheet | None, path: str | None, ours: list[str]
+) -> Sheet | None:
+    """The sheet to add to: the output, if people have written in it, or else the `given` one."""
     if path is None or not call.has_content(path):
         return given
     if (present := call.read_sheet(path)) is None:

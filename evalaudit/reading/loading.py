@@ -85,7 +85,7 @@ class Loaded:
         needs: Needs | None = None,
         sheet: Sheet | None = None,
     ) -> None:
-        self.needs = needs or Needs()
+        self.needs, self.sheet = needs or Needs(), sheet
         self.inputs, self.reader, self.only_one = inputs, reader, only_one
         self.asked, self.scoring, self.design = asked, scoring, design
         of_examples = [one for one in scoring.metrics if one not in BATTLE_METRICS]
