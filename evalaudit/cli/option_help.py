@@ -1,6 +1,7 @@
 """What the help says of an option in one command, and the formats that the command can give."""
 
 from evalaudit.render.formats import FORMATS
+from evalaudit.results.overall_sentences import joined
 from evalaudit.settings.base import GATED, PLOTTED, TO_LABEL, Option
 
 
@@ -34,12 +35,8 @@ def help_of(option: Option, command: str) -> str:
     """With the formats that the command can give."""
     text = option.described_in(command)
     if option.name == "output":
-        text += f" Its name must end in {_either(suffixes_of(command))}."
+        text += f" Its name must end in {joined(suffixes_of(command), 'or')}."
     if option.name == "format":
-        formats = _either(choices_of(option, command))
+        formats = joined(choices_of(option, command), "or")
         text = f"Print the result as {formats}. The default is {option.default}."
     return text
-
-
-def _either(words: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

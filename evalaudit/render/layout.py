@@ -8,7 +8,7 @@ from typing import Any
 
 from evalaudit.errors import counted
 from evalaudit.ordering import group_order
-from evalaudit.render.cluster_table import cluster_grids, three_intervals
+from evalaudit.render.cluster_table import cluster_grids
 from evalaudit.render.figure_cells import COUNTS, SCORE_INTERVAL, score_cells
 from evalaudit.render.grids import (
     MOST_ROWS,
@@ -31,6 +31,7 @@ from evalaudit.render.rank_grids import rank_grids
 from evalaudit.render.score_table import Subject, score_grid, subject_grid
 from evalaudit.render.spread_table import spread_grids
 from evalaudit.results.types import (
+    Check,
     CheckResult,
     Model,
     PowerResult,
@@ -39,16 +40,6 @@ from evalaudit.results.types import (
     SweepResult,
 )
 from evalaudit.results.units import Units, p_text, percent
-
-__all__ = [
-    "context",
-    "grids",
-    "in_groups",
-    "later_sentences",
-    "ranked",
-    "shown_warnings",
-    "three_intervals",
-]
 
 MOST_RANKED = 10
 MOST_COLUMNS_OF_A_ROLE = 4
@@ -239,6 +230,12 @@ def _sweep(result: SweepResult, most: int = MOST_ROWS) -> Iterator[Grid]:
     )
 
 
+def scored_checks(result: CheckResult) -> list[Check]:
+    """Those whose scores are worth showing: what found something, and the course over time."""
+    scored = (check for check in result.checks if check.scores)
+    return [check for check in scored if check.status != "ok" or check.name == "drift"]
+
+
 @grids.register
 def _checks(result: CheckResult, most: int = MOST_ROWS) -> Iterator[Grid]:
     rows = [
@@ -246,19 +243,18 @@ def _checks(result: CheckResult, most: int = MOST_ROWS) -> Iterator[Grid]:
     ]
     yield Grid("checks", ["check", "status", "finding"], rows)
     entries = []
-    for check in result.checks:
-        if check.scores and (check.status != "ok" or check.name == "drift"):
-            units = result.metrics[0]
-            digits = usual_digits(check.scores, units)
-            entries += [
-                Entry(
-                    (check.name, m.name),
-                    score_cells(m, units, digits),
-                    span_of(m),
-                    axis=Axis(units),
-                )
-                for m in check.scores
-            ]
+    for check in scored_checks(result):
+        units = result.metrics[0]
+        digits = usual_digits(check.scores, units)
+        entries += [
+            Entry(
+                (check.name, m.name),
+                score_cells(m, units, digits),
+                span_of(m),
+                axis=Axis(units),
+            )
+            for m in check.scores
+        ]
     if entries:
         headings = {
             "score": "score",

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import singledispatch
 from typing import Any
 
-from evalaudit.ordering import group_order
 from evalaudit.render import curves, layout, rank_plots
+from evalaudit.render.cluster_table import three_intervals
+from evalaudit.render.figure_cells import margins_of
 from evalaudit.render.forest import SCORE, VERDICTS, Forest, Line, Look, forest_panel
 from evalaudit.render.grids import span_of
 from evalaudit.render.panels import BLUE, GREY, ORANGE, Panel
+from evalaudit.render.rank_grids import models_in
 from evalaudit.render.typeset import column_digits, metric_name
 from evalaudit.results.types import (
     CheckResult,
@@ -62,8 +64,7 @@ def _by_group(result: Result, units: Units) -> Iterator[Panel]:
             title = f"{metric_name(result, units)} by {result.groups[0].by}: {name}"
             if part == "comparisons":
                 title += f" against {named[0][1].baseline}"
-            ordered = sorted(named, key=lambda own: group_order(own[0]))
-            yield _panel(result, units, title, ordered, digits)
+            yield _panel(result, units, title, named, digits)
 
 
 def _line(name: str, figure: Figure) -> Line:
@@ -97,7 +98,7 @@ def _forest(
         intervals = {True: "adjusted interval", False: "unadjusted interval", None: "interval"}
         return forest._replace(
             is_difference=True,
-            marks=(-first.margin, first.margin) if first.margin else (),
+            marks=margins_of(first),
             interval=intervals[first.interval_adjusted],
         )
     rules = result.gate.rules if result.gate and result.gate.rule == "at" else []
@@ -106,7 +107,7 @@ def _forest(
 
 def _three_ways(result: Result, units: Units, title: str, figure: Figure) -> Panel:
     """The verdict and the p-value belong to the calibrated interval, which is the last."""
-    *others, (name, _) = layout.three_intervals(figure)
+    *others, (name, _) = three_intervals(figure)
     look = Look("for comparison", GREY, "x")
     lines = [*(Line(way, span, figure.n, look) for way, span in others), _line(name, figure)]
     return forest_panel(_forest(result, units, title, lines, figure)._replace(interval="interval"))
@@ -114,11 +115,10 @@ def _three_ways(result: Result, units: Units, title: str, figure: Figure) -> Pan
 
 @panels.register
 def _checks(result: CheckResult) -> Iterator[Panel]:
-    for check in result.checks:
-        if check.scores and (check.status != "ok" or check.name == "drift"):
-            units = result.metrics[0]
-            named = [(score.name, score) for score in check.scores]
-            yield _panel(result, units, f"{check.name}: {metric_name(result, units)}", named)
+    for check in layout.scored_checks(result):
+        units = result.metrics[0]
+        named = [(score.name, score) for score in check.scores]
+        yield _panel(result, units, f"{check.name}: {metric_name(result, units)}", named)
 
 
 @panels.register
@@ -167,7 +167,7 @@ def _ranking(result: RankResult) -> Iterator[Panel]:
 
 def _leaderboards(result: RankResult) -> Iterator[Panel]:
     for units in result.metrics:
-        if not (models := [model for model in result.models if model.metric == units.name]):
+        if not (models := models_in(result, units)):
             continue
         top, title = models[:MOST_RANKED], _top(metric_name(result, units), len(models))
         lines = [Line(m.name, span_of(m), m.n, rank_plots.look_of(m)) for m in top]

@@ -10,6 +10,7 @@ from evalaudit.render import grids
 from evalaudit.render.figure_cells import COUNTS, SCORE_INTERVAL, score_cells, signatures
 from evalaudit.render.grids import MOST_ROWS, Axis, Entry, Grid, as_headed, span_of, usual_digits
 from evalaudit.render.judge_table import judge_grids
+from evalaudit.render.typeset import rank_range
 from evalaudit.results.types import RankedModel, RankResult
 from evalaudit.results.units import UNKNOWN, Units
 
@@ -39,17 +40,16 @@ def by_mean_rank(models: Sequence[RankedModel]) -> list[tuple[float, RankedModel
     return sorted(found, key=lambda pair: pair[0])
 
 
-def _range(low: int | None, high: int | None) -> str:
-    return UNKNOWN if low is None else f"{low}" if low == high else f"{low} to {high}"
-
-
 def _leaderboard(result: RankResult, boards: Sequence[Board], most: int) -> Grid:
     """The `most` best in each metric. A count that every row shares goes under the table."""
     entries, metrics = [], [units for units, _ in boards]
     for units, models in boards:
         digits = usual_digits(models[:most], units)
         for m in models[:most]:
-            cells = {"rank": str(m.rank or UNKNOWN), "rank range": _range(m.rank_low, m.rank_high)}
+            cells = {
+                "rank": str(m.rank or UNKNOWN),
+                "rank range": rank_range(m.rank_low, m.rank_high, " to "),
+            }
             cells |= score_cells(m, units, digits)
             entries.append(Entry((units.title, m.name), cells, span_of(m), axis=Axis(units)))
     varied = [key for key in COUNTS if len({entry.cells[key] for entry in entries}) > 1]
@@ -85,7 +85,7 @@ def _across_data_sets(result: RankResult, boards: Sequence[Board], most: int) ->
             cells = {
                 "mean rank": places.number(mean, 2),
                 "interval": places.interval(rank["low"], rank["high"], 2),
-                "rank range": _range(rank["rank_low"], rank["rank_high"]),
+                "rank range": rank_range(rank["rank_low"], rank["rank_high"], " to "),
                 "iqm": units.score(iqm["estimate"], digits),
                 "the iqm's interval": units.interval(iqm["low"], iqm["high"], digits),
             }

@@ -69,5 +69,5 @@ def with_interval(span: Span, units: Units, digits: int, signed: bool = False) -
     return f"{number(estimate)} ({link.join(ends)})"
 
 
-def rank_range(low: int | None, high: int | None) -> str:
-    return UNKNOWN if low is None else f"{low}" if low == high else f"{low}{DASH}{high}"
+def rank_range(low: int | None, high: int | None, link: str = DASH) -> str:
+    return UNKNOWN if low is None else f"{low}" if low == high else f"{low}{link}{high}"

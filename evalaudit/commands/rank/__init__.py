@@ -13,6 +13,7 @@ from evalaudit.inference.study import ExampleStudy, study_of
 from evalaudit.inference.sweep import Sweep
 from evalaudit.reading import amounts
 from evalaudit.reading.battle_ratings import with_ratings
+from evalaudit.reading.data_sets import are_data_sets
 from evalaudit.results import battle_sentences, rank_sentences
 from evalaudit.results.judge_sentences import of_judge
 from evalaudit.results.types import RankResult, TiedSet
@@ -38,7 +39,7 @@ def run(call: Call) -> RankResult:
         summary.append(rank_sentences.of_first(ranked, evidence.units))
         if (
             isinstance(evidence, ExampleEvidence)
-            and data_sets.are_data_sets(source.columns())
+            and are_data_sets(source.columns())
             and across_data_sets.has_scores_to_rank(evidence)
         ):
             ranked, sets = across_data_sets.with_other_views(ranked, evidence)

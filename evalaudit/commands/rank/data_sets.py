@@ -4,11 +4,9 @@ from dataclasses import replace
 
 from evalaudit.call import Call
 from evalaudit.reading.counts import CountTable
-from evalaudit.reading.data_sets import are_data_sets, implied_columns
+from evalaudit.reading.data_sets import implied_columns
 from evalaudit.reading.loading import Loaded
 from evalaudit.reading.selection import Needs
-
-__all__ = ["are_data_sets", "load"]
 
 
 def load(call: Call) -> Loaded | CountTable:

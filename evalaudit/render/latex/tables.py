@@ -8,10 +8,12 @@ from typing import Any
 
 from evalaudit.errors import counted
 from evalaudit.render import layout
+from evalaudit.render.cluster_table import three_intervals
 from evalaudit.render.grids import Span
 from evalaudit.render.latex import captions, matrices
 from evalaudit.render.latex.floats import Column, Table
 from evalaudit.render.latex.matrices import as_fraction, figure_column, paper_digits, size_columns
+from evalaudit.render.rank_grids import models_in
 from evalaudit.render.typeset import metric_name, rank_range, shortened, with_interval
 from evalaudit.results.types import (
     CheckResult,
@@ -48,7 +50,7 @@ def _three_ways(result: Result) -> Table:
     for own in figures:
         units = as_fraction(result.units(own.metric))
         digits = paper_digits(result, own.metric, figures)
-        for way, span in layout.three_intervals(own):
+        for way, span in three_intervals(own):
             text = with_interval(span, units, digits, isinstance(own, Comparison))
             ways.setdefault(way.capitalize(), []).append(text)
     effects = [UNKNOWN if f.design_effect is None else f"{f.design_effect:.2f}" for f in figures]
@@ -75,7 +77,7 @@ def _scores(result: Result, models: Sequence[Model]) -> list[Column]:
 @tables.register
 def _ranking(result: RankResult) -> Iterator[Table]:
     for units in result.metrics:
-        if not (models := [model for model in result.models if model.metric == units.name]):
+        if not (models := models_in(result, units)):
             continue
         columns = [
             Column("Model", [model.name for model in models], is_text=True),
