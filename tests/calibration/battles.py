@@ -10,6 +10,7 @@ from scipy.special import expit
 
 import evalaudit
 from tests.calibration.judging import at_least, verdict
+from tests.calibration.measuring import COVERAGE
 
 HEADER = [
     "Scenario",
@@ -20,7 +21,7 @@ HEADER = [
     "Width / normal",
     "Goal",
 ]
-COVERAGE, ELO, TIES = 0.94, 400 / np.log(10), 0.2
+ELO, TIES = 400 / np.log(10), 0.2
 
 
 class Arena(NamedTuple):

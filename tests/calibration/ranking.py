@@ -10,9 +10,9 @@ import evalaudit
 from evalaudit.inference import ranks
 from tests.calibration import sweeps
 from tests.calibration.judging import at_least, verdict
+from tests.calibration.measuring import COVERAGE
 
 HEADER = ["Scenario", "All ranges cover", "Best may be first", "Mean width, places", "Goal"]
-COVERAGE = 0.94
 
 
 class Scenario(NamedTuple):
